@@ -1,0 +1,1 @@
+"""Textbook examples, downloads of real data, and readers for users' files."""
