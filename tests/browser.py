@@ -99,11 +99,11 @@ class Server:
 def jupyter(folder, app="lab", dark=False, env=None, command=None):
     """Serve `folder` with JupyterLab ("lab") or Notebook 7 ("notebook"), away from the user's settings.
 
-    `command` replaces the program that is started, and must pass Jupyter's options on.
+    `command` replaces the program that is started, and must take --no-browser and --port.
     """
     with tempfile.TemporaryDirectory(prefix="hmmviz-jupyter-", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
-        _write_settings(scratch / "settings", dark)
+        _write_settings(scratch, dark)
         server = Server(Path(folder), app, _free_port(), secrets.token_hex(24), scratch / "server.log")
         variables = {
             "JUPYTER_TOKEN": server.token,
@@ -119,13 +119,6 @@ def jupyter(folder, app="lab", dark=False, env=None, command=None):
             *(command or [sys.executable, "-m", module, "--ip=127.0.0.1", f"--ServerApp.root_dir={folder}"]),
             "--no-browser",
             f"--port={server.port}",
-            "--ServerApp.port_retries=0",
-            "--ServerApp.allow_root=True",
-            "--LabApp.news_url=None",
-            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-            "--LabApp.extension_manager=readonly",
-            "--LabApp.expose_app_in_browser=True",
-            "--JupyterNotebookApp.expose_app_in_browser=True",
         ]
         with server.log.open("w") as log:
             process = subprocess.Popen(
@@ -195,6 +188,18 @@ def save_notebook(page):
 
 
 def _write_settings(folder, dark):
+    configuration = {
+        "ServerApp": {"port_retries": 0, "allow_root": True},
+        "LabApp": {
+            "news_url": None,
+            "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+            "extension_manager": "readonly",
+            "expose_app_in_browser": True,
+        },
+        "JupyterNotebookApp": {"expose_app_in_browser": True},
+    }
+    (folder / "config").mkdir()
+    (folder / "config" / "jupyter_server_config.json").write_text(json.dumps(configuration), encoding="utf-8")
     settings = {
         "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
         "apputils-extension/themes": {"theme": "JupyterLab Dark" if dark else "JupyterLab Light"},
@@ -202,7 +207,7 @@ def _write_settings(folder, dark):
         "notebook-extension/tracker": {"windowingMode": "none"},
     }
     for plugin, values in settings.items():
-        path = folder / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
+        path = folder / "settings" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values), encoding="utf-8")
 

@@ -1,0 +1,5 @@
+import sys
+
+from hmmviz.cli import main
+
+sys.exit(main())

@@ -1,0 +1,111 @@
+"""Set up hmmviz in .venv beside this file, then run it.
+
+    python start.py             open the lessons in JupyterLab
+    python start.py test ...    run the tests; further arguments go to pytest
+    python start.py ...         run any hmmviz command, such as `site OUT` or `--help`
+
+This file uses only the standard library, and only syntax that an old Python 3 can parse.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit(
+        "hmmviz needs Python 3.11 or later, and this is Python " + sys.version.split()[0] + ".\n"
+        "Get a newer one from https://www.python.org/downloads/ and run start.py with it."
+    )
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# Maps each installed requirement to the digest of pyproject.toml at the time. It is empty while an
+# install is under way, so an empty one marks an environment that may hold half a package.
+RECORD = VENV / "installed-by-start.json"
+
+
+def succeeds(*command: object, quiet: bool = False) -> bool:
+    try:
+        result = subprocess.run([str(word) for word in command], cwd=ROOT, capture_output=quiet)
+    except OSError:
+        return False
+    if result.returncode < 0:
+        raise KeyboardInterrupt  # killed, which is an interruption and not a clean failure
+    return result.returncode == 0
+
+
+def create_environment() -> None:
+    """Make .venv. Only an environment that this script made is emptied first."""
+    if RECORD.exists():
+        RECORD.write_text("")
+        for folder in VENV.iterdir():
+            if folder.is_dir() and not folder.is_symlink():
+                shutil.rmtree(folder)
+    if not VENV.exists():
+        VENV.mkdir()
+        RECORD.write_text("")
+    if not succeeds(sys.executable, "-m", "venv", VENV):
+        sys.exit("Could not create .venv. On Debian and Ubuntu, install the package python3-venv first.")
+
+
+def prepare(requirement: str) -> None:
+    """Install `requirement` in .venv, unless that was done since pyproject.toml last changed."""
+    record = RECORD.read_text() if RECORD.exists() else "{}"
+    if not record or not succeeds(PYTHON, "-c", "import pip", quiet=True):
+        create_environment()
+        record = "{}"
+    installed = json.loads(record)
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if installed.get(requirement) == digest:
+        return
+
+    print(f"Installing hmmviz in {VENV}. This needs the network and takes a few minutes, once.", flush=True)
+    RECORD.write_text("")
+    done = succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-e", requirement)
+    if done:
+        installed.update({".": digest, requirement: digest})
+    RECORD.write_text(json.dumps(installed))
+    if not done:
+        sys.exit("The install failed; pip's messages are above. Check the network and run this again.")
+
+
+def run(arguments: list[str]) -> int:
+    """Hand over to the environment's Python. PYTHONPATH finds the package even in a moved folder."""
+    command = [str(PYTHON), *arguments]
+    for name, folder in [("PYTHONPATH", ROOT), ("PATH", PYTHON.parent)]:
+        os.environ[name] = os.pathsep.join(filter(None, [str(folder), os.environ.get(name)]))
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the child to answer
+    return subprocess.call(command)
+
+
+def main(arguments: list[str]) -> int:
+    testing = arguments[:1] == ["test"]
+    # SQLite serves as a file lock on every system, so that a second start waits for the first's install.
+    with closing(sqlite3.connect(ROOT / ".venv.lock", timeout=3600)) as lock:
+        lock.execute("BEGIN IMMEDIATE")
+        prepare(".[test]" if testing else ".")
+    if testing:
+        os.chdir(ROOT)
+        return run(["-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments[1:]])
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
+        arguments = ["lab", str(ROOT / "my-lessons"), *arguments]
+    return run(["-m", "hmmviz", *arguments])
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit("\nInterrupted. Run this again to finish setting up.")
+    except (OSError, sqlite3.Error) as error:
+        sys.exit(f"Could not set up hmmviz in {ROOT}: {error}")
