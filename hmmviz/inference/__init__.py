@@ -1,0 +1,42 @@
+"""What a model says about a sequence. One algorithm a file."""
+
+from hmmviz.inference.backward import Backward, backward
+from hmmviz.inference.disagreement import Disagreement, disagreement
+from hmmviz.inference.forecast import Forecast, forecast, stationary
+from hmmviz.inference.forward import Forward, forward
+from hmmviz.inference.likelihood import log_likelihood
+from hmmviz.inference.paths import Paths, paths, score_path
+from hmmviz.inference.posterior import Posterior, posterior
+from hmmviz.inference.result import TIE, ImpossibleSequence, Path, Result
+from hmmviz.inference.sampling import Draws, Sample, sample, sample_posterior
+from hmmviz.inference.viterbi import Decoded, Viterbi, decode, viterbi
+
+__all__ = [
+    "TIE",
+    "Backward",
+    "Decoded",
+    "Disagreement",
+    "Draws",
+    "Forecast",
+    "Forward",
+    "ImpossibleSequence",
+    "Path",
+    "Paths",
+    "Posterior",
+    "Result",
+    "Sample",
+    "Viterbi",
+    "backward",
+    "decode",
+    "disagreement",
+    "forecast",
+    "forward",
+    "log_likelihood",
+    "paths",
+    "posterior",
+    "sample",
+    "sample_posterior",
+    "score_path",
+    "stationary",
+    "viterbi",
+]

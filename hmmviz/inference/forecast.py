@@ -1,0 +1,77 @@
+"""Where the chain goes next, and where it settles."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hmmviz.inference.forward import forward, impossible
+from hmmviz.inference.result import check_table
+from hmmviz.model import HMM
+from hmmviz.model.arrays import Array, read_only
+from hmmviz.model.checks import check_size, whole_number
+from hmmviz.model.hmm import check_model
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecast:
+    """Row h of each table is about step T + 1 + h, given y_1..T."""
+
+    model: HMM
+    states: Array
+    """The distribution over states."""
+
+    @property
+    def symbols(self) -> Array | None:
+        """The distribution over symbols, or None if the model emits numbers."""
+        return None if self.model.symbols is None else self._expected()
+
+    @property
+    def mean(self) -> Array | None:
+        """The expected observation, or None if the model emits symbols."""
+        return self._expected() if self.model.symbols is None else None
+
+    def _expected(self) -> Array:
+        by_state = self.model.emission.expectation()
+        check_size(len(self.states) * by_state[0].size, "The forecast", "Use a shorter horizon.")
+        return self.states @ by_state
+
+    def __repr__(self) -> str:
+        return f"<Forecast: {len(self.states):,} steps ahead, {self.model.n_states} states>"
+
+
+def _never_stops(model: HMM, what: str) -> None:
+    if check_model(model).stop is not None:
+        raise ValueError(f"A model with stop probabilities has no {what}: its sequences end.")
+
+
+def forecast(model: HMM, y: Any, horizon: int = 1) -> Forecast:
+    """The states and observations to expect in the `horizon` steps after `y`."""
+    _never_stops(model, "forecast")
+    check_table(model, whole_number(horizon, "horizon"))
+    result = forward(model, y)
+    if result.impossible_at is not None:
+        raise impossible(model, result.data)
+    states, leap = result.filtered[-1:] @ model.transition, model.transition
+    while len(states) < horizon:  # `leap` is A to the power len(states), so each pass doubles the table.
+        states = np.vstack([states, states[: horizon - len(states)] @ leap])
+        leap = leap @ leap
+        leap /= leap.sum(axis=1, keepdims=True)
+    return Forecast(model, read_only(states))
+
+
+def stationary(model: HMM) -> Array:
+    """The distribution p with p A = p: the share of its time that the chain spends in each state.
+
+    A chain with several closed groups of states has many; then it is the one reached from `model.start`.
+    """
+    _never_stops(model, "stationary distribution")
+    # Staying put half the time changes no share, and breaks any cycle. Squaring never subtracts, so even
+    # the rarest transitions keep their digits, and 1,100 squarings outlast the smallest float.
+    leap = (model.transition + np.eye(model.n_states)) / 2
+    for _ in range(1100):
+        before, leap = leap, leap @ leap
+        leap /= leap.sum(axis=1, keepdims=True)
+        if np.allclose(leap, before, rtol=1e-14, atol=0):
+            break
+    return model.start @ leap

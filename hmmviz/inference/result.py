@@ -1,0 +1,102 @@
+"""What the results of all algorithms share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hmmviz.model import HMM
+from hmmviz.model.arrays import Array, exp, read_only
+from hmmviz.model.checks import check_size
+from hmmviz.model.hmm import check_model
+from hmmviz.model.sequences import Batch, abridged
+
+TIE = 1e-11
+"""Two log scores are tied if they differ by at most TIE × (1 + |the better one|)."""
+
+
+def ties(scores: Array, axis: int = -1) -> Array:
+    """Which log scores are best along an axis, to within rounding."""
+    best = scores.max(axis=axis, keepdims=True)
+    return (scores >= best - TIE * (1 + np.abs(best))) & (scores > -np.inf)
+
+
+class ImpossibleSequence(ValueError):
+    """No path can produce the sequence. `step` is where the last one dies; it and `sequence` count from 0."""
+
+    def __init__(self, message: str, step: int = 0, sequence: int = 0) -> None:
+        super().__init__(message)
+        self.step = step
+        self.sequence = sequence
+
+
+def read(model: HMM, *sequences: Any) -> Batch:
+    """Check and encode sequences for a model."""
+    return Batch.of(check_model(model).emission, sequences)
+
+
+def check_table(model: HMM, steps: int) -> None:
+    check_size(
+        steps * model.n_states,
+        f"A table of {steps:,} steps by {model.n_states} states",
+        "log_likelihood needs no table; for the rest, split the sequence.",
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A model and one sequence. Tables are T×N, read-only, and computed when first read."""
+
+    model: HMM
+    data: Batch
+
+    @property
+    def length(self) -> int:
+        """T, the number of steps."""
+        return len(self.data.values)
+
+    @cached_property
+    def observations(self) -> list[Any]:
+        """The sequence as labels or numbers, with None at each gap."""
+        return self.model.emission.decode(self.data.values)
+
+    @cached_property
+    def log_emissions(self) -> Array:
+        """log b_i(y_t), or 0 where y_t is missing."""
+        check_table(self.model, self.length)
+        levels, rows = self.data.tabulated
+        return read_only(self.model.emission.log_table(levels)[rows])
+
+    def _summary(self, detail: str) -> str:
+        return f"<{type(self).__name__}: {self.length:,} steps, {self.model.n_states} states, {detail}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Path:
+    """One sequence of states x, with log P(x, y)."""
+
+    model: HMM
+    indices: Array
+    log_probability: float
+
+    @cached_property
+    def path(self) -> list[Any]:
+        """The states' names."""
+        return self.model.names(self.indices)
+
+    @property
+    def probability(self) -> float:
+        """P(x, y). It is 0.0 where a float cannot hold it; `log_probability` is exact at any length."""
+        return float(exp(np.asarray(self.log_probability)))
+
+    def __repr__(self) -> str:
+        names = abridged(self.model.names(self.indices[:12]), len(self.indices))
+        return f"<Path {names}, log probability {self.log_probability:.6g}>"
+
+
+def step_index(t: int, length: int) -> int:
+    """A Python index into `length` steps, as a number from 0."""
+    if not -length <= t < length:
+        raise ValueError(f"Step {t} is out of range: there are {length:,}, counted from 0.")
+    return t % length

@@ -1,0 +1,41 @@
+"""Models from data: counting, Baum-Welch and its relatives, restarts, and ways to judge a fit."""
+
+from hmmviz.learning.baum_welch import baum_welch, viterbi_training
+from hmmviz.learning.bound import bound_at, lower_bound
+from hmmviz.learning.counting import count
+from hmmviz.learning.freezing import Freeze, frozen_masks
+from hmmviz.learning.landscape import Grid, Parameter, Slice, parameters
+from hmmviz.learning.matching import align, match_states
+from hmmviz.learning.notes import Note
+from hmmviz.learning.restarts import Optimum, Restarts, random_model, restarts
+from hmmviz.learning.run import Run
+from hmmviz.learning.selection import aic, bic, held_out
+from hmmviz.learning.steps import Counts, expected_counts, maximise
+
+__all__ = [
+    "Counts",
+    "Freeze",
+    "Grid",
+    "Note",
+    "Optimum",
+    "Parameter",
+    "Restarts",
+    "Run",
+    "Slice",
+    "aic",
+    "align",
+    "baum_welch",
+    "bic",
+    "bound_at",
+    "count",
+    "expected_counts",
+    "frozen_masks",
+    "held_out",
+    "lower_bound",
+    "match_states",
+    "maximise",
+    "parameters",
+    "random_model",
+    "restarts",
+    "viterbi_training",
+]

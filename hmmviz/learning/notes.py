@@ -1,0 +1,79 @@
+"""What went wrong in a run, in words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hmmviz.learning.steps import Counts
+from hmmviz.model import HMM
+from hmmviz.model.arrays import Array
+
+NEARLY_EMPTY = 1e-8  # Expected visits to a state, over all the data.
+SAME = 1e-12
+
+_SENTENCES = {
+    "emptied": "No observation is assigned to {states} at iteration {iteration}. "
+    "A state with no expected counts keeps its parameters.",
+    "inseparable": "From iteration {iteration}, {states} are exact copies, so EM can never separate them. "
+    "Start from a random model instead.",
+    "variance_floor": "The variance of {states} is held at its floor at iteration {iteration}: "
+    "the observations assigned there have almost no spread.",
+}
+
+
+@dataclass(frozen=True)
+class Note:
+    """A `kind` of trouble, the names of the `states` in it, and the first model in the run that shows it."""
+
+    kind: str
+    states: tuple[Any, ...]
+    iteration: int
+
+    def __str__(self) -> str:
+        *others, last = map(repr, self.states)
+        states = f"states {', '.join(others)} and {last}" if others else f"state {last}"
+        return _SENTENCES[self.kind].format(states=states, iteration=self.iteration)
+
+
+class Notes:
+    """Collects a run's notes, naming each state once for each kind."""
+
+    def __init__(self, frozen: Mapping[str, Array]) -> None:
+        self.frozen = frozen
+        self.found: list[Note] = []
+
+    def after_e_step(self, model: HMM, counts: Counts, iteration: int) -> None:
+        if counts.occupancy.min() < NEARLY_EMPTY:
+            self._add("emptied", model, counts.occupancy < NEARLY_EMPTY, iteration)
+
+    def after_m_step(self, model: HMM, counts: Counts, iteration: int) -> None:
+        held = model.emission.at_floor(counts.emission, self.frozen)
+        if held is not None and held.any():
+            self._add("variance_floor", model, held, iteration)
+
+    def compare(self, first: HMM, last: HMM) -> None:
+        """Note the states that began as copies of each other, and that every update left so."""
+        twins = _copies(first)
+        if twins.sum() > len(twins):
+            twins &= _copies(last)
+            for group in twins[twins.sum(axis=1) > 1]:
+                self._add("inseparable", first, group, 0)
+
+    def _add(self, kind: str, model: HMM, which: Array, iteration: int) -> None:
+        named = {state for note in self.found if note.kind == kind for state in note.states}
+        states = tuple(state for state in model.names(np.flatnonzero(which)) if state not in named)
+        if states:
+            self.found.append(Note(kind, states, iteration))
+
+
+def _copies(model: HMM) -> Array:
+    """For each pair of states, whether they emit alike."""
+    same = np.full((model.n_states, model.n_states), bool(model.emission.parameters))
+    for array in model.emission.parameters.values():
+        rows = array.reshape(model.n_states, -1)
+        for columns in (rows[:, :1], rows):  # One column rules out most pairs at little cost.
+            for i in np.flatnonzero(same.sum(axis=1) > 1):
+                same[i] &= (np.abs(columns - columns[i]) <= SAME * np.abs(columns[i])).all(axis=1)
+    return same

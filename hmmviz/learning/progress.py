@@ -1,0 +1,34 @@
+"""A progress bar that appears only once the work has proved long."""
+
+import time
+from typing import Any, Self
+
+QUIET_SECONDS = 2.0
+
+
+class Progress:
+    """The clock starts after the first round, which may have waited for the compiler."""
+
+    def __init__(self, total: int, description: str, enabled: bool = True) -> None:
+        self.total, self.description, self.enabled = total, description, enabled
+        self.done = 0
+        self.began = 0.0
+        self.bar: Any = None
+
+    def advance(self) -> None:
+        self.done += 1
+        if self.done == 1:
+            self.began = time.monotonic()
+        if self.bar is not None:
+            self.bar.update()
+        elif self.enabled and self.done < self.total and time.monotonic() - self.began > QUIET_SECONDS:
+            from tqdm import tqdm
+
+            self.bar = tqdm(total=self.total, initial=self.done, desc=self.description, leave=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self.bar is not None:
+            self.bar.close()

@@ -1,0 +1,181 @@
+"""EM finds the nearest optimum, so start it from many places."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hmmviz.inference.sampling import generator
+from hmmviz.learning.baum_welch import climb, prepare
+from hmmviz.learning.matching import align
+from hmmviz.learning.progress import Progress
+from hmmviz.learning.run import Recipe, Run
+from hmmviz.model import FAMILIES, HMM, Emission
+from hmmviz.model.checks import check_size, whole_number
+from hmmviz.model.sequences import Batch
+
+SAME_HEIGHT = 1e-3  # Per observation.
+SAME_PLACE = 0.1  # The largest difference in a transition, or in what a state emits.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Optimum:
+    """The `runs` that ended at one place, best first, and their `indices` among all the runs."""
+
+    runs: tuple[Run, ...]
+    indices: tuple[int, ...]
+
+    @property
+    def best(self) -> Run:
+        return self.runs[0]
+
+    @property
+    def model(self) -> HMM:
+        return self.best.model
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.best.log_likelihood
+
+    def __len__(self) -> int:
+        return len(self.runs)
+
+    def __repr__(self) -> str:
+        return f"<Optimum: log-likelihood {self.log_likelihood:.6g}, {len(self)} run{'s' * (len(self) > 1)}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Restarts:
+    """`runs`, in the order of their seeds. If `interrupted`, only those made so far."""
+
+    runs: tuple[Run, ...]
+    interrupted: bool = False
+
+    @property
+    def best(self) -> Run:
+        """The run with the highest final objective."""
+        return max(self.runs, key=lambda run: run.objectives[-1])
+
+    @cached_property
+    def optima(self) -> tuple[Optimum, ...]:
+        """The runs grouped by where they ended, best first. Swapped labels count as one place."""
+        groups: list[list[int]] = []
+        for index in sorted(range(len(self.runs)), key=lambda index: -self.runs[index].objectives[-1]):
+            home = next((g for g in groups if _same_optimum(self.runs[g[0]], self.runs[index])), None)
+            if home is None:
+                groups.append([index])
+            else:
+                home.append(index)
+        return tuple(Optimum(tuple(self.runs[index] for index in group), tuple(group)) for group in groups)
+
+    def __repr__(self) -> str:
+        cut = ", interrupted" if self.interrupted else ""
+        return f"<Restarts: {len(self.runs)} runs, best log-likelihood {self.best.log_likelihood:.6g}{cut}>"
+
+
+def _same_optimum(one: Run, other: Run) -> bool:
+    if abs(one.objectives[-1] - other.objectives[-1]) > SAME_HEIGHT * one.n_observations:
+        return False
+    ours, theirs = one.model, align(other.model, one.model)
+    emitted = np.diag(ours.emission.separation(theirs.emission))
+    return bool(max(emitted.max(), np.abs(ours.exits - theirs.exits).max()) <= SAME_PLACE)
+
+
+def _read(sequences: Sequence[Any], emission: str | type[Emission], symbols: Any) -> Batch:
+    family = FAMILIES.get(emission) if isinstance(emission, str) else emission
+    if not (isinstance(family, type) and issubclass(family, Emission)):
+        raise ValueError(f"emission must be one of {', '.join(map(repr, FAMILIES))}, not {emission!r}.")
+    if not sequences:
+        raise ValueError("No sequence was given; at least one is needed.")
+    data = Batch.of(family.reader(sequences, symbols), sequences)
+    if symbols is not None and data.emission.symbols is None:
+        raise ValueError(f"{family.__name__} emits numbers, so the model cannot have symbols.")
+    if not data.n_observed:
+        raise ValueError("Every observation is missing, so there is nothing to learn from.")
+    return data
+
+
+def _random_models(N: int, data: Batch, states: Any, rngs: Sequence[np.random.Generator]) -> list[HMM]:
+    N = whole_number(N, "n_states")
+    check_size(
+        len(rngs) * N * (N + data.emission.n_parameters), "The models", "Use fewer states or restarts."
+    )
+    seen = data.values[data.emission.observed(data.values)]
+    return [
+        HMM(
+            states=states,
+            start=rng.dirichlet(np.full(N, 5.0)),
+            transition=rng.dirichlet(np.ones(N), size=N),
+            emission=data.emission.random(N, seen, rng),
+        )
+        for rng in rngs
+    ]
+
+
+def random_model(
+    n_states: int,
+    *sequences: Any,
+    emission: str | type[Emission] = "categorical",
+    seed: Any = 0,
+    states: Any = None,
+    symbols: Any = None,
+) -> HMM:
+    """A random start for EM that suits the data. `restarts` with this seed begins with it."""
+    return _random_models(n_states, _read(sequences, emission, symbols), states, generator(seed).spawn(1))[0]
+
+
+def restarts(
+    n_states: int,
+    *sequences: Any,
+    emission: str | type[Emission] = "categorical",
+    n: int = 10,
+    seed: Any = 0,
+    max_iter: int = 200,
+    tol: float | None = 1e-6,
+    pseudocount: float = 0.0,
+    executor: Executor | None = None,
+    states: Any = None,
+    symbols: Any = None,
+    progress: bool = True,
+) -> Restarts:
+    """Baum-Welch from `n` random starts. The result depends on `seed`, and never on the `executor`."""
+    data = _read(sequences, emission, symbols)
+    check_size(whole_number(n, "n"), "The list of runs", "Use fewer restarts.", limit=1_000_000)
+    starts = _random_models(n_states, data, states, generator(seed).spawn(n))
+    recipe = prepare("baum-welch", starts[0], data, max_iter, tol, pseudocount, None)
+    with Progress(n, "Restarts", progress) as bar:
+        runs = _here(starts, recipe, bar) if executor is None else _elsewhere(starts, recipe, bar, executor)
+    if not runs:
+        raise KeyboardInterrupt
+    return Restarts(tuple(runs), len(runs) < n or runs[-1].stop_reason == "interrupted")
+
+
+def _here(starts: list[HMM], recipe: Recipe, bar: Progress) -> list[Run]:
+    runs: list[Run] = []
+    try:
+        for start in starts:
+            runs.append(climb(start, recipe, progress=bar.enabled and bar.bar is None))
+            if runs[-1].stop_reason == "interrupted":
+                break
+            bar.advance()
+    except KeyboardInterrupt:
+        pass
+    return runs
+
+
+def _elsewhere(starts: list[HMM], recipe: Recipe, bar: Progress, executor: Executor) -> list[Run]:
+    futures: list[Future[Run]] = []
+    try:
+        for start in starts:
+            futures.append(executor.submit(climb, start, recipe))
+        for future in futures:
+            future.result().models.recipe = recipe  # Drop the worker's copy of the data.
+            bar.advance()
+    except KeyboardInterrupt:
+        pass
+    finally:
+        finished = [future for future in futures if future.done() or (not future.cancel() and future.done())]
+    return [future.result() for future in finished if not future.cancelled() and not future.exception()]

@@ -1,0 +1,141 @@
+"""A run of EM, with its whole history."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hmmviz.inference.result import step_index
+from hmmviz.learning.notes import Note
+from hmmviz.learning.steps import Counts, best_path_step, e_step, m_step
+from hmmviz.model import HMM, Observations
+from hmmviz.model.arrays import Array
+from hmmviz.model.sequences import Batch
+
+HISTORY = 4_000_000  # Parameters that a run keeps (32 MB). Models beyond that are recomputed when read.
+E_STEPS: dict[str, Callable[[HMM, Batch], Counts]] = {"baum-welch": e_step, "viterbi": best_path_step}
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """Everything that decides a run, apart from where it starts."""
+
+    method: str
+    data: Batch
+    max_iter: int
+    tol: float | None
+    pseudocount: float
+    frozen: Mapping[str, Array]
+
+    def counts(self, model: HMM) -> Counts:
+        return E_STEPS[self.method](model, self.data)
+
+    def update(self, model: HMM, counts: Counts) -> HMM:
+        return m_step(model, counts, self.pseudocount, self.frozen)
+
+
+class History(Sequence[HMM]):
+    """The models of a run. When they are large it keeps evenly spaced ones, and replays EM for the rest."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self._kept: dict[int, HMM] = {}
+        self._spacing = 1
+        self._length = 0
+        self._replayed: dict[int, HMM] = {}  # The last model read, so that stepping forward is cheap.
+
+    def record(self, k: int, model: HMM) -> None:
+        """Make `model` number k, and the last."""
+        self._kept[k] = model
+        self._length = k + 1
+        if (k - 1) % self._spacing:
+            self._kept.pop(k - 1, None)
+        if len(self._kept) > max(4, HISTORY // (model.n_parameters + 1)):
+            self._spacing *= 2
+            self._kept = {n: kept for n, kept in self._kept.items() if n % self._spacing == 0 or n == k}
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, k: Any) -> Any:
+        k = range(self._length)[k]
+        if isinstance(k, range):
+            return [self[each] for each in k]
+        if k in self._kept:
+            return self._kept[k]
+        known = self._kept | self._replayed
+        nearest = max(n for n in known if n <= k)
+        model = known[nearest]
+        for _ in range(k - nearest):
+            model = self.recipe.update(model, self.recipe.counts(model))
+        self._replayed = {k: model}
+        return model
+
+    def __iter__(self) -> Iterator[HMM]:
+        return (self[k] for k in range(self._length))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and len(self) == len(other) and all(map(HMM.__eq__, self, other))
+
+    def __repr__(self) -> str:
+        return f"<{self._length:,} models>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """n updates give n + 1 `models`, `log_likelihoods` and `objectives`, starting with the given model's."""
+
+    models: History
+    log_likelihoods: Array
+    objectives: Array
+    """What every update raises: the log-likelihood (the best path's, in Viterbi training) plus the prior."""
+    stop_reason: str
+    """One of "converged", "max_iter" and "interrupted"."""
+    notes: tuple[Note, ...]
+
+    @property
+    def model(self) -> HMM:
+        """The last model."""
+        return self.models[-1]
+
+    @property
+    def log_likelihood(self) -> float:
+        """The last model's log-likelihood."""
+        return float(self.log_likelihoods[-1])
+
+    @property
+    def n_updates(self) -> int:
+        return len(self.models) - 1
+
+    @property
+    def method(self) -> str:
+        """Either "baum-welch" or "viterbi"."""
+        return self.models.recipe.method
+
+    @property
+    def sequences(self) -> tuple[Observations, ...]:
+        """The data, already encoded: pass it to any call as `*run.sequences`."""
+        return self.models.recipe.data.sequences
+
+    @property
+    def n_observations(self) -> int:
+        """The number of steps that are not missing."""
+        return self.models.recipe.data.n_observed
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """`baum_welch(other_start, *run.sequences, **run.settings)` repeats the run from another start."""
+        recipe = self.models.recipe
+        settings = {name: getattr(recipe, name) for name in ("max_iter", "tol", "pseudocount")}
+        return settings | {"freeze": dict(recipe.frozen)}
+
+    def counts(self, k: int) -> Counts:
+        """The E-step under `models[k]`, from which `models[k + 1]` was made."""
+        return self.models.recipe.counts(self.models[step_index(k, len(self.models))])
+
+    def __repr__(self) -> str:
+        first, last = self.log_likelihoods[[0, -1]]
+        updates = f"{self.n_updates:,} update{'s' * (self.n_updates != 1)}"
+        head = (
+            f"<Run: {self.method}, {updates}, log-likelihood {first:.6g} to {last:.6g}, {self.stop_reason}>"
+        )
+        return "\n  ".join([head, *map(str, self.notes)])

@@ -1,0 +1,70 @@
+"""Small array helpers that every layer shares."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+EMPTY = 1e-100
+"""An expected count at or below this is no evidence at all."""
+
+
+def read_only(array: Array) -> Array:
+    """The same array, locked against writing."""
+    array.setflags(write=False)
+    return array
+
+
+def log(probabilities: Array) -> Array:
+    """The natural log, with log 0 = -inf and no warning."""
+    with np.errstate(divide="ignore"):
+        return np.log(probabilities)
+
+
+def exp(logs: Array) -> Array:
+    """The inverse of `log`. What a float cannot hold becomes 0 or inf, with no warning."""
+    with np.errstate(over="ignore", under="ignore"):
+        return np.exp(logs)
+
+
+def cumulative(rows: Array) -> Array:
+    """Running totals of each row. They end at exactly 1, so a uniform draw never lands on a zero."""
+    totals = np.cumsum(rows, axis=-1)
+    return totals / totals[..., -1:]
+
+
+def reestimate_rows(old: Array, counts: Array, pseudocount: float, frozen: Array | None) -> Array:
+    """The M-step for rows of probabilities: each count over its row's total.
+
+    Zeros stay zero. Free entries share what the frozen ones leave. A row with no counts keeps its values.
+    """
+    if pseudocount:
+        counts = counts + pseudocount * (old > 0)
+    if frozen is not None:
+        counts = np.where(frozen, 0.0, counts)
+    totals = counts.sum(axis=-1, keepdims=True)
+    new = np.divide(counts, totals, out=old.copy(), where=totals > EMPTY)
+    if frozen is None:
+        return new
+    left = np.where(frozen, 0.0, old).sum(axis=-1, keepdims=True)
+    return np.where(frozen | (totals <= EMPTY), old, new * left)
+
+
+class Immutable:
+    """A value whose attributes are set once, and whose arrays stay read-only through pickling."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(
+            f"{type(self).__name__} cannot be changed. Use .replace(...) for a changed copy."
+        )
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        for value in fields.values():
+            if isinstance(value, np.ndarray):
+                value.setflags(write=False)
+        self.__dict__.update(fields)
+
+    def _set(self, **fields: Any) -> None:
+        self.__setstate__(fields)

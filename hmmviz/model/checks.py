@@ -1,0 +1,133 @@
+"""Checks of what users type, with messages that name the table, the state and the cause."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from hmmviz.model.arrays import Array
+
+ROW_TOLERANCE = 0.005
+"""A row whose sum is this close to 1 is accepted and renormalised."""
+
+ROUNDING = 1e-12
+"""A row whose sum is this close to 1 is left exactly as it is."""
+
+MAX_CELLS = 500_000_000
+"""The most numbers (4 GB) that one table may hold."""
+
+
+class TooLarge(ValueError):
+    """A request that cannot fit in memory. The message says what to call instead."""
+
+
+def check_size(cells: int, what: str, instead: str, limit: int = MAX_CELLS) -> None:
+    """Refuse a table before any of it is built."""
+    if cells > limit:
+        raise TooLarge(f"{what} would hold {cells:,} numbers, and the limit is {limit:,}. {instead}")
+
+
+def whole_number(value: Any, name: str, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
+
+
+def non_negative(value: Any, name: str) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise ValueError(f"{name} must be a finite number, 0 or more, not {value!r}.")
+    return float(value)
+
+
+def plain(label: Any) -> Any:
+    """A numpy scalar as the Python value that it holds."""
+    return label.item() if isinstance(label, np.generic) else label
+
+
+def labels(given: Iterable[Hashable] | None, count: int, name: str) -> tuple[Any, ...]:
+    """Distinct names for states or symbols: 0, 1, ... count - 1 unless given."""
+    if given is None:
+        return tuple(range(count))
+    if isinstance(given, set | frozenset) or not isinstance(given, Iterable):
+        raise ValueError(f"{name} must be a list of names, in the order of the tables, not {given!r}.")
+    names = tuple(map(plain, given))
+    if not names:
+        raise ValueError(f"{name} is empty; a model needs at least one.")
+    for label in names:
+        if label is None or not isinstance(label, Hashable) or label != label:
+            raise ValueError(f"{name} cannot include {label!r}. Use text or numbers as names.")
+    if len(set(names)) < len(names):
+        raise ValueError(f"{name} lists {Counter(names).most_common(1)[0][0]!r} more than once.")
+    return names
+
+
+def numbers(values: Any, name: str) -> Array:
+    """A private float copy of an array of parameters."""
+    try:
+        return np.array(values, dtype=float, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must hold only numbers, in rows of equal length ({error}).") from None
+
+
+def require(good: Array, values: Array, name: str, rule: str, states: Sequence[Any] | None = None) -> None:
+    """Name the first state whose entry of `values` is not `good`."""
+    if not good.all():
+        at = tuple(np.argwhere(~good)[0])
+        state = int(at[0]) if states is None else states[at[0]]
+        raise ValueError(f"{name} has {values[at]:g} for state {state!r}, but {rule}.")
+
+
+def per_state(values: Any, name: str, states: Sequence[Any]) -> Array:
+    """One probability for each state."""
+    vector = numbers(values, name)
+    if vector.shape != (len(states),):
+        found = vector.size if vector.ndim == 1 else f"shape {vector.shape}"
+        raise ValueError(f"{name} needs one number for each of the {len(states)} states, but has {found}.")
+    return _probabilities(vector, name, states)
+
+
+def table(values: Any, name: str, states: Sequence[Any] | None, width: int | None) -> Array:
+    """One row of probabilities for each state. Sums are checked by `normalised`."""
+    try:
+        rows = list(values if isinstance(values, list | tuple) else np.asarray(values))
+        lengths = [len(row) for row in rows]
+    except TypeError:
+        raise ValueError(f"{name} must be a table, with one row of probabilities for each state.") from None
+    if not rows:
+        raise ValueError(f"{name} is empty; it needs one row for each state.")
+    states = range(len(rows)) if states is None else states
+    if len(rows) != len(states):
+        hint = " Its columns match the states: try its transpose." if set(lengths) == {len(states)} else ""
+        raise ValueError(
+            f"{name} needs a row for each of the {len(states)} states, but has {len(rows)}.{hint}"
+        )
+    width = Counter(lengths).most_common(1)[0][0] if width is None else width
+    for state, length in zip(states, lengths, strict=True):
+        if length != width:
+            raise ValueError(f"The {name} row of state {state!r} has {length} entries, but needs {width}.")
+    array = numbers(rows, name)
+    if array.ndim != 2:
+        raise ValueError(f"{name} must be a table of numbers, but has shape {array.shape}.")
+    return _probabilities(array, name, states)
+
+
+def normalised(rows: Array, name: str, states: Sequence[Any] | None = None) -> Array:
+    """Rows that sum to 1, rescaled if they were only rounded."""
+    sums = rows.sum(axis=-1, keepdims=True)
+    error = np.abs(sums - 1)
+    wrong = np.flatnonzero(error > ROW_TOLERANCE + ROUNDING)
+    if wrong.size:
+        i = int(wrong[0])
+        what = name if rows.ndim == 1 else f"The {name} row of state {(states[i] if states else i)!r}"
+        message = f"{what} sums to {sums.flat[i]:.6g}, but must sum to 1 (within {ROW_TOLERANCE})."
+        if rows.ndim == 2 and rows.size and np.all(np.abs(rows.sum(axis=0) - 1) <= ROW_TOLERANCE):
+            message += " Its columns sum to 1, so try its transpose: each row belongs to one state."
+        raise ValueError(message)
+    return np.where(error > ROUNDING, rows / sums, rows)
+
+
+def _probabilities(array: Array, name: str, states: Sequence[Any]) -> Array:
+    require(np.isfinite(array) & (array >= 0), array, name, "a probability lies between 0 and 1", states)
+    return array + 0.0  # -0.0 becomes 0.0

@@ -1,0 +1,220 @@
+"""What inference and learning need from a family of emission distributions."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from hmmviz.model.arrays import Array, Immutable
+from hmmviz.model.checks import whole_number
+from hmmviz.model.sequences import as_numbers, reject
+
+
+class Emission(Immutable, ABC):
+    """One distribution over observations for each state.
+
+    A new family passes its arrays (one row a state) to this constructor and writes `log_likelihoods`.
+    That is enough for all inference. `statistics` and `reestimate` add learning; `draw` adds sampling.
+    """
+
+    family: ClassVar[str] = "custom"
+    is_density: ClassVar[bool] = False
+    symbols: tuple[Any, ...] | None = None
+    _names: tuple[str, ...]
+
+    def __init__(self, **parameters: Any) -> None:
+        arrays = {name: np.array(value, dtype=float, order="C") for name, value in parameters.items()}
+        self._set(_names=tuple(arrays), **arrays)
+
+    @property
+    def parameters(self) -> dict[str, Array]:
+        """Each array of parameters, by the name that the constructor gives it."""
+        return {name: getattr(self, name) for name in self._names}
+
+    @property
+    def n_states(self) -> int:
+        return len(getattr(self, self._names[0]))
+
+    @property
+    def n_parameters(self) -> int:
+        """How many numbers are free to vary."""
+        return sum(array.size for array in self.parameters.values())
+
+    @property
+    def width(self) -> int | None:
+        """The length of one observation if it is a vector, or None."""
+        return None
+
+    def replace(self, **parameters: Any) -> Self:
+        """A validated copy with some parameters changed."""
+        return type(self)(**{**self.parameters, **parameters})
+
+    def _with(self, **parameters: Any) -> Self:
+        """A copy that skips validation, for arrays that the library has just computed."""
+        new = object.__new__(type(self))
+        new.__dict__.update(self.__dict__)
+        new._set(**parameters)
+        return new
+
+    def permute(self, order: Sequence[int]) -> Self:
+        """A copy whose state i is this one's state `order[i]`."""
+        return self._with(**{name: array[list(order)] for name, array in self.parameters.items()})
+
+    # Reading observations
+
+    def encode(self, y: Any) -> Array:
+        """Check a sequence, and copy it into an array with one entry or row a step."""
+        values = as_numbers(y, self.width)
+        reject(np.isinf(values), values, "observations must be finite")
+        return values.copy()
+
+    def decode(self, values: Array) -> list[Any]:
+        """The inverse of `encode`, with None at each gap."""
+        cells = np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
+        return [cell if seen else None for cell, seen in zip(cells, self.observed(values), strict=True)]
+
+    def observed(self, values: Array) -> Array:
+        """For each step, False if it is missing."""
+        return ~np.isnan(values).reshape(len(values), -1).all(axis=1)
+
+    def reads_like(self, other: Emission) -> bool:
+        """Whether both encode a sequence in the same way."""
+        return self is other or (
+            type(self) is type(other)
+            and self.width == other.width
+            and (self.symbols is other.symbols or self.symbols == other.symbols)
+        )
+
+    # Inference
+
+    @abstractmethod
+    def log_likelihoods(self, values: Array) -> Array:
+        """log b_i(y) for each encoded observation y (rows) and state i (columns)."""
+
+    def tabulate(self, values: Array) -> tuple[Array, Array]:
+        """`(levels, rows)` with `levels[rows] == values`, so that a repeated value is scored only once."""
+        return values, np.arange(len(values), dtype=np.uint32)
+
+    def log_table(self, values: Array) -> Array:
+        """`log_likelihoods`, checked, with 0 (a factor of 1) at each gap."""
+        seen = self.observed(values)
+        scores = np.asarray(self.log_likelihoods(values[seen]), dtype=float)
+        if scores.shape != (seen.sum(), self.n_states) or not np.all(scores < np.inf):
+            raise ValueError(
+                f"{type(self).__name__}.log_likelihoods must give one row for each observation and one "
+                "column for each state, with no NaN or +inf."
+            )
+        table = np.zeros((len(values), self.n_states))
+        table[seen] = scores
+        return table
+
+    # Sampling and forecasts
+
+    def draw(self, states: Array, uniforms: Array, rng: np.random.Generator) -> Array:
+        """An encoded observation from each of `states`, using either `uniforms` or `rng`."""
+        raise ValueError(f"{type(self).__name__} cannot be sampled: it has no draw method.")
+
+    def expectation(self) -> Array:
+        """Each state's mean observation, or its distribution over symbols."""
+        raise ValueError(f"{type(self).__name__} cannot forecast: it has no expectation method.")
+
+    # Learning
+
+    def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
+        """The sums that the M-step needs, when state i emits `values[r]` `weights[r, i]` times.
+
+        Gaps are NaN in `values`, and have weight 0.
+        """
+        return {}
+
+    def reestimate(
+        self,
+        statistics: Mapping[str, Array],
+        occupancy: Array,
+        pseudocount: float,
+        frozen: Mapping[str, Array],
+    ) -> Self:
+        """The M-step. `frozen` holds a mask for each parameter that has frozen entries."""
+        if not all(name in frozen and frozen[name].all() for name in self._names):
+            raise ValueError(f'{type(self).__name__} has no reestimate method. Use freeze="emission".')
+        return self
+
+    def at_floor(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array | None:
+        """For each state, whether the M-step that gave these parameters was held back by a floor."""
+        return None
+
+    def separation(self, other: Self) -> Array:
+        """How unlike state i here and state j of `other` are, from 0 (the same) to 1."""
+        ours, theirs = (
+            np.column_stack(
+                [np.zeros(e.n_states), *(a.reshape(e.n_states, -1) for a in e.parameters.values())]
+            )
+            for e in (self, other)
+        )
+        size = np.abs(ours[:, None]) + np.abs(theirs)
+        return (np.abs(ours[:, None] - theirs) / np.where(size > 0, size, 1)).max(axis=2)
+
+    @classmethod
+    def reader(cls, sequences: Sequence[Any], symbols: Any = None) -> Self:
+        """Any member of the family that can encode these sequences."""
+        raise ValueError(f"{cls.__name__} has no random starts: it has no reader method.")
+
+    def random(self, n_states: int, values: Array, rng: np.random.Generator) -> Self:
+        """A random start for EM that suits the encoded observations, none of them missing."""
+        raise ValueError(f"{type(self).__name__} has no random starts: it has no random method.")
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Emission)
+            and self.reads_like(other)
+            and all(np.array_equal(array, other.parameters[name]) for name, array in self.parameters.items())
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.family, self.n_states, self.symbols))
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={brief(array)}" for name, array in self.parameters.items())
+        return f"{type(self).__name__}({fields})"
+
+
+def brief(array: Array) -> str:
+    """A small array to four digits, or a large one's shape."""
+    if array.size > 36:
+        return f"<{'×'.join(map(str, array.shape))} array>"
+    return f"[{', '.join(map(brief, array))}]" if array.ndim else f"{array:.4g}"
+
+
+class LogLikelihoods(Emission):
+    """Emissions that you score yourself: a sequence is then a T×N table of log b_i(y_t)."""
+
+    family = "table"
+    _n_states: int
+
+    def __init__(self, n_states: int) -> None:
+        super().__init__()
+        self._set(_n_states=whole_number(n_states, "n_states"))
+
+    @property
+    def n_states(self) -> int:
+        return self._n_states
+
+    @property
+    def width(self) -> int:
+        return self._n_states
+
+    def encode(self, y: Any) -> Array:
+        values = as_numbers(y, self.width)
+        bad = ~(values < np.inf)
+        if bad.any():
+            reject(bad & self.observed(values)[:, None], values, "a log-likelihood is finite or -inf")
+        return values.copy()
+
+    def log_likelihoods(self, values: Array) -> Array:
+        return values
+
+    def __repr__(self) -> str:
+        return f"LogLikelihoods({self.n_states})"

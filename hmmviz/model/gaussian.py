@@ -1,0 +1,125 @@
+"""Emissions that are measurements."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from hmmviz.model import checks
+from hmmviz.model.arrays import EMPTY, Array
+from hmmviz.model.emission import Emission
+from hmmviz.model.sequences import as_sequence, is_missing
+
+
+class Gaussian(Emission):
+    """State i emits from a normal distribution. N×D means and variances give D independent dimensions."""
+
+    family = "gaussian"
+    is_density = True
+    variance_floor: ClassVar[float] = 1e-9
+    """EM shrinks no variance below this share of the data's own variance."""
+
+    means: Array
+    variances: Array
+
+    def __init__(self, means: Any, variances: Any) -> None:
+        means, variances = checks.numbers(means, "means"), checks.numbers(variances, "variances")
+        if means.ndim not in (1, 2) or not means.size:
+            raise ValueError(f"means needs a number or a row for each state, but has shape {means.shape}.")
+        if variances.ndim == 0:
+            variances = np.full(means.shape, variances)
+        if variances.shape != means.shape:
+            raise ValueError(f"variances has shape {variances.shape}, but means has shape {means.shape}.")
+        checks.require(np.isfinite(means), means, "means", "a mean is finite")
+        positive = np.isfinite(variances) & (variances >= np.finfo(float).tiny)
+        checks.require(positive, variances, "variances", "a variance is finite and above 0")
+        super().__init__(means=means, variances=variances)
+
+    @property
+    def width(self) -> int | None:
+        return self.means.shape[1] if self.means.ndim == 2 else None
+
+    def log_likelihoods(self, values: Array) -> Array:
+        means, variances = _columns(self.means), _columns(self.variances)
+        terms = -0.5 * ((_columns(values)[:, None] - means) ** 2 / variances + np.log(2 * np.pi * variances))
+        return np.nansum(terms, axis=2)
+
+    def draw(self, states: Array, uniforms: Array, rng: np.random.Generator) -> Array:
+        return rng.normal(self.means[states], np.sqrt(self.variances[states]))
+
+    def expectation(self) -> Array:
+        return self.means
+
+    def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
+        """Sums over the steps at which each dimension was observed, each shaped like `means`.
+
+        `weights` = Σ γ, `sums` = Σ γ y, and `squares` = Σ γ (y - ȳ)², where ȳ = sums / weights.
+        """
+        y = _columns(values)
+        seen = ~np.isnan(y)
+        y = np.where(seen, y, 0)
+        total, sums = weights.T @ seen, weights.T @ y
+        centres = sums / np.maximum(total, EMPTY)
+        squares = np.einsum("ti,tid->id", weights, (y[:, None] - centres) ** 2 * seen[:, None])
+        found = {"weights": total, "sums": sums, "squares": squares}
+        return {name: array.reshape(self.means.shape) for name, array in found.items()}
+
+    def reestimate(
+        self,
+        statistics: Mapping[str, Array],
+        occupancy: Array,
+        pseudocount: float,
+        frozen: Mapping[str, Array],
+    ) -> Self:
+        weights = np.maximum(statistics["weights"], EMPTY)
+        unused = weights <= EMPTY
+        centres = statistics["sums"] / weights
+        means = np.where(unused | frozen.get("means", False), self.means, centres)
+        variances = statistics["squares"] / weights + (centres - means) ** 2
+        # A floor above the present variance could lower the likelihood, so it is never raised to one.
+        variances = np.maximum(variances, np.minimum(self._floor(statistics), self.variances))
+        return self._with(
+            means=means,
+            variances=np.where(unused | frozen.get("variances", False), self.variances, variances),
+        )
+
+    def _floor(self, statistics: Mapping[str, Array]) -> Array:
+        """The least variance for each dimension. Constant data has no scale, so its variances stay put."""
+        weights = np.maximum(statistics["weights"], EMPTY)
+        mean = statistics["sums"].sum(axis=0) / weights.sum(axis=0)
+        between = np.where(weights > EMPTY, weights * (statistics["sums"] / weights - mean) ** 2, 0)
+        spread = (statistics["squares"] + between).sum(axis=0) / weights.sum(axis=0)
+        return np.where(spread > (1e-15 * mean) ** 2, self.variance_floor * spread, np.inf)
+
+    def at_floor(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
+        floor = np.minimum(self._floor(statistics), self.variances)
+        held = (self.variances <= floor) & (statistics["squares"] < floor * statistics["weights"])
+        held &= (statistics["weights"] > EMPTY) & ~frozen.get("variances", np.False_)
+        return _columns(held).any(axis=1)
+
+    def separation(self, other: Self) -> Array:
+        """Hellinger distance."""
+        ours, theirs = _columns(self.variances)[:, None], _columns(other.variances)
+        gap = _columns(self.means)[:, None] - _columns(other.means)
+        ratio = np.sqrt(ours / theirs)
+        distance = gap**2 / (4 * (ours + theirs)) + 0.5 * np.log1p((ratio - 1) ** 2 / (2 * ratio))
+        return np.sqrt(-np.expm1(-distance.sum(axis=2)))
+
+    @classmethod
+    def reader(cls, sequences: Sequence[Any], symbols: Any = None) -> Self:
+        first = next((item for y in sequences for item in as_sequence(y) if not is_missing(item)), 0.0)
+        return cls(np.zeros((1, len(first)) if isinstance(first, list | tuple | np.ndarray) else 1), 1.0)
+
+    def random(self, n_states: int, values: Array, rng: np.random.Generator) -> Self:
+        """Means near observed values, each with the variance of all the data."""
+        known = np.ma.masked_invalid(values)
+        centre, spread = np.ma.filled(known.mean(axis=0), 0.0), np.ma.filled(known.var(axis=0), 0.0)
+        spread = np.where(spread > 0, spread, 1.0)
+        picks = values[rng.choice(len(values), n_states, replace=len(values) < n_states)]
+        means = np.where(np.isnan(picks), centre, picks) + rng.normal(size=picks.shape) * np.sqrt(spread) / 10
+        return self.replace(means=means, variances=np.broadcast_to(spread, means.shape))
+
+
+def _columns(array: Array) -> Array:
+    """The array with one column a dimension, even if there is only one."""
+    return array if array.ndim == 2 else array[:, None]

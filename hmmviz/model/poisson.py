@@ -1,0 +1,99 @@
+"""Emissions that are counts."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from hmmviz.model import checks
+from hmmviz.model.arrays import EMPTY, Array, log
+from hmmviz.model.emission import Emission
+from hmmviz.model.sequences import as_numbers, reject
+
+GAP = -1
+LARGEST = 2**53  # Beyond this, floats skip whole numbers.
+
+
+class Poisson(Emission):
+    """State i emits the count y with probability e^(-λ) λ^y / y!, where λ is `rates[i]`."""
+
+    family = "poisson"
+    rates: Array
+
+    def __init__(self, rates: Any) -> None:
+        rates = checks.numbers(rates, "rates")
+        if rates.ndim != 1 or not rates.size:
+            raise ValueError(f"rates needs one number for each state, but has shape {rates.shape}.")
+        checks.require(np.isfinite(rates) & (rates >= 0), rates, "rates", "a rate is finite and 0 or more")
+        super().__init__(rates=rates)
+
+    def encode(self, y: Any) -> Array:
+        whole = isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "iu"
+        if whole and y.min() >= 0 and y.max() <= LARGEST:
+            return y.astype(np.int64)
+        values = as_numbers(y, None)
+        bad = (values < 0) | (values > LARGEST) | (np.floor(values) < values)
+        reject(bad, values, "a Poisson count is a whole number from 0 to 2^53")
+        return np.where(np.isnan(values), GAP, values).astype(np.int64)
+
+    def decode(self, values: Array) -> list[Any]:
+        return [None if count == GAP else count for count in values.tolist()]
+
+    def observed(self, values: Array) -> Array:
+        return values != GAP
+
+    def tabulate(self, values: Array) -> tuple[Array, Array]:
+        low, high = int(values.min()), int(values.max())
+        if high - low >= len(values):
+            return super().tabulate(values)
+        return np.arange(low, high + 1), np.subtract(values, low, dtype=np.uint32, casting="unsafe")
+
+    def log_likelihoods(self, values: Array) -> Array:
+        # y log λ - λ - log y!, grouped so that no two large terms cancel when the counts are large.
+        y = np.maximum(values, 1.0)[:, None]
+        excess = (self.rates - y) / y
+        with np.errstate(divide="ignore"):
+            log_ratio = np.where(np.abs(excess) < 0.5, np.log1p(excess), log(self.rates) - np.log(y))
+        return np.where(values[:, None] == 0, -self.rates, y * (log_ratio - excess) + _log_peak(y))
+
+    def draw(self, states: Array, uniforms: Array, rng: np.random.Generator) -> Array:
+        return rng.poisson(self.rates[states])
+
+    def expectation(self) -> Array:
+        return self.rates
+
+    def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
+        """`sums[i]` = Σ_t γ_i(t) y_t."""
+        return {"sums": np.einsum("r,ri->i", values.astype(float), weights)}
+
+    def reestimate(
+        self,
+        statistics: Mapping[str, Array],
+        occupancy: Array,
+        pseudocount: float,
+        frozen: Mapping[str, Array],
+    ) -> Self:
+        free = (occupancy > EMPTY) & ~frozen.get("rates", np.False_)
+        return self._with(rates=np.divide(statistics["sums"], occupancy, out=self.rates.copy(), where=free))
+
+    def separation(self, other: Self) -> Array:
+        """Hellinger distance."""
+        return np.sqrt(-np.expm1(-((np.sqrt(self.rates)[:, None] - np.sqrt(other.rates)) ** 2) / 2))
+
+    @classmethod
+    def reader(cls, sequences: Sequence[Any], symbols: Any = None) -> Self:
+        return cls([1.0])
+
+    def random(self, n_states: int, values: Array, rng: np.random.Generator) -> Self:
+        """Rates near observed counts."""
+        return self._with(rates=rng.choice(values, n_states) + rng.uniform(0.1, 1, n_states))
+
+
+_SMALL_PEAKS = np.array([0.0] + [y * math.log(y) - y - math.lgamma(y + 1) for y in range(1, 101)])
+
+
+def _log_peak(y: Array) -> Array:
+    """log P(y) when the rate is y itself. Past 100, Stirling's series gives every digit."""
+    stirling = -0.5 * np.log(2 * np.pi * y) - (1 / 12 - (1 / 360 - 1 / 1260 / y**2) / y**2) / y
+    return np.where(y > 100, stirling, _SMALL_PEAKS.take(y.astype(np.int64), mode="clip"))

@@ -1,0 +1,170 @@
+"""Sequences of observations: from what users pass to the arrays that the recursions read."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hmmviz.model.arrays import Array, read_only
+
+if TYPE_CHECKING:
+    from hmmviz.model.emission import Emission
+
+STAR_HINT = "If this is a list of sequences, put a * before it, as in f(model, *sequences)."
+
+
+def is_missing(value: Any) -> bool:
+    """Whether a value is a gap: None, NaN, an empty cell, or pandas' or numpy's own marker."""
+    if isinstance(value, str):
+        return not value
+    if isinstance(value, float | np.floating):
+        return bool(value != value)
+    return value is None or value is np.ma.masked or value is getattr(sys.modules.get("pandas"), "NA", None)
+
+
+def as_sequence(y: Any) -> Any:
+    """A list, tuple, string or array with at least one observation."""
+    if not isinstance(y, list | tuple | str):
+        if isinstance(y, np.ma.MaskedArray):
+            y = y.tolist()
+        elif hasattr(y, "__array__") and np.ndim(y):
+            y = np.asarray(y)
+        elif isinstance(y, Iterable) and not isinstance(y, set | frozenset | Mapping | np.ndarray):
+            y = list(y)
+        else:
+            raise ValueError(
+                f"A sequence must be a list, tuple, array, Series or string, not {type(y).__name__}."
+            )
+    if not len(y):
+        raise ValueError("The sequence is empty; it needs at least one observation.")
+    return y
+
+
+def as_numbers(y: Any, width: int | None) -> Array:
+    """Observations as floats, NaN where missing: T of them, or T×width."""
+    if isinstance(y, str):
+        raise ValueError("This model emits numbers, so a sequence cannot be a string.")
+    try:
+        values = np.asarray(y, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        values = np.array([_number(item, t, width) for t, item in enumerate(y, 1)])
+    if width in (None, 1) and values.shape[1:] in ((), (1,)):
+        return values.reshape(-1) if width is None else values.reshape(-1, 1)
+    if values.shape[1:] != (width,):
+        hint = f" {STAR_HINT}" if values.ndim > (2 if width else 1) else ""
+        raise ValueError(
+            f"This model emits {width or 1} number(s) a step, but the data has shape {values.shape}.{hint}"
+        )
+    return values
+
+
+def _number(item: Any, t: int, width: int | None) -> Array:
+    if is_missing(item):
+        return np.full(width or 1, np.nan)
+    cells = item if isinstance(item, list | tuple | np.ndarray) else [item]
+    if len(cells) != (width or 1) or any(isinstance(cell, list | tuple | np.ndarray) for cell in cells):
+        raise ValueError(f"The observation at t = {t} should be {width or 1} number(s). {STAR_HINT}")
+    try:
+        return np.array([np.nan if is_missing(cell) else float(cell) for cell in cells])
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"The observation {item!r} at t = {t} is not a number.") from None
+
+
+def reject(bad: Array, values: Array, rule: str) -> None:
+    """Name the first observation that is `bad`."""
+    if bad.any():
+        at = tuple(np.argwhere(bad)[0])
+        raise ValueError(f"The observation at t = {at[0] + 1} is {values[at]:g}, but {rule}.")
+
+
+class Observations(Sequence[Any]):
+    """A checked, encoded sequence. It reads as the user's labels, and any call takes it at no cost."""
+
+    def __init__(self, emission: Emission, values: Array) -> None:
+        self.emission = emission
+        self.values = values
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, t: Any) -> Any:
+        if isinstance(t, slice):
+            return Observations(self.emission, self.values[t])
+        return self.emission.decode(self.values[[t]])[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.emission.decode(self.values))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return abridged(list(self[:12]), len(self))
+
+
+def abridged(items: Sequence[Any], length: int | None = None) -> str:
+    """The first dozen items of a list, for a repr."""
+    length = len(items) if length is None else length
+    more = f", ... {length:,} in all" if length > 12 else ""
+    return f"[{', '.join(map(repr, items[:12]))}{more}]"
+
+
+class Batch:
+    """Sequences laid end to end. Sequence s is `values[bounds[s]:bounds[s + 1]]`."""
+
+    def __init__(self, emission: Emission, values: Array, bounds: Array | None = None) -> None:
+        self.emission = emission
+        self.values = read_only(values)
+        self.bounds = np.array([0, len(values)]) if bounds is None else bounds
+
+    @classmethod
+    def of(cls, emission: Emission, sequences: Sequence[Any]) -> Batch:
+        """Check and encode sequences. An error says which one is at fault."""
+        if not sequences:
+            raise ValueError("No sequence was given; at least one is needed.")
+        if len(sequences) == 1:
+            return cls(emission, _encode(emission, sequences[0]))
+        parts = []
+        for number, y in enumerate(sequences, 1):
+            try:
+                parts.append(_encode(emission, y))
+            except ValueError as error:
+                raise ValueError(f"Sequence {number}: {error}") from None
+        return cls(emission, np.concatenate(parts), np.cumsum([0, *map(len, parts)]))
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def part(self, first: int, last: int) -> Batch:
+        """Sequences `first` to `last`, the latter excluded."""
+        bounds = self.bounds[first : last + 1]
+        return Batch(self.emission, self.values[bounds[0] : bounds[-1]], bounds - bounds[0])
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        return [slice(first, last) for first, last in pairwise(self.bounds.tolist())]
+
+    @cached_property
+    def sequences(self) -> tuple[Observations, ...]:
+        return tuple(Observations(self.emission, self.values[span]) for span in self.spans)
+
+    @cached_property
+    def tabulated(self) -> tuple[Array, Array]:
+        """Distinct observations, and each step's place among them: see `Emission.tabulate`."""
+        return self.emission.tabulate(self.values)
+
+    @cached_property
+    def n_observed(self) -> int:
+        """The number of steps that are not missing."""
+        return int(np.count_nonzero(self.emission.observed(self.values)))
+
+
+def _encode(emission: Emission, y: Any) -> Array:
+    if type(y) is Observations and len(y.values) and emission.reads_like(y.emission):
+        return y.values
+    return emission.encode(as_sequence(y))
