@@ -1,0 +1,5 @@
+"""Views of models, results and runs, drawn with matplotlib in one theme."""
+
+from hmmviz.drawing.figures import plot
+
+__all__ = ["plot"]

@@ -1,0 +1,150 @@
+"""A chart on a canvas: scales, ticks, lines and stacked bands."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from hmmviz.drawing import fonts, shapes
+from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.theme import state_colour
+from hmmviz.explain.numbers import number
+
+TICK_SIZE = 13
+Span = tuple[float, float]
+
+
+def span(values: ArrayLike, margin: float = 0.06) -> Span:
+    """Limits a little wider than the finite values, and never of zero width."""
+    finite = np.asarray(values, float)
+    finite = finite[np.isfinite(finite)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+    room = (high - low) * margin if high - low > 1e-9 * abs(high) else abs(high) * 0.05 or 0.5
+    return low - room, high + room
+
+
+def ticks(limits: Span, most: int, whole: bool = False) -> dict[float, str]:
+    """Round values inside the limits, with labels that tell them apart."""
+    low, high = sorted(limits)
+    locator = MaxNLocator(max(most, 1), steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
+    values = [
+        float(value) for value in locator.tick_values(low, high) if low - 1e-12 <= value <= high + 1e-12
+    ]
+    digits = next((d for d in range(3, 15) if len({number(value, d) for value in values}) == len(values)), 15)
+    return {value: number(0 if abs(value) < 1e-9 * (high - low) else value, digits + 1) for value in values}
+
+
+def binned(values: np.ndarray, most: int) -> np.ndarray:
+    """Average neighbouring rows until there are at most `most`: a picture needs no more than its pixels."""
+    if len(values) <= most:
+        return values
+    edges = np.linspace(0, len(values), most + 1).astype(int)
+    return (np.add.reduceat(values, edges[:-1], axis=0).T / np.diff(edges)).T
+
+
+def spread(positions: ArrayLike, gap: float, low: float, high: float) -> np.ndarray:
+    """Move labels along a line until they stand `gap` apart, in their order and between the limits."""
+    placed = np.clip(np.array(positions, float), low, high)
+    order = np.argsort(placed, kind="stable")
+    offsets = gap * np.arange(len(order))
+    placed[order] = np.minimum(np.maximum.accumulate(placed[order] - offsets), high - offsets[-1]) + offsets
+    return placed
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Maps data to a box of the canvas. Titles and tick labels lie outside the box."""
+
+    canvas: Canvas
+    box: Box
+    xlim: Span
+    ylim: Span
+
+    def x(self, values: ArrayLike) -> Any:
+        """Data to canvas, across."""
+        return self.box[0] + self.box[2] * (np.asarray(values, float) - self.xlim[0]) / np.ptp(self.xlim)
+
+    def y(self, values: ArrayLike) -> Any:
+        """Data to canvas, up."""
+        return self.box[1] + self.box[3] * (self.ylim[1] - np.asarray(values, float)) / np.ptp(self.ylim)
+
+    def axes(
+        self,
+        title: str = "",
+        xlabel: str = "",
+        xticks: Mapping[float, str] | None = None,
+        yticks: Mapping[float, str] | None = None,
+    ) -> None:
+        """Draw the axes. Ticks are round values unless given; those across are whole numbers."""
+        canvas, (x, y, width, height) = self.canvas, self.box
+        across = ticks(self.xlim, int(width // 70), whole=True) if xticks is None else xticks
+        up = ticks(self.ylim, max(2, int(height // 40))) if yticks is None else yticks
+        canvas.line([x, x, x + width], [y, y + height, y + height])
+        for value, text in across.items():
+            at, half = self.x(value), fonts.measure(text, TICK_SIZE) / 2
+            canvas.line([at, at], [y + height, y + height + 4])
+            canvas.text(min(at, canvas.width - half - 1), y + height + 13, text, TICK_SIZE, "muted")
+        for value, text in up.items():
+            at = self.y(value)
+            canvas.line([x - 4, x], [at, at])
+            canvas.text(x - 7, at, text, TICK_SIZE, "muted", align="right", width=x - 8)
+        if title:
+            canvas.text(x, y - 14, title, 14, align="left", bold=True, width=width)
+        if xlabel:
+            canvas.text(x + width / 2, y + height + 30, xlabel, TICK_SIZE, "muted", width=width)
+
+    def line(
+        self, xs: ArrayLike, ys: ArrayLike, colour: str = "ink", weight: float = 2, **style: Any
+    ) -> None:
+        """Draw data as a line, cut off at the chart's edges."""
+        x, y, width, height = self.box
+        with self.canvas.clipped(x - 2, y - 2, width + 4, height + 4):
+            self.canvas.line(self.x(xs), np.clip(self.y(ys), -1e4, 1e4), colour, weight, **style)
+
+    def dots(self, xs: ArrayLike, ys: ArrayLike, colour: str = "ink", radius: float = 4) -> None:
+        """Mark the data points that lie inside the chart."""
+        for x, y in zip(np.atleast_1d(xs), np.atleast_1d(ys), strict=True):
+            if self.xlim[0] <= x <= self.xlim[1] and self.ylim[0] <= y <= self.ylim[1]:
+                self.canvas.circle(self.x(x), self.y(y), radius, fill=colour)
+
+
+def bands(canvas: Canvas, box: Box, shares: np.ndarray, labels: Sequence[object] = ()) -> None:
+    """Stack a T×N table of shares, the first state on top. A label goes where its state has most room."""
+    x, y, width, height = box
+    shares = binned(shares, int(width / 2))
+    edges = np.repeat(np.linspace(x, x + width, len(shares) + 1), 2)[1:-1]
+    levels = y + height * np.column_stack([np.zeros(len(shares)), np.cumsum(shares, axis=1)])
+    for state in range(shares.shape[1]):
+        top, bottom = np.repeat(levels[:, state], 2), np.repeat(levels[:, state + 1], 2)
+        outline = np.column_stack([np.r_[edges, edges[::-1]], np.r_[top, bottom[::-1]]])
+        canvas.shape(shapes.polygon(_corners(outline)), state_colour(state))
+    for state, name in enumerate(labels):
+        reach = int(np.ceil((fonts.measure(str(name), 14, bold=True) + 8) / (width / len(shares))))
+        if reach <= len(shares):
+            windows = np.lib.stride_tricks.sliding_window_view(levels[:, state : state + 2], reach, axis=0)
+            ceiling, floor = windows[:, 0].max(axis=1), windows[:, 1].min(axis=1)
+            best = int(np.argmax(floor - ceiling))
+            if floor[best] - ceiling[best] >= 16:
+                middle = x + width * (best + reach / 2) / len(shares)
+                canvas.text(middle, (floor[best] + ceiling[best]) / 2, name, 14, "on-state", bold=True)
+
+
+def _corners(outline: np.ndarray) -> np.ndarray:
+    """Drop the points in the middle of level stretches."""
+    level = np.abs(np.diff(outline[:, 1])) < 1e-3
+    return outline[np.r_[True, ~(level[:-1] & level[1:]), True]]
+
+
+def legend(canvas: Canvas, x: float, y: float, width: float, states: Sequence[object]) -> None:
+    """Name the states' colours on one line, if they fit it."""
+    needed = sum(fonts.measure(str(state), 14) + 34 for state in states)
+    shrink = min(1.0, width / needed)
+    if shrink < 0.7:
+        return
+    for index, state in enumerate(states):
+        canvas.box(x, y - 7 * shrink, 14 * shrink, 14 * shrink, 3, fill=state_colour(index))
+        canvas.text(x + 19 * shrink, y, state, 14 * shrink, align="left")
+        x += (fonts.measure(str(state), 14) + 34) * shrink

@@ -1,0 +1,109 @@
+"""The fonts of every drawing: their widths, for fitting text, and their subsets, for browsers."""
+
+import base64
+import dataclasses
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+import uharfbuzz
+from matplotlib import font_manager
+from noto_cjk_sans_jp_regular import FONT_PATH
+
+_CJK = "hmmviz CJK"
+FAMILIES = ["DejaVu Sans", _CJK]
+# Verdana is as wide as DejaVu Sans, and is found where that is not.
+CSS_FAMILIES = f"'DejaVu Sans',Verdana,'{_CJK}',sans-serif"
+
+_WIDE = "\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff"
+# A line may break after a space or a wide character, but not before closing punctuation.
+_WORD = re.compile(rf"(?:[{_WIDE}]|[^\s{_WIDE}]+)[、。，：；！？）」]*\s*|\s+")
+
+_LONGEST_WORD = 16  # longer ones may be broken
+
+# The CJK font has one weight. Entering it under each spares bold text a failed search.
+_entry = font_manager.FontEntry(fname=str(FONT_PATH), name=_CJK, size="scalable")
+font_manager.fontManager.ttflist += [
+    dataclasses.replace(_entry, weight=weight, style=style)
+    for weight in (400, 700)
+    for style in ("normal", "italic")
+]
+
+
+@cache
+def _font(family: str, bold: bool) -> uharfbuzz.Font:
+    properties = font_manager.FontProperties(family=[family], weight=700 if bold else 400, style="normal")
+    return uharfbuzz.Font(
+        uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(font_manager.findfont(properties))))
+    )
+
+
+@cache
+def _advance(character: str, bold: bool) -> float:
+    for family in FAMILIES:
+        font = _font(family, bold)
+        if glyph := font.get_nominal_glyph(ord(character)):
+            return font.get_glyph_h_advance(glyph) / font.face.upem
+    return 1.0
+
+
+@lru_cache(maxsize=8192)
+def _ems(text: str, bold: bool) -> float:
+    return sum(_advance(character, bold) for character in text)
+
+
+def measure(text: str, size: float, bold: bool = False) -> float:
+    """The width of one line of text."""
+    return size * _ems(text, bold)
+
+
+def widest(texts: Iterable[object], size: float, bold: bool = False) -> float:
+    """The width of the longest of several labels."""
+    return max((measure(str(text), size, bold) for text in texts), default=0.0)
+
+
+def wrap(text: str, width: float, size: float, bold: bool = False) -> list[str]:
+    """Break text into lines of at most `width`, inside a word only where the word is longer than that."""
+    lines = [""]
+    for word in _WORD.findall(text):
+        for piece in [word] if measure(word.rstrip(), size, bold) <= width else word:
+            if lines[-1] and measure((lines[-1] + piece).rstrip(), size, bold) > width:
+                lines.append("")
+            lines[-1] += piece
+    return [line.rstrip() for line in lines]
+
+
+def fit(text: str, width: float, height: float, size: float, bold: bool = False) -> tuple[list[str], float]:
+    """The lines and the size at which all of `text` fits a box: shrunk a little, or else wrapped."""
+    natural = measure(text, size, bold)
+    if natural <= width:
+        return [text], size
+    single = size * width / natural
+    whole_word = len(text) <= _LONGEST_WORD and len(_WORD.findall(text)) == 1
+    while size > single and single < 0.85 * size and not whole_word:
+        lines = wrap(text, width, size, bold)
+        if len(lines) * size * 1.2 <= height:
+            return lines, size
+        size *= 0.93
+    return [text], single
+
+
+def scarce(text: str) -> set[str]:
+    """The characters of `text` that a viewer's machine may have no font for."""
+    return set(re.findall(f"[{_WIDE}]", text))
+
+
+def subset(characters: Iterable[str]) -> str:
+    """A font of just these CJK characters, in base64, or nothing where there are none."""
+    wanted = uharfbuzz.SubsetInput()
+    wanted.unicode_set.update(set(map(ord, characters)))
+    if not wanted.unicode_set:
+        return ""
+    wanted.flags = uharfbuzz.SubsetFlags.NO_HINTING | uharfbuzz.SubsetFlags.NO_LAYOUT_CLOSURE
+    return base64.b64encode(uharfbuzz.subset(_font(_CJK, False).face, wanted).blob.data).decode()
+
+
+def font_face(text: str) -> str:
+    """A CSS rule that embeds the scarce characters of `text`."""
+    data = subset(scarce(text))
+    return data and f"@font-face{{font-family:'{_CJK}';src:url(data:font/otf;base64,{data})}}"

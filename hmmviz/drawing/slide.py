@@ -1,0 +1,81 @@
+"""A step as a whole page: title, picture, tables and explanation, laid out as the player lays them out."""
+
+from hmmviz.drawing import fonts
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.theme import BESIDE_TABLES, FULL_WIDTH, MARGIN, PICTURE_HEIGHT, TABLES_WIDTH
+from hmmviz.drawing.typeset import Block, lay_out
+from hmmviz.drawing.view import View
+from hmmviz.explain.step import Step
+from hmmviz.explain.tables import Table, tables
+
+_PICTURE_TOP = 64
+_EXPLANATION_TOP = _PICTURE_TOP + PICTURE_HEIGHT + 14
+
+
+def picture_width(view: View) -> int:
+    """The room that the tables leave for the picture."""
+    return BESIDE_TABLES if view.tables and view.model is not None else FULL_WIDTH
+
+
+def draw_slide(canvas: Canvas, view: View, step: int) -> None:
+    """Draw one step on a canvas of the theme's page size."""
+    explanation = view.explain(step)
+    canvas.text(MARGIN + 6, 32, view.heading, 23, align="left", bold=True, width=FULL_WIDTH - 260)
+    canvas.text(canvas.width - MARGIN - 6, 33, view.counter(step), 15, "muted", align="right", width=230)
+    with canvas.region(MARGIN, _PICTURE_TOP, picture_width(view), PICTURE_HEIGHT):
+        view.draw(canvas, step)
+    if view.tables and (model := view.model_at(step)) is not None:
+        with canvas.region(canvas.width - MARGIN - TABLES_WIDTH, _PICTURE_TOP, TABLES_WIDTH, PICTURE_HEIGHT):
+            _draw_tables(canvas, tables(model, view.voice, explanation.lit))
+    with canvas.region(MARGIN, _EXPLANATION_TOP, FULL_WIDTH, canvas.height - _EXPLANATION_TOP - MARGIN):
+        _draw_explanation(canvas, explanation)
+
+
+def _draw_tables(canvas: Canvas, shown: list[Table]) -> None:
+    pitch = min(28, canvas.height / sum(len(table.cells) + 2.3 for table in shown))
+    size = min(15, pitch * 0.68)
+    left = min(96, max(fonts.widest(table.rows, size) for table in shown) + 8)
+    y = 0.0
+    for table in shown:
+        role = "emission" if table.name == "emission" else "transition"
+        width = min(76, (canvas.width - left - 2) / len(table.columns))
+        canvas.text(0, y + pitch * 0.6, table.title, size, align="left", bold=True, width=canvas.width)
+        for j, column in enumerate(table.captions):
+            x = left + width * (j + 0.5)
+            canvas.text(x, y + pitch * 1.6, column, size - 1, "muted", width=width - 3, height=pitch)
+        y += pitch * 2.1
+        for i, cells in enumerate(table.cells):
+            for name in table.rows[i : i + 1]:
+                canvas.text(
+                    left - 6, y + pitch / 2, name, size, "muted", align="right", width=left - 6, height=pitch
+                )
+            for j, cell in enumerate(cells):
+                x = left + width * j
+                canvas.box(x, y, width, pitch, fill=f"{role}-tint" if cell.lit else None, edge="faint")
+                colour = role if cell.lit else "ink" if cell.value else "muted"
+                canvas.text(
+                    x + width / 2, y + pitch / 2, cell.text, size, colour, bold=cell.lit, width=width - 4
+                )
+            y += pitch
+        y += pitch * 0.2
+
+
+def _draw_explanation(canvas: Canvas, step: Step) -> None:
+    canvas.box(0, 0, canvas.width, canvas.height, 10, fill="panel")
+    left, width = 18, canvas.width - 36
+    lines, size = fonts.fit(step.sentence, width, 46, 18)
+    y = 10.0
+    for line in lines:
+        canvas.text(left, y + size * 0.65, line, size, align="left")
+        y += size * 1.3
+    bottom = canvas.height - 8
+    if step.note:
+        canvas.text(left, bottom - 9, step.note, 14.5, "muted", align="left", width=width)
+        bottom -= 22
+    if step.formulas:
+        block = Block()
+        for formula in step.formulas:
+            line_block = lay_out(formula)
+            block.add(line_block, 0, block.below + line_block.above + 0.15)
+        size = min(24, width / block.width, (bottom - y) / block.below)
+        block.draw(canvas, left, y + (bottom - y - block.below * size) / 2, size)

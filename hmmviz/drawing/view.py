@@ -1,0 +1,210 @@
+"""What every view is: an immutable description of how to draw and explain each step of a subject."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from functools import cached_property
+from importlib import import_module
+from typing import Any, ClassVar, Literal, Self
+
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.explain.step import Step
+from hmmviz.explain.voice import LANGUAGES, NOTATIONS, Voice
+from hmmviz.model import HMM
+
+# The views of a subject from `hmmviz.<layer>` are in `hmmviz.drawing.<layer>`.
+_LAYERS = ("model", "inference", "learning", "applications", "practice")
+_VIEWS: dict[type, dict[str, type["View"]]] = {}
+
+
+@dataclass(frozen=True)
+class Control:
+    """Something to operate in the player. Using it calls the view's `act` with its name and a value.
+
+    A "switch" or "menu" sends the key of one of its `options`, a "field" its text, a "button" or "link" its
+    `value`, and a "slider" a number within `limits`. A "jump" goes to the step in `value`, and "audio" plays
+    the data URI in `value`; only those two need no kernel, so only they are exported.
+    """
+
+    kind: Literal["switch", "menu", "field", "button", "link", "slider", "jump", "audio"]
+    name: str
+    label: str = ""
+    value: Any = None
+    options: Mapping[str, str] = field(default_factory=dict)
+    place: Literal["header", "tools", "explanation", "footer"] = "tools"
+    limits: tuple[float, float] = (0, 1)
+    disabled: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Subclass it as a frozen dataclass, with `draws=` the subject's type and a `name=`.
+
+    Its fields are the options of `show`, `plot` and `save`. A field listed in `choices` is checked, and gets
+    a switch whose words are the messages `switch.<field>.label` and `switch.<field>.<choice>`.
+    """
+
+    subject: Any
+    _: KW_ONLY
+    language: str = "en"
+    notation: str = "lecture"
+    title: str | None = None
+    tables: bool = True
+
+    name: ClassVar[str]
+    choices: ClassVar[Mapping[str, Sequence[str]]] = {}
+    # Whether the player offers to find a sequence on which the decoders disagree.
+    decodes: ClassVar[bool] = False
+
+    def __init_subclass__(cls, draws: type | tuple[type, ...] = (), name: str = "") -> None:
+        if name:
+            cls.name = name
+        for kind in draws if isinstance(draws, tuple) else (draws,):
+            _VIEWS.setdefault(kind, {})[name] = cls
+
+    def __post_init__(self) -> None:
+        for option, allowed in {"language": LANGUAGES, "notation": NOTATIONS, **self.choices}.items():
+            if getattr(self, option) not in allowed:
+                raise ValueError(
+                    f"{option} is {getattr(self, option)!r}, but must be one of {list(allowed)}."
+                )
+
+    # What each view defines.
+
+    def __len__(self) -> int:
+        """The number of steps."""
+        raise NotImplementedError
+
+    def explain(self, step: int) -> Step:
+        """The words and formulas of a step."""
+        raise NotImplementedError
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        """Fill the canvas, whatever its width. `before` is this view before the last edit."""
+        raise NotImplementedError
+
+    # What a view may change.
+
+    def default_title(self) -> str:
+        """The title, unless the user gave one."""
+        return self.voice(f"title.{self.name}")
+
+    def counter(self, step: int) -> str:
+        """The words beside the slider."""
+        return self.voice("player.counter", step=f"{step + 1:,}", count=f"{len(self):,}")
+
+    @property
+    def poster(self) -> int:
+        """The step that a still picture shows."""
+        return -1
+
+    @property
+    def result(self) -> Any:
+        """What is on show: the subject, unless a switch has derived something else from it."""
+        return self.subject
+
+    @property
+    def model(self) -> HMM | None:
+        """The model that an edit changes."""
+        return getattr(self.subject, "model", None)
+
+    def model_at(self, step: int) -> HMM | None:
+        """The model whose tables stand beside a step."""
+        return self.model
+
+    @property
+    def observations(self) -> Sequence[Any] | None:
+        """The sequence that the user may retype, if there is just one."""
+        return None
+
+    def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
+        """This view of another model or sequence. A view that defines it can be edited live."""
+        raise NotImplementedError
+
+    def knowing(self, true_states: Sequence[Any] | None) -> Self:
+        """This view with the true states of an example that was picked, if it can show them."""
+        return self
+
+    def controls(self, step: int) -> list[Control]:
+        """The view's own controls. The player adds those that all views share."""
+        return [
+            Control(
+                "switch",
+                option,
+                self.voice(f"switch.{option}.label"),
+                getattr(self, option),
+                {choice: self.voice(f"switch.{option}.{choice}") for choice in allowed},
+                "header",
+            )
+            for option, allowed in self.choices.items()
+        ]
+
+    def act(self, name: str, value: Any, step: int) -> tuple["View", int]:
+        """The view and the step after a control is used. A ValueError's message is shown in the player."""
+        return replace(self, **{name: value}), step
+
+    # What all views share.
+
+    @cached_property
+    def voice(self) -> Voice:
+        """The words and symbols of this view's language and notation."""
+        return Voice(self.language, self.notation)
+
+    @property
+    def heading(self) -> str:
+        """The title on show."""
+        return self.default_title() if self.title is None else str(self.title)
+
+    @property
+    def editable(self) -> bool:
+        """Whether the player can change the model."""
+        return type(self).recomputed is not View.recomputed
+
+    def index(self, step: int | None, default: int = -1) -> int:
+        """Resolve a Python index of a step."""
+        try:
+            return range(len(self))[default if step is None else step]
+        except (IndexError, TypeError):
+            raise ValueError(
+                f"There is no step {step!r}: this view has steps 0 to {len(self) - 1}."
+            ) from None
+
+    def sibling(self, name: str) -> "View":
+        """Another view of the same subject, with the options that the two share."""
+        kind = views_of(self.subject)[name]
+        shared = (_options(kind) & _options(type(self))) - {"tables", *self.choices}
+        return kind(self.subject, **{option: getattr(self, option) for option in shared})
+
+
+def _options(kind: type[View]) -> set[str]:
+    return {option.name for option in fields(kind)} - {"subject"}
+
+
+def views_of(subject: object) -> dict[str, type[View]]:
+    """The views of a subject by name, the default first."""
+    for kind in type(subject).__mro__:
+        package, layer, *_ = [*kind.__module__.split("."), ""]
+        if package == "hmmviz" and layer in _LAYERS:
+            import_module(f"hmmviz.drawing.{layer}")
+        if kind in _VIEWS:
+            return _VIEWS[kind]
+    raise ValueError(
+        f"There is no picture of a {type(subject).__name__}. "
+        "Pass a model, a result such as forward(model, y), or a run."
+    )
+
+
+def view_of(subject: object, view: str | None = None, **options: Any) -> View:
+    """Choose and build the view of a subject."""
+    if isinstance(getattr(subject, "view", None), View):  # a player, as it stands
+        subject = subject.view  # type: ignore[attr-defined]
+    if isinstance(subject, View):
+        return replace(subject.sibling(view) if view else subject, **options)
+    views = views_of(subject)
+    if view is not None and view not in views:
+        raise ValueError(f"A {type(subject).__name__} has the views {list(views)}, not {view!r}.")
+    kind = views[view or next(iter(views))]
+    if unknown := sorted(set(options) - _options(kind)):
+        raise ValueError(
+            f"The {kind.name} view has no option {unknown[0]!r}. It has {sorted(_options(kind))}."
+        )
+    return kind(subject, **options)

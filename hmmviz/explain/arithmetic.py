@@ -1,0 +1,65 @@
+"""Products, sums and maxima, written in plain numbers or in logarithms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hmmviz.explain.formula import Formula, Part, Role, Row, joined, num, row
+from hmmviz.explain.numbers import DIGITS, from_log, logarithm
+
+Factor = tuple[float, Role | None]  # a logarithm, and where it comes from
+
+
+def log_sum(logs: ArrayLike) -> float:
+    """The logarithm of a sum, from those of its terms."""
+    return float(np.logaddexp.reduce(np.asarray(logs, float), axis=None, initial=-np.inf))
+
+
+def largest(logs: np.ndarray, most: int, first: Sequence[int] = ()) -> list[int]:
+    """The indices of the `most` largest terms that are not zero, in order. `first` have priority."""
+    ranked = [int(index) for index in np.argsort(-logs, kind="stable")[:most] if logs[index] > -np.inf]
+    return sorted(list(dict.fromkeys([*first, *ranked]))[:most])
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """Writes quantities that are given as logarithms. In `logs`, a product is written as a sum."""
+
+    logs: bool = False
+
+    @property
+    def times(self) -> str:
+        """The sign between two factors."""
+        return "+" if self.logs else "×"
+
+    def text(self, log_value: float, digits: int = DIGITS) -> str:
+        """One quantity."""
+        return logarithm(log_value, digits - 1) if self.logs else from_log(log_value, digits)
+
+    def value(self, log_value: float, role: Role | None = None) -> Row:
+        """One quantity in a formula."""
+        return num(self.text(log_value), role)
+
+    def product(self, factors: Sequence[Factor], lead: Formula | None = None) -> Row:
+        """Multiply quantities, after `lead` if given."""
+        parts: list[Part] = [] if lead is None else [lead]
+        for log_value, role in factors:
+            term = self.value(log_value, role)
+            parts.append(row("(", term, ")") if self.logs and parts and log_value < 0 else term)
+        return joined(self.times, parts)
+
+    def name(self, symbol: Row) -> Row:
+        """A symbol, or its logarithm."""
+        return row("log ", *symbol.parts, role=symbol.role) if self.logs else symbol
+
+    def named_product(self, symbols: Sequence[Row], lead: Formula | None = None) -> Row:
+        """Multiply symbols, after `lead` if given."""
+        return joined("+" if self.logs else "·", [*([lead] if lead else []), *map(self.name, symbols)])
+
+    def total(self, terms: Sequence[Formula]) -> Row:
+        """Add terms."""
+        if self.logs:
+            return row("log", "[", joined("+", [row("exp", "(", term, ")") for term in terms]), "]")
+        return joined("+", terms)

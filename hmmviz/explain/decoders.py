@@ -1,0 +1,103 @@
+"""Filtering, smoothing and Viterbi, compared at each time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, var
+from hmmviz.explain.numbers import number
+from hmmviz.explain.paths import Product
+from hmmviz.explain.step import Step
+from hmmviz.explain.trellis import path_text
+from hmmviz.explain.voice import Voice, moment
+from hmmviz.inference import Disagreement, Posterior, viterbi
+
+_MOST_STATES = 3
+
+
+@dataclass(frozen=True)
+class Decoders:
+    """The three answers to "which state?", and the true one where it is known."""
+
+    result: Posterior
+    true_states: Sequence[Any] | None = None
+
+    @cached_property
+    def answers(self) -> dict[str, np.ndarray]:
+        """The state indices that each decoder picks."""
+        result = self.result
+        best = viterbi(result.model, result.observations)
+        answers = {"filtered": result.forward.indices, "smoothed": result.indices, "viterbi": best.indices}
+        if self.true_states is None:
+            return answers
+        index = {state: i for i, state in enumerate(result.model.states)}
+        if len(self.true_states) != result.length:
+            raise ValueError(
+                f"There are {len(self.true_states)} true states for {result.length} observations."
+            )
+        if unknown := [state for state in self.true_states if state not in index]:
+            raise ValueError(f"The true state {unknown[0]!r} is not one of the model's: {list(index)}.")
+        return answers | {"truth": np.array([index[state] for state in self.true_states])}
+
+    @cached_property
+    def disputed(self) -> np.ndarray:
+        """Whether the three decoders differ, at each time."""
+        filtered, smoothed, best = (self.answers[name] for name in ("filtered", "smoothed", "viterbi"))
+        return (filtered != smoothed) | (smoothed != best)
+
+    @cached_property
+    def broken_at(self) -> int | None:
+        """The first time at which the smoothed states take a move of probability 0."""
+        result = self.result
+        if result.path_is_possible:
+            return None
+        product = Product(result.model, result.observations, result.log_emissions, result.indices)
+        return int(np.argmax(product.running == -np.inf))
+
+    def explain(self, t: int, say: Voice, first: int = 1) -> Step:
+        """Say what each decoder makes of one time. Times are counted from `first`."""
+        result, states = self.result, self.result.model.states
+        picks = {name: states[indices[t]] for name, indices in self.answers.items()}
+        sentence = say("decoders.differ" if self.disputed[t] else "decoders.agree", t=t + first, **picks)
+        truth = say("decoders.truly", **picks) if "truth" in picks else ""
+        so_far = sub(say.data, label(1), "…", moment(t))
+        lines = (
+            self._beliefs(t, so_far, result.forward.filtered[t], say),
+            self._beliefs(t, say.data, result.gamma[t], say),
+        )
+        note = ""
+        if (broken := self.broken_at) is not None:
+            before, after = (states[result.indices[each]] for each in (broken - 1, broken))
+            note = say("decoders.impossible", before=before, after=after, t=broken + first)
+        return Step(say.join(sentence, truth), lines, note=note)
+
+    def _beliefs(self, t: int, given: Part, shares: np.ndarray, say: Voice) -> Formula:
+        states = self.result.model.states
+        likeliest = sorted(np.argsort(-shares, kind="stable")[:_MOST_STATES])
+        terms = [
+            row(
+                label(f"{states[i]} "),
+                num(number(shares[i], 3)),
+                role="result" if shares[i] == shares.max() else None,
+            )
+            for i in likeliest
+        ]
+        more = ["…"] * (len(states) > _MOST_STATES)
+        return row(
+            var("P"), "(", say.hidden(moment(t)), "|", given, ")", ":  ", joined(",  ", [*terms, *more])
+        )
+
+
+def disagreement_found(found: Disagreement, say: Voice) -> str:
+    """Report a search for the shortest sequence on which the decoders disagree."""
+    if found.observations is None:
+        return say("decoders.not_found", n=found.searched)
+    return say(
+        "decoders.found",
+        n=len(found.observations),
+        viterbi=path_text(found.viterbi or []),
+        smoothed=path_text(found.posterior or []),
+    )

@@ -1,0 +1,137 @@
+"""A formula as data: a small tree of terms with roles, written out as MathML or plain text.
+
+A role names where a term comes from. It has one colour in the formula, the picture and the tables.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from html import escape
+from typing import Literal
+
+Role = Literal["earlier", "later", "transition", "emission", "result", "muted"]
+
+
+@dataclass(frozen=True)
+class Term:
+    """One piece of text. Whatever it holds stays text in every output."""
+
+    text: str
+    kind: Literal["variable", "number", "operator", "text"] = "text"
+
+
+@dataclass(frozen=True)
+class Row:
+    """Parts side by side. A hidden row takes its space unseen, to line up the next `=`."""
+
+    parts: tuple[Formula, ...]
+    role: Role | None = None
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Script:
+    """A base with a subscript, a superscript or both."""
+
+    base: Formula
+    below: Formula | None = None
+    above: Formula | None = None
+
+
+@dataclass(frozen=True)
+class Fraction:
+    """A numerator over a denominator."""
+
+    top: Formula
+    bottom: Formula
+
+
+Formula = Term | Row | Script | Fraction
+Part = Formula | str
+
+# Operators that get a space on each side.
+SPACED = frozenset("=+−×·/←→≈∝≤≥<>|÷")
+
+
+def _formula(part: Part) -> Formula:
+    return Term(part, "operator") if isinstance(part, str) else part
+
+
+def row(*parts: Part, role: Role | None = None) -> Row:
+    """Join parts. A bare string is an operator, a bracket or a function's name, never a user's label."""
+    return Row(tuple(map(_formula, parts)), role)
+
+
+def joined(operator: str, parts: Iterable[Part]) -> Row:
+    """Put an operator between each two parts."""
+    return row(*[piece for part in parts for piece in (operator, part)][1:])
+
+
+def under(left: Formula, *parts: Part) -> Row:
+    """Start a line that continues the equation above it, whose left side is `left`."""
+    return row(Row((left,), hidden=True), *parts)
+
+
+def var(name: str) -> Term:
+    """A variable, set in italics."""
+    return Term(name, "variable")
+
+
+def label(value: object) -> Term:
+    """A state, a symbol or any words, as typed."""
+    return Term(str(value))
+
+
+def num(text: str, role: Role | None = None) -> Row:
+    """A number that `hmmviz.explain.numbers` has written."""
+    return Row((Term(text, "number"),), role)
+
+
+def sub(base: Part, *below: Part) -> Script:
+    """Give `base` a subscript."""
+    return Script(_formula(base), row(*below))
+
+
+def mathml(formula: Formula) -> str:
+    """Write a formula as MathML that needs no maths font."""
+    return f'<math displaystyle="true">{_markup(formula)}</math>'
+
+
+def _markup(formula: Formula) -> str:
+    match formula:
+        case Term(text, "variable"):
+            return f'<mi mathvariant="normal">{escape(text)}</mi>'
+        case Term(text, "number"):
+            return f"<mn>{escape(text)}</mn>"
+        case Term(text, "operator") if len(text) == 1 and text != " ":
+            space = "0.25em" if text in SPACED else "0"
+            return f'<mo stretchy="false" lspace="{space}" rspace="{space}">{escape(text)}</mo>'
+        case Term(text):
+            return f"<mtext>{escape(text).replace(' ', '&#160;')}</mtext>"
+        case Row(parts, role, hidden):
+            tag = "mphantom" if hidden else "mrow"
+            colour = f' class="hv-{role}"' if role else ""
+            return f"<{tag}{colour}>{''.join(map(_markup, parts))}</{tag}>"
+        case Script(base, below, above):
+            tag = "msubsup" if below and above else "msub" if below else "msup"
+            return f"<{tag}>{''.join(_markup(part) for part in (base, below, above) if part)}</{tag}>"
+        case Fraction(top, bottom):
+            return f"<mfrac>{_markup(top)}{_markup(bottom)}</mfrac>"
+
+
+def plain(formula: Formula) -> str:
+    """Write a formula on one line, for text outputs and screen readers."""
+    match formula:
+        case Term(text, kind):
+            return f" {text} " if kind == "operator" and text in SPACED else text
+        case Row(parts, _, hidden):
+            return "" if hidden else "".join(map(plain, parts))
+        case Script(base, below, above):
+            scripts = [
+                mark + plain(part).replace(" − ", "−") for mark, part in (("_", below), ("^", above)) if part
+            ]
+            return plain(base) + "".join(scripts)
+        case Fraction(top, bottom):
+            sides = [plain(top), plain(bottom)]
+            return " / ".join(f"({side})" if " " in side else side for side in sides)

@@ -1,0 +1,85 @@
+"""γ as α·β, and ξ on its arrow."""
+
+import numpy as np
+
+from hmmviz.explain.arithmetic import Arithmetic, Factor
+from hmmviz.explain.formula import Formula, Fraction, Row, label, row
+from hmmviz.explain.numbers import from_log, number
+from hmmviz.explain.step import Entry, Step, emission_entries, written
+from hmmviz.explain.voice import Voice, moment
+from hmmviz.inference import Posterior
+from hmmviz.model.arrays import log
+
+_WRITE = Arithmetic()
+
+
+def log_gamma(result: Posterior, t: int) -> np.ndarray:
+    """A column of log γ, which holds also what is too small for a float."""
+    return np.minimum(result.forward.log_alpha[t] + result.backward.log_beta[t] - result.log_likelihood, 0)
+
+
+def xi_factors(result: Posterior, t: int, i: int, j: int) -> list[Factor]:
+    """α, a, b and β of the move from state i at t to state j at t + 1."""
+    return [
+        (result.forward.log_alpha[t, i], "earlier"),
+        (float(log(result.model.transition[i, j])), "transition"),
+        (result.log_emissions[t + 1, j], "emission"),
+        (result.backward.log_beta[t + 1, j], "later"),
+    ]
+
+
+def _share(result: Posterior, left: Row, symbols: list[Row], factors: list[Factor], say: Voice) -> Formula:
+    """Some paths' probability over that of all paths."""
+    value = min(sum(factor for factor, _ in factors) - result.log_likelihood, 0)
+    numbers = Fraction(_WRITE.product(factors), _WRITE.value(result.log_likelihood))
+    return row(
+        left,
+        "=",
+        Fraction(_WRITE.named_product(symbols), say.likelihood()),
+        "=",
+        numbers,
+        "=",
+        _WRITE.value(value, "result"),
+    )
+
+
+def explain_gamma(result: Posterior, t: int, i: int, say: Voice) -> Step:
+    """Explain γ_i(t)."""
+    name = result.model.states[i]
+    state, now = label(name), moment(t)
+    symbols = [row(say.cell("α", now, state), role="earlier"), row(say.cell("β", now, state), role="later")]
+    factors: list[Factor] = [
+        (result.forward.log_alpha[t, i], "earlier"),
+        (result.backward.log_beta[t, i], "later"),
+    ]
+    formula = _share(result, say.cell("γ", now, state), symbols, factors, say)
+    return Step(
+        say("gamma.cell", state=name, t=t + 1),
+        (formula,),
+        note=say("gamma.column") * (i == result.model.n_states - 1),
+    )
+
+
+def explain_xi(result: Posterior, t: int, i: int, j: int, say: Voice) -> Step:
+    """Explain ξ_ij(t)."""
+    model, seen = result.model, result.observations[t + 1]
+    source, target = label(model.states[i]), label(model.states[j])
+    symbols = [
+        row(say.cell("α", moment(t), source), role="earlier"),
+        say.transition(source, target),
+        say.emission(target, label(written(seen, model))),
+        row(say.cell("β", moment(t + 1), target), role="later"),
+    ]
+    formula = _share(
+        result, say.cell("ξ", moment(t), source, target), symbols, xi_factors(result, t, i, j), say
+    )
+    sentence = say("xi.arrow", source=source.text, target=target.text, t=t + 1, next=t + 2)
+    note = say("xi.row", state=source.text, gamma=from_log(log_gamma(result, t)[i]))
+    return Step(
+        sentence, (formula,), frozenset({Entry("transition", i, j), *emission_entries(model, j, seen)}), note
+    )
+
+
+def percent(share: float) -> str:
+    """A share as a percentage."""
+    return f"{number(100 * share, 3)}%"

@@ -1,0 +1,65 @@
+"""One step of an explanation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hmmviz.explain.formula import Formula, plain
+from hmmviz.explain.numbers import number
+from hmmviz.model import HMM
+
+GAP = "?"
+
+
+class Entry(NamedTuple):
+    """One parameter of a model: `table` is "start", "transition", "stop" or "emission".
+
+    "start" has one row. The columns of "emission" are the symbols, or else the family's parameters.
+    """
+
+    table: str
+    row: int
+    column: int
+
+
+@dataclass(frozen=True)
+class Step:
+    """A sentence, up to two lines of formula, a small note, and the parameters that they use."""
+
+    sentence: str
+    formulas: tuple[Formula, ...] = ()
+    lit: frozenset[Entry] = field(default_factory=frozenset)
+    note: str = ""
+
+    def __str__(self) -> str:
+        lines = [self.sentence, *(plain(formula).strip() for formula in self.formulas), self.note]
+        return "\n".join(filter(None, lines))
+
+
+def written(observation: Any, model: HMM) -> str:
+    """An observation as pictures and formulas show it."""
+    if observation is None:
+        return GAP
+    if model.symbols is not None:
+        return str(observation)
+    return ", ".join(number(float(value), 5) for value in np.atleast_1d(observation))
+
+
+def emission_columns(model: HMM) -> Mapping[str, np.ndarray]:
+    """The emission parameters by name, each with a row for every state."""
+    parameters = model.emission.parameters
+    return {name: np.reshape(values, (model.n_states, -1)) for name, values in parameters.items()}
+
+
+def emission_entries(model: HMM, state: int, observation: Any) -> set[Entry]:
+    """The parameters behind b_state(observation)."""
+    if observation is None:
+        return set()
+    if model.symbols is None:
+        width = sum(values.shape[1] for values in emission_columns(model).values())
+        return {Entry("emission", state, column) for column in range(width)}
+    if observation not in model.symbols:
+        return set()
+    return {Entry("emission", state, model.symbols.index(observation))}

@@ -1,0 +1,148 @@
+"""A model's tables as a view shows them: a window of entries, some lit, some just changed."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hmmviz.explain.numbers import number
+from hmmviz.explain.step import Entry, emission_columns
+from hmmviz.explain.voice import Voice
+from hmmviz.model import HMM
+
+MOST_ROWS = 5
+MOST_COLUMNS = 6
+_LETTERS_ACROSS = 30
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One entry. `direction` is 1 or -1 where the last edit raised or lowered it."""
+
+    entry: Entry
+    value: float
+    text: str
+    lit: bool
+    direction: int
+
+
+@dataclass(frozen=True)
+class Table:
+    """The part of a table that is on show. `pages` counts the windows down and across.
+
+    `captions` head the columns. They are cut short where they name states, which the rows spell out.
+    """
+
+    name: str
+    title: str
+    rows: list[str]
+    columns: list[str]
+    captions: list[str]
+    cells: list[list[Cell]]
+    pages: tuple[int, int]
+    probabilities: bool
+
+
+def matrices(model: HMM) -> dict[str, np.ndarray]:
+    """The three tables as matrices. Stop probabilities are the last column of "transition"."""
+    emission = np.hstack(list(emission_columns(model).values()))
+    return {"start": model.start[None, :], "transition": model.exits, "emission": emission}
+
+
+def position(entry: Entry, model: HMM) -> Entry:
+    """Where an entry stands in `matrices`."""
+    return Entry("transition", entry.row, model.n_states) if entry.table == "stop" else entry
+
+
+def headings(model: HMM, voice: Voice) -> dict[str, Sequence[object]]:
+    """The labels of each table's columns."""
+    stop = [] if model.stop is None else [voice("table.stop")]
+    emission = model.symbols or [
+        voice(f"table.{name}") + (f" {column + 1}" if values.shape[1] > 1 else "")
+        for name, values in emission_columns(model).items()
+        for column in range(values.shape[1])
+    ]
+    return {"start": model.states, "transition": [*model.states, *stop], "emission": emission}
+
+
+def tables(
+    model: HMM,
+    voice: Voice,
+    lit: Collection[Entry] = (),
+    before: HMM | None = None,
+    pages: Mapping[str, int] | None = None,
+) -> list[Table]:
+    """Lay out π, A and B. A large table shows its lit entries, or the page that `pages` names."""
+    lit = {position(entry, model) for entry in lit}
+    earlier = matrices(before) if before is not None else {}
+    columns_of = headings(model, voice)
+    pages = pages or {}
+    shown = []
+    for name, values in matrices(model).items():
+        mine = [entry for entry in lit if entry.table == name]
+        height, width = values.shape
+        rows = _window(height, MOST_ROWS, {entry.row for entry in mine}, pages.get(f"{name}.rows"))
+        columns = _window(width, MOST_COLUMNS, {entry.column for entry in mine}, pages.get(f"{name}.columns"))
+        old = earlier[name] if name in earlier and earlier[name].shape == values.shape else values
+        digits = 3 if len(columns) < 5 else 2
+        probabilities = name != "emission" or model.symbols is not None
+        cells = [
+            [
+                Cell(
+                    Entry(name, i, j),
+                    float(values[i, j]),
+                    _short(values[i, j], digits) if probabilities else number(values[i, j]),
+                    Entry(name, i, j) in lit,
+                    direction(old[i, j], values[i, j]),
+                )
+                for j in columns
+            ]
+            for i in rows
+        ]
+        title = voice(f"table.{name}" if probabilities else f"table.{model.emission.family}")
+        if len(rows) < height or len(columns) < width:
+            title = voice("table.part", title=voice(f"table.{name}_short"), rows=height, columns=f"{width:,}")
+        names = [str(columns_of[name][j]) for j in columns]
+        shown.append(
+            Table(
+                name,
+                title,
+                [] if name == "start" else [str(model.states[i]) for i in rows],
+                names,
+                names if name == "emission" else _cut(names, _LETTERS_ACROSS // len(names)),
+                cells,
+                (math.ceil(height / MOST_ROWS), math.ceil(width / MOST_COLUMNS)),
+                probabilities,
+            )
+        )
+    return shown
+
+
+def direction(old: float, new: float) -> int:
+    """1 for a rise, -1 for a fall, 0 for no change beyond rounding."""
+    return 0 if math.isclose(old, new, rel_tol=1e-12) else 1 if new > old else -1
+
+
+def _cut(names: list[str], letters: int) -> list[str]:
+    """Shorten names, keeping their beginnings or else their ends, as long as they stay distinct."""
+    for part in (lambda name: name[: letters - 2] + "…", lambda name: "…" + name[2 - letters :]):
+        short = [name if len(name) <= letters else part(name) for name in names]
+        if len(set(short)) == len(names):
+            return short
+    return names
+
+
+def _short(probability: float, digits: int) -> str:
+    if 0 < probability < 1e-3:
+        return f"{probability:.0e}".replace("e-0", "e-")
+    return number(probability, 1 if probability < 0.01 and digits < 3 else digits)
+
+
+def _window(size: int, most: int, wanted: set[int], page: int | None) -> list[int]:
+    if page is not None:
+        first = max(0, min(page % math.ceil(size / most) * most, size - most))
+        return list(range(first, min(size, first + most)))
+    chosen = sorted(wanted)[:most]
+    spare = [index for index in range(min(size, most)) if index not in chosen]
+    return sorted(chosen + spare[: min(size, most) - len(chosen)])

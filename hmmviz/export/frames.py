@@ -1,0 +1,97 @@
+"""A view as the player takes it, in a notebook and in an exported page alike."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from hmmviz.drawing import fonts, theme
+from hmmviz.drawing.figures import Sheet, sheet_for
+from hmmviz.drawing.svg import svg_frame
+from hmmviz.drawing.view import Control, View
+from hmmviz.explain.formula import mathml
+from hmmviz.explain.tables import Table, tables
+from hmmviz.explain.voice import catalogue
+
+Json = dict[str, Any]
+
+_SCRIPTS = ("dom", "controls", "tables", "kernel", "player")
+_NEED_NO_KERNEL = ("jump", "audio")
+
+
+@cache
+def script() -> str:
+    """The front end: its files, joined."""
+    return "\n".join((files(__package__) / "player" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+
+
+@cache
+def stylesheet() -> str:
+    """The player's style, with the theme's colours and font."""
+    rules = (files(__package__) / "player" / "player.css").read_text("utf-8")
+    return f".hmmviz-screen{{{theme.variables()}--hv-font:{fonts.CSS_FAMILIES}}}\n{rules}"
+
+
+def outline(view: View, step: int, live: bool) -> Json:
+    """What the player must know beside the frames."""
+    groups = ("button.", "editor.") if live else ("button.",)
+    words = {
+        key.split(".")[1]: text for key, text in catalogue(view.language).items() if key.startswith(groups)
+    }
+    return {
+        "title": view.heading,
+        "language": view.language,
+        "count": len(view),
+        "step": step,
+        "words": words,
+    }
+
+
+def control_json(control: Control) -> Json:
+    """A control, with its options as pairs so that they keep their order and their type."""
+    return vars(control) | {"options": list(control.options.items())}
+
+
+class Camera:
+    """Turns steps into frames, on one figure that it keeps for each size of picture."""
+
+    def __init__(self, live: bool) -> None:
+        self._live = live
+        self._sheets: dict[bool, Sheet] = {}
+
+    def frame(
+        self, view: View, step: int, before: View | None = None, pages: Mapping[str, int] | None = None
+    ) -> Json:
+        """Draw and explain a step. `before` is the view before the last edit; `pages` turns big tables."""
+        beside = view.tables and view.model is not None
+        if beside not in self._sheets:
+            self._sheets[beside] = sheet_for(view, bare=True)
+        sheet = self._sheets[beside]
+        canvas = sheet.canvas()
+        view.draw(canvas, step, before)
+        canvas.finish()
+        explanation = view.explain(step)
+        model = view.model_at(step) if beside else None
+        editable = self._live and view.editable and model is view.model
+        earlier = before.model if before is not None and editable else None
+        shown = [] if model is None else tables(model, view.voice, explanation.lit, earlier, pages)
+        controls = [
+            control for control in view.controls(step) if self._live or control.kind in _NEED_NO_KERNEL
+        ]
+        return {
+            "step": step,
+            "counter": view.counter(step),
+            "svg": svg_frame(sheet.figure, canvas.hotspots),
+            "sentence": explanation.sentence,
+            "formulas": [mathml(formula) for formula in explanation.formulas],
+            "note": explanation.note,
+            "tables": [_table_json(table, editable) for table in shown],
+            "controls": [control_json(control) for control in controls],
+        }
+
+
+def _table_json(table: Table, editable: bool) -> Json:
+    return vars(table) | {
+        "cells": [[vars(cell) for cell in row] for row in table.cells],
+        "editable": editable,
+    }

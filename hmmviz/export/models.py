@@ -1,0 +1,87 @@
+"""A model as versioned, readable JSON, and back."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from hmmviz.model import HMM, Gaussian, Poisson
+
+FORMAT = "hmmviz-model"
+VERSION = 1
+MOST_BYTES = 500_000_000
+_FAMILIES = {"poisson": Poisson, "gaussian": Gaussian}
+
+
+def to_json(model: HMM) -> str:
+    """Write a model with one table row to a line. Every number comes back to the bit."""
+    family = model.emission.family
+    if family not in ("categorical", *_FAMILIES):
+        raise ValueError(f"A model with {family} emissions cannot be saved as JSON.")
+    for label in (*model.states, *(model.symbols or ())):
+        if not isinstance(label, str | int | float):
+            raise ValueError(f"The label {label!r} cannot be saved as JSON: use text or numbers.")
+    tables = {name: values.tolist() for name, values in model.emission.parameters.items()}
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "states": model.states,
+        "symbols": model.symbols,
+        "start": model.start.tolist(),
+        "transition": model.transition.tolist(),
+        "stop": None if model.stop is None else model.stop.tolist(),
+        "emission": {"family": family, **tables},
+    }
+    return _laid_out(document) + "\n"
+
+
+def _laid_out(value: Any, indent: str = "") -> str:
+    inner = indent + "  "
+    if isinstance(value, dict):
+        lines, brackets = [f'{inner}"{key}": {_laid_out(item, inner)}' for key, item in value.items()], "{}"
+    elif isinstance(value, list) and isinstance(value[0], list):
+        lines, brackets = [inner + _laid_out(row) for row in value], "[]"
+    else:
+        return json.dumps(value, ensure_ascii=False)
+    return brackets[0] + "\n" + ",\n".join(lines) + "\n" + indent + brackets[1]
+
+
+def load(path: str | PathLike[str]) -> HMM:
+    """Read a model that `save` wrote to a `.json` file."""
+    file = Path(path).expanduser()
+    if file.stat().st_size > MOST_BYTES:
+        raise ValueError(f"{file} is larger than the {MOST_BYTES // 10**6} MB that a model may take.")
+    try:
+        return _model(json.loads(file.read_bytes(), object_pairs_hook=_without_repeats))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{file} is not valid JSON: {error}.") from None
+    except UnicodeDecodeError:
+        raise ValueError(f"{file} is not UTF-8 text. Only a model's .json file can be loaded.") from None
+    except KeyError as error:
+        raise ValueError(f"{file} has no entry {error}.") from None
+    except (ValueError, TypeError, RecursionError) as error:
+        raise ValueError(f"{file} does not hold a valid model: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        raise ValueError("an entry is given twice.")
+    return entries
+
+
+def _model(document: Any) -> HMM:
+    if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
+        raise ValueError(f'it lacks "format": "{FORMAT}".')
+    if (version := document.pop("version")) != VERSION:
+        raise ValueError(
+            f"it has format version {version!r}, and this release reads {VERSION}. Update hmmviz."
+        )
+    if unknown := set(document) - {"states", "symbols", "start", "transition", "stop", "emission"}:
+        raise ValueError(f"the entry {min(unknown)!r} is not part of the format.")
+    tables = dict(document.pop("emission"))
+    family = tables.pop("family")
+    if family not in ("categorical", *_FAMILIES):
+        raise ValueError(f"the emission family {family!r} is unknown.")
+    emission = tables["probabilities"] if family == "categorical" else _FAMILIES[family](**tables)
+    return HMM(emission=emission, **document)

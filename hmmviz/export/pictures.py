@@ -1,0 +1,64 @@
+"""Steps as image files: PNG and SVG of one, PDF and GIF of many."""
+
+import io
+from collections.abc import Iterable
+
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_pdf import FigureCanvasPdf, PdfPages
+from matplotlib.figure import Figure
+from PIL import Image
+
+from hmmviz.drawing.figures import sheet_for
+from hmmviz.drawing.svg import svg_file
+from hmmviz.drawing.view import View
+
+_GIF_MILLISECONDS = 1200
+
+
+def svg(view: View, step: int, bare: bool) -> bytes:
+    """One step, with live text."""
+    return svg_file(sheet_for(view, bare).draw(view, step)).encode()
+
+
+def png(view: View, step: int, bare: bool) -> bytes:
+    """One step, sharp enough for a full-screen slide."""
+    return _encoded(_image(sheet_for(view, bare).draw(view, step), zoom=2))
+
+
+def still(view: View, step: int) -> bytes:
+    """One step as a small PNG, for a notebook that is read without a kernel."""
+    return _encoded(_few_colours(_image(sheet_for(view).draw(view, step))))
+
+
+def pdf(view: View, steps: Iterable[int], bare: bool) -> bytes:
+    """A page for each step."""
+    buffer, sheet = io.BytesIO(), sheet_for(view, bare)
+    with PdfPages(buffer, metadata={"Title": view.heading, "CreationDate": None}) as pages:
+        for step in steps:
+            FigureCanvasPdf(sheet.draw(view, step)).print_pdf(pages)
+    return buffer.getvalue()
+
+
+def gif(view: View, steps: Iterable[int], bare: bool) -> bytes:
+    """An animation that loops, resting on its last step."""
+    buffer, sheet = io.BytesIO(), sheet_for(view, bare)
+    first, *rest = (_few_colours(_image(sheet.draw(view, step))) for step in steps)
+    durations = [_GIF_MILLISECONDS] * len(rest) + [3 * _GIF_MILLISECONDS]
+    first.save(buffer, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    return buffer.getvalue()
+
+
+def _image(figure: Figure, zoom: float = 1) -> Image.Image:
+    figure.set_dpi(72 * zoom)
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()
+    return Image.frombuffer("RGBA", size, pixels).convert("RGB")
+
+
+def _few_colours(image: Image.Image) -> Image.Image:
+    return image.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
+
+
+def _encoded(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG")
+    return buffer.getvalue()

@@ -1,0 +1,67 @@
+// The line to the kernel. One request is under way at a time, and the next is chosen only when it has been
+// answered, so a fast hand or Play never builds up a queue of stale work.
+
+const AHEAD = 24;
+const BEHIND = 6;
+const HELD = 200;
+const REST_AFTER_ACTION = 250; // ms without fetching ahead, since one edit is often followed by another
+
+class Kernel {
+  constructor(model, player) {
+    Object.assign(this, { model, player, actions: [], waiting: null, restUntil: 0, told: null });
+    model.on("msg:custom", (reply, buffers) => this.receive(reply, buffers));
+  }
+
+  /** Queue a user's action. Of a drag, only the newest position is kept. */
+  ask(message, done) {
+    if (message.gesture && this.actions.at(-1)?.message.gesture === message.gesture) this.actions.pop();
+    this.actions.push({ message, done });
+    this.pump();
+  }
+
+  pump() {
+    clearTimeout(this.timer);
+    const { player } = this;
+    if (this.waiting) return;
+    if (this.actions.length) return this.send(this.actions.shift());
+    if (!player.frames.has(player.step)) return this.send({ message: { kind: "frames", steps: [player.step] } });
+    const rest = Math.max(40, this.restUntil - performance.now());
+    this.timer = setTimeout(() => this.fetchAhead(), rest);
+  }
+
+  fetchAhead() {
+    const { frames, step, state, visible } = this.player;
+    const near = Array.from({ length: AHEAD }, (_, i) => (i < BEHIND ? [step + i + 1, step - i - 1] : step + i + 1));
+    const wanted = visible && this.failed !== state.version ? [...near.flat(), 0, state.count - 1] : [];
+    const steps = [...new Set(wanted)].filter((each) => each >= 0 && each < state.count && !frames.has(each));
+    if (steps.length || step !== (this.told ?? state.step)) this.send({ message: { kind: "frames", steps } });
+  }
+
+  send({ message, done }) {
+    this.waiting = { id: Math.random(), message, done };
+    this.told = this.player.step;
+    this.model.send({ ...message, id: this.waiting.id, step: this.told });
+    this.player.root.classList.toggle("hv-busy", message.kind !== "frames" || message.steps[0] === this.told);
+  }
+
+  receive(reply, buffers) {
+    if (reply.id !== this.waiting?.id) return;
+    const { player, waiting } = this;
+    this.waiting = null;
+    player.root.classList.remove("hv-busy");
+    if (waiting.done) {
+      this.restUntil = performance.now() + REST_AFTER_ACTION;
+      waiting.done(reply, buffers);
+    } else if (reply.error) {
+      this.failed = player.state.version;
+      if (waiting.message.steps[0] === player.step) player.giveUp(reply.error);
+    } else if (reply.version === player.state.version) {
+      for (const frame of reply.frames) player.frames.set(frame.step, frame);
+      const distance = (step) => Math.abs(step - player.step);
+      const far = [...player.frames.keys()].sort((a, b) => distance(a) - distance(b)).slice(HELD);
+      far.forEach((step) => player.frames.delete(step));
+      player.paint();
+    }
+    this.pump();
+  }
+}

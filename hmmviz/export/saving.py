@@ -1,0 +1,82 @@
+"""Save a model, result or run in the format that a file's suffix names."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hmmviz.explain.voice import Complaint
+from hmmviz.export.files import replacing
+from hmmviz.export.models import to_json
+from hmmviz.model import HMM
+
+if TYPE_CHECKING:
+    from hmmviz.drawing.view import View
+
+SUFFIXES = (".html", ".pdf", ".gif", ".svg", ".png", ".json")
+MOST_FRAMES = 1000
+
+
+def save(
+    x: object,
+    path: str | PathLike[str],
+    step: int | None = None,
+    steps: Iterable[int] | slice | None = None,
+    *,
+    bare: bool = False,
+    **options: Any,
+) -> Path:
+    """Write `x` to a file, and return the file's path. A failed save leaves an earlier file whole.
+
+    `.html`, `.pdf` and `.gif` hold every step, or those in `steps` (a range, a slice or a list), up to
+    `MOST_FRAMES`. `.svg` and `.png` hold one `step`, the last by default. `.json` holds a model. `bare`
+    leaves out all but the picture. Other keywords are the view's options, as for `show`.
+    """
+    file = Path(path).expanduser()
+    suffix = file.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise ValueError(f"Cannot save {file.name!r}: the name must end in one of {', '.join(SUFFIXES)}.")
+    if suffix == ".json" and not isinstance(x, HMM):
+        raise ValueError(f"A .json file holds a model, not a {type(x).__name__}. Save its .model instead.")
+    with replacing(file) as temporary:
+        if isinstance(x, HMM) and suffix == ".json":
+            temporary.write_bytes(to_json(x).encode())
+        else:
+            from hmmviz.drawing.view import view_of  # only pictures need matplotlib
+
+            temporary.write_bytes(rendered(view_of(x, **options), suffix, step, steps, bare))
+    return file
+
+
+def rendered(
+    view: "View", suffix: str, step: int | None, steps: Iterable[int] | slice | None, bare: bool = False
+) -> bytes:
+    """The content of a picture file of a view."""
+    from hmmviz.export import html, pictures
+
+    if suffix in (".svg", ".png"):
+        if steps is not None:
+            raise ValueError(f"A {suffix} file holds one step: choose it with step=, not steps=.")
+        return (pictures.svg if suffix == ".svg" else pictures.png)(view, view.index(step), bare)
+    if steps is None and step is not None and suffix != ".html":
+        steps = [step]
+    chosen = _chosen(view, steps)
+    if suffix == ".html":
+        start = view.index(step, default=chosen[0])
+        if start not in chosen:
+            raise ValueError(f"The page cannot open at step {step}, which is not among its steps.")
+        return html.page(view, sorted(set(chosen)), start).encode()
+    return (pictures.pdf if suffix == ".pdf" else pictures.gif)(view, chosen, bare)
+
+
+def _chosen(view: "View", steps: Iterable[int] | slice | None) -> list[int]:
+    if steps is None or isinstance(steps, slice):
+        steps = range(len(view))[steps or slice(None)]
+    if not isinstance(steps, Iterable):
+        raise ValueError(f"steps is {steps!r}, but must be a range, a slice or a list, such as range(10).")
+    wanted = steps if isinstance(steps, range) else list(steps)
+    if len(wanted) > MOST_FRAMES:
+        raise Complaint("error.too_many_frames", count=f"{len(wanted):,}", most=MOST_FRAMES)
+    if not wanted:
+        raise Complaint("error.no_frames")
+    return [view.index(step) for step in wanted]

@@ -1,0 +1,187 @@
+"""The player as a notebook widget."""
+
+import base64
+import json
+import os
+import threading
+import time
+from typing import Any
+
+import anywidget
+import traitlets
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+from hmmviz.drawing import fonts
+from hmmviz.drawing.view import View, view_of
+from hmmviz.explain.voice import Complaint
+from hmmviz.export import html, pictures
+from hmmviz.export.frames import Json, script, stylesheet
+from hmmviz.export.models import to_json
+from hmmviz.export.saving import rendered
+from hmmviz.inference import ImpossibleSequence
+from hmmviz.model import HMM
+from hmmviz.widgets.session import Session
+
+# Fetching ahead hands back after this long, so that a click never waits behind it.
+_BATCH_SECONDS = 0.04
+MOST_SITE_FRAMES = 150
+
+
+class Player(anywidget.AnyWidget):
+    """A view of `x` to step through and edit. `show` makes one and displays it."""
+
+    _esm = script() + "\nexport default { render };"
+    _css = stylesheet()
+    _state = traitlets.Dict().tag(sync=True)
+    _font = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, x: object, step: int | None = None, **options: Any) -> None:
+        view = view_of(x, **options)
+        self._session = Session(view, view.index(step, default=0))
+        self._still_step = view.index(step, default=view.poster)
+        self._glyphs: set[str] = set()
+        self._on_show = False
+        # JupyterLab delivers the player's messages on a thread of their own, also while a cell runs.
+        self._lock = threading.RLock()
+        state = self._session.state()
+        super().__init__(_state=state, _font=self._font_for(state))
+        self.on_msg(self._receive)
+
+    @property
+    def view(self) -> View:
+        """The view as it stands, after all edits and switches. `plot` and `save` take it."""
+        return self._session.view
+
+    @property
+    def result(self) -> Any:
+        """The model, result or run on show."""
+        return self.view.result
+
+    @property
+    def model(self) -> HMM | None:
+        """The model, with the edits made in the player."""
+        return self.view.model
+
+    @property
+    def observations(self) -> list[Any] | None:
+        """The observations, with the edits made in the player."""
+        return None if self.view.observations is None else list(self.view.observations)
+
+    @property
+    def step(self) -> int:
+        """The step on show, as a Python index. Set it to move the player."""
+        return self._session.step
+
+    @step.setter
+    def step(self, step: int) -> None:
+        with self._lock:
+            self._session.step = self.view.index(step)
+            self._publish(self._session.state() | {"moved": time.monotonic()})
+
+    def _receive(self, _widget: object, message: Json, _buffers: object) -> None:
+        reply: Json = {"id": message["id"]}
+        buffers: list[bytes] = []
+        with self._lock:
+            try:
+                reply |= self._answer(message, buffers)
+            except (Exception, KeyboardInterrupt) as error:  # the front end waits for a reply, come what may
+                reply["error"] = self._reason(error)
+            self.send(reply, buffers)
+
+    def _answer(self, message: Json, buffers: list[bytes]) -> Json:
+        session, view = self._session, self.view
+        session.step = min(message["step"], len(view) - 1)
+        if message["kind"] == "act":
+            state, notice = session.act(message["name"], message["value"], message.get("gesture"))
+            self._publish(state)
+            return {"notice": notice}
+        if message["kind"] == "save":
+            buffers.append(self._file(message["suffix"], message["first"], message["last"]))
+            return {
+                "name": f"hmmviz-{'model' if message['suffix'] == '.json' else view.name}{message['suffix']}"
+            }
+        frames, deadline = [], time.monotonic() + _BATCH_SECONDS
+        for step in message["steps"]:
+            frames.append(session.frame(step))
+            if time.monotonic() > deadline:
+                break
+        self._font = self._font_for(frames)
+        return {"version": session.version, "frames": frames}
+
+    def _file(self, suffix: str, first: int | None, last: int | None) -> bytes:
+        view = self.view
+        if suffix == ".json" and view.model is not None:
+            return to_json(view.model).encode()
+        if suffix in (".svg", ".png"):
+            return rendered(view, suffix, self.step, None)
+        return rendered(
+            view, suffix, None, slice(max(int(first or 1), 1) - 1, max(int(last or len(view)), 0))
+        )
+
+    def _reason(self, error: BaseException) -> str:
+        if isinstance(error, Complaint):
+            return self.view.voice(error.key, **error.values)
+        if isinstance(error, ImpossibleSequence):
+            return self.view.voice("error.impossible", t=error.step + 1)
+        return str(error) if isinstance(error, ValueError) else repr(error)
+
+    def _publish(self, state: Json) -> None:
+        with self.hold_sync():
+            self._font, self._state = self._font_for(state), state
+
+    def _font_for(self, content: object) -> str:
+        """The embedded font, grown by any characters of `content` that it lacks."""
+        new = fonts.scarce(json.dumps(content, ensure_ascii=False)) - self._glyphs
+        self._glyphs |= new
+        return fonts.subset(self._glyphs) if new else self._font
+
+    @property
+    def _poster(self) -> int:
+        """The step of the still picture: a telling one, until the user has chosen another."""
+        return self._still_step if self._session.version == 0 else self.step
+
+    def __repr__(self) -> str:
+        return f"{self.view.heading} ({self.view.counter(self._poster)})\n{self.view.explain(self._poster)}"
+
+    def _ipython_display_(self) -> None:
+        """Display the live player, with a still picture for readers who have no kernel, once in a cell."""
+        shell = get_ipython()
+        if shell is None or self._on_show:
+            return
+
+        def cell_ended(_result: object) -> None:
+            self._on_show = False
+            shell.events.unregister("post_run_cell", cell_ended)
+
+        self._on_show = True
+        shell.events.register("post_run_cell", cell_ended)
+        view = self.view
+        bundle: Json = {"text/plain": repr(self)}
+        if os.environ.get("HMMVIZ_STATIC"):
+            bundle["text/html"] = html.fragment(view, _site_steps(len(view), self.step), self.step)
+        else:
+            bundle["image/png"] = base64.b64encode(pictures.still(view, self._poster)).decode()
+            widget = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+            bundle["application/vnd.jupyter.widget-view+json"] = widget
+        display(bundle, raw=True)
+
+
+def _site_steps(count: int, start: int) -> list[int]:
+    """Every step of a short view. Of a long one: the ends, the steps around `start`, and an even spread."""
+    if count <= MOST_SITE_FRAMES:
+        return list(range(count))
+    third = MOST_SITE_FRAMES // 3
+    near = range(max(0, start - third // 4), min(count, start + third))
+    return sorted({*near, *range(0, count, -(-count // third)), count - 1})
+
+
+def show(x: object, step: int | None = None, **options: Any) -> Player:
+    """Display the interactive player for a model, result or run, and return it.
+
+    It opens at `step`, a Python index. Every view takes `language=` ("en", "zh", "ja"), `notation=`
+    ("lecture", "rabiner"), `title=` and `tables=`; `view=` chooses among the views of `x`.
+    """
+    player = Player(x, step, **options)
+    player._ipython_display_()
+    return player

@@ -1,0 +1,92 @@
+"""A sequence of observations as one line of text that the user can retype."""
+
+import csv
+import difflib
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hmmviz.explain.numbers import read_number
+from hmmviz.explain.step import GAP, emission_columns
+from hmmviz.explain.voice import Complaint
+from hmmviz.model import HMM
+
+MOST_TYPED = 20_000
+_COMMAS = ",、，;；"
+# A label in double quotes, or a run of anything but separators.
+_TOKEN = re.compile(rf'"(?:[^"]|"")*"|[^\s{_COMMAS}]+')
+
+
+def as_text(observations: Sequence[Any], model: HMM) -> str:
+    """Write observations so that `from_text` gives them back."""
+    if model.symbols is not None:
+        words = {symbol: _quoted(str(symbol)) for symbol in model.symbols} | {None: GAP}
+        return " ".join(words[each] for each in observations)
+    steps = ([None] if each is None else np.atleast_1d(each).tolist() for each in observations)
+    return ("; " if _dimensions(model) > 1 else " ").join(" ".join(map(_figure, step)) for step in steps)
+
+
+def from_text(text: str, model: HMM) -> list[Any]:
+    """Read observations between spaces or commas. `?` is a gap; semicolons part steps of several numbers."""
+    if model.symbols is not None:
+        observations = _symbols(text, model.symbols)
+    elif (width := _dimensions(model)) > 1:
+        steps = [_numbers(step, model) for step in re.split("[;；]", text) if step.strip()]
+        observations = [[np.nan if value is None else value for value in step] for step in steps]
+        observations = [[np.nan] * width if np.isnan(step).all() else step for step in observations]
+        if any(len(step) != width for step in observations):
+            raise Complaint("error.dimensions", n=width)
+    else:
+        observations = _numbers(text, model)
+    if not observations:
+        raise Complaint("error.no_observations")
+    if len(observations) > MOST_TYPED:
+        raise Complaint("error.too_many_typed", most=f"{MOST_TYPED:,}")
+    return observations
+
+
+def _dimensions(model: HMM) -> int:
+    return next(iter(emission_columns(model).values())).shape[1]
+
+
+def _figure(value: float | None) -> str:
+    return GAP if value is None or np.isnan(value) else repr(value).removesuffix(".0")
+
+
+def _quoted(label: str) -> str:
+    bare = label != GAP and '"' not in label and _TOKEN.fullmatch(label)
+    return label if bare else '"' + label.replace('"', '""') + '"'
+
+
+def _numbers(text: str, model: HMM) -> list[Any]:
+    if model.emission.is_density and (doubtful := re.search(r"(?<![\d.])\d+,\d+(?![\d.])", text)):
+        raise Complaint("error.comma", text=doubtful[0])
+    values = [None if token == GAP else read_number(token) for token in _TOKEN.findall(text)]
+    for value in values:
+        if value is not None and not model.emission.is_density and (value < 0 or value % 1):
+            raise Complaint("error.not_a_count", value=f"{value:g}")
+    return values
+
+
+def _symbols(text: str, symbols: Sequence[Any]) -> list[Any]:
+    names = {str(symbol): symbol for symbol in symbols}
+    folded = {name.casefold(): symbol for name, symbol in names.items()}
+    case_matters = len(folded) < len(names)
+    tokens = _TOKEN.findall(text)
+    if all(len(name) == 1 for name in names):
+        tokens = [piece for token in tokens for piece in ([token] if token[0] == '"' else token)]
+    observations = []
+    for position, token in enumerate(tokens, 1):
+        name = next(csv.reader([token]))[0]
+        if token == GAP:
+            observations.append(None)
+        elif name in names:
+            observations.append(names[name])
+        elif name.casefold() in folded and not case_matters:
+            observations.append(folded[name.casefold()])
+        else:
+            nearest = difflib.get_close_matches(name, names, n=1, cutoff=0)[0]
+            raise Complaint("error.unknown_symbol", symbol=name, t=position, nearest=nearest)
+    return observations
