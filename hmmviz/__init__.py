@@ -17,7 +17,8 @@ _NAMES = {
     "datasets.hmmlearn_models": "from_hmmlearn to_hmmlearn",
     "drawing": "plot",
     "export": "save load",
-    "widgets": "show Player",
+    "widgets.player": "show Player",
+    "widgets.exercises": "check check_answer practise",
 }
 _HOME = {name: module for module, names in _NAMES.items() for name in names.split()}
 _MODULES = {"examples": "datasets.examples", "datasets": "datasets", "applications": "applications"}

@@ -124,6 +124,14 @@ class View:
         """This view with the true states of an example that was picked, if it can show them."""
         return self
 
+    def step_from(self, other: "View", step: int) -> int:
+        """The step at which to open this view, coming from a step of a sibling."""
+        return 0
+
+    def offline(self) -> "View":
+        """The view to export, where no kernel can answer. It must have as many steps."""
+        return self
+
     def controls(self, step: int) -> list[Control]:
         """The view's own controls. The player adds those that all views share."""
         return [

@@ -54,6 +54,7 @@ def rendered(
     """The content of a picture file of a view."""
     from hmmviz.export import html, pictures
 
+    view = view.offline()
     if suffix in (".svg", ".png"):
         if steps is not None:
             raise ValueError(f"A {suffix} file holds one step: choose it with step=, not steps=.")

@@ -159,7 +159,7 @@ class Player(anywidget.AnyWidget):
         view = self.view
         bundle: Json = {"text/plain": repr(self)}
         if os.environ.get("HMMVIZ_STATIC"):
-            bundle["text/html"] = html.fragment(view, _site_steps(len(view), self.step), self.step)
+            bundle["text/html"] = html.fragment(view.offline(), _site_steps(len(view), self.step), self.step)
         else:
             bundle["image/png"] = base64.b64encode(pictures.still(view, self._poster)).decode()
             widget = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}

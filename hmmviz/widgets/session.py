@@ -68,7 +68,8 @@ class Session:
     def _apply(self, name: str, value: Any) -> str:
         view = self.view
         if name == "view":
-            self.view, self.step, self._before = view.sibling(value), 0, None
+            self.view, self._before = view.sibling(value), None
+            self.step = self.view.step_from(view, self.step)
         elif name in ("language", "notation", "tables") or name in view.choices:
             self.view, self.step = view.act(name, value, self.step)
             if self._before is not None:

@@ -30,6 +30,12 @@ class DecodersView(PosteriorView, draws=Posterior, name="decoders"):
     def __len__(self) -> int:
         return self.subject.length
 
+    def step_of(self, t: int, state: int) -> int:
+        return t
+
+    def time_of(self, step: int) -> int:
+        return step
+
     @property
     def poster(self) -> int:
         return int(np.argmax(self._decoders.disputed))

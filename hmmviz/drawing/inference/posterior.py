@@ -11,6 +11,7 @@ from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.grid import Grid, Look
 from hmmviz.drawing.inference.base import SequenceView
 from hmmviz.drawing.theme import state_colour
+from hmmviz.drawing.view import View
 from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.numbers import from_log, number
 from hmmviz.explain.posterior import explain_gamma, explain_xi, log_gamma, xi_factors
@@ -41,6 +42,17 @@ class PosteriorView(SequenceView):
     def knowing(self, true_states: Sequence[Any] | None) -> Self:
         return replace(self, true_states=true_states, first=1)
 
+    def step_of(self, t: int, state: int) -> int:
+        """The step about a cell."""
+        raise NotImplementedError
+
+    def time_of(self, step: int) -> int:
+        """The time that a step is about."""
+        raise NotImplementedError
+
+    def step_from(self, other: View, step: int) -> int:
+        return self.step_of(other.time_of(step), 0) if isinstance(other, PosteriorView) else 0
+
     def _gammas(self, grid: Grid, looks: dict[tuple[int, int], tuple[Look, str]], filled: int) -> None:
         """Draw the first `filled` cells of γ with a bar each, except where `looks` says otherwise."""
         result, n = self.subject, self.subject.model.n_states
@@ -68,6 +80,12 @@ class GammaView(PosteriorView, draws=Posterior, name="gamma"):
     def __len__(self) -> int:
         return self.subject.length * self.subject.model.n_states
 
+    def step_of(self, t: int, state: int) -> int:
+        return t * self.subject.model.n_states + state
+
+    def time_of(self, step: int) -> int:
+        return step // self.subject.model.n_states
+
     def explain(self, step: int) -> Step:
         return explain_gamma(self.subject, *divmod(step, self.subject.model.n_states), self.voice)
 
@@ -76,7 +94,7 @@ class GammaView(PosteriorView, draws=Posterior, name="gamma"):
         t, i = divmod(step, model.n_states)
         grid = Grid(canvas, model, self.observations, t, self.voice)
         roles = {time: "earlier" if time <= t else "later" for time in grid.columns}
-        grid.headings(lambda time, state: time * model.n_states + state, roles, {i})
+        grid.headings(self.step_of, roles, {i})
         grid.arrows(grid.moves(), "faint")
         if t:
             ways = result.forward.log_alpha[t - 1] + log(model.transition[:, i])
@@ -120,7 +138,10 @@ class XiView(PosteriorView, draws=Posterior, name="xi"):
         t, move = divmod(step, len(self._moves))
         return t, *self._moves[move].tolist()
 
-    def _step_of(self, t: int, state: int) -> int:
+    def time_of(self, step: int) -> int:
+        return step // len(self._moves)
+
+    def step_of(self, t: int, state: int) -> int:
         """The first move out of a cell."""
         move = min(int(np.searchsorted(self._moves[:, 0], state)), len(self._moves) - 1)
         return min(t, self.subject.length - 2) * len(self._moves) + move
@@ -131,7 +152,7 @@ class XiView(PosteriorView, draws=Posterior, name="xi"):
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         result, (t, i, j) = self.subject, self._move(step)
         grid = Grid(canvas, result.model, self.observations, t + 1, self.voice)
-        grid.headings(self._step_of, {t + 1: "emission"}, {i, j})
+        grid.headings(self.step_of, {t + 1: "emission"}, {i, j})
         grid.arrows(grid.moves(), "faint")
         for time in range(grid.columns.start, t + 1):
             xi = result.xi_at(time)

@@ -1,0 +1,49 @@
+"""Checks on what a picture shows."""
+
+import itertools
+import warnings
+
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+import hmmviz as hv
+
+
+def texts(figure):
+    return [text for axes in figure.axes for text in axes.texts if text.get_text().strip()]
+
+
+def words(x, step=None, **options):
+    """Every piece of text in the plot of a step."""
+    return [text.get_text() for text in texts(hv.plot(x, step, **options))]
+
+
+def faults(figure, smallest=0):
+    """Texts that are cut off, overlap another, or are smaller than `smallest`. A missing glyph raises."""
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        boxes = [(text, _ink(text, renderer)) for text in texts(figure)]
+    page = figure.bbox.padded(1)
+    found = [
+        f"{text.get_text()!r} is cut off"
+        for text, box in boxes
+        if not (page.contains(*box.min) and page.contains(*box.max))
+    ]
+    found += [f"{t.get_text()!r} has size {t.get_size():.1f}" for t, _ in boxes if t.get_size() < smallest]
+    for (one, a), (other, b) in itertools.combinations(boxes, 2):
+        if min(a.x1, b.x1) > max(a.x0, b.x0) and min(a.y1, b.y1) > max(a.y0, b.y0):
+            found.append(f"{one.get_text()!r} overlaps {other.get_text()!r}")
+    return found
+
+
+def _ink(text, renderer):
+    """About the box that a text's letters fill: its line, without the room above and below."""
+    box, size = text.get_window_extent(renderer), text.get_size() * text.figure.dpi / 72
+    if text.get_rotation():
+        return box.padded(-(box.width - 0.8 * size) / 2, -1)
+    return box.padded(-1.2, -(box.height - 0.8 * size) / 2)
+
+
+def assert_legible(x, step=None, smallest=0, **options):
+    found = faults(hv.plot(x, step, **options), smallest)
+    assert not found, f"step {step}, {options}: {found}"
