@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from hmmviz import datasets
 from hmmviz.export.notebooks import copy_companions, missing_data
 
 SCRATCH = pytest.StashKey[tempfile.TemporaryDirectory]()
@@ -23,4 +24,6 @@ def pytest_runtest_setup(item):
         scratch = lesson.stash[SCRATCH] = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         lesson.addfinalizer(scratch.cleanup)
         copy_companions(lesson.path.parent, Path(scratch.name))
-        lesson.kernel.kc.execute_interactive(f"__import__('os').chdir({scratch.name!r})", silent=True)
+        data = str(datasets.folder().resolve())  # while HMMVIZ_DATA is set, nothing is downloaded
+        for call in [f"chdir({scratch.name!r})", f"environ.update(HMMVIZ_DATA={data!r})"]:
+            lesson.kernel.kc.execute_interactive(f"__import__('os').{call}", silent=True)

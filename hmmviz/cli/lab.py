@@ -40,7 +40,7 @@ def serve(folder: Path, first: str, arguments: Namespace) -> None:
     if arguments.notebook:
         from notebook.app import JupyterNotebookApp as App
     else:
-        from jupyterlab.labapp import LabApp as App  # type: ignore[assignment]
+        from jupyterlab.labapp import LabApp as App
 
     view = "notebooks" if arguments.notebook else "lab/tree"
     options = [

@@ -14,6 +14,7 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
+from hmmviz import datasets
 from hmmviz.export.files import replacing
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -68,8 +69,6 @@ def read(path: Path) -> NotebookNode:
 
 def missing_data(notebook: NotebookNode) -> list[str]:
     """The data sets that the lesson lists in its metadata and that are not on disk."""
-    from hmmviz import datasets
-
     return [
         name for name in notebook.metadata.get("hmmviz", {}).get("data", []) if not datasets.available(name)
     ]
@@ -85,6 +84,7 @@ def execute(path: Path, static: bool = False) -> NotebookNode:
     variables = {
         name: value for name, value in os.environ.items() if name not in ("HMMVIZ_STATIC", "MPLBACKEND")
     }
+    variables["HMMVIZ_DATA"] = str(datasets.folder().resolve())  # while it is set, nothing is downloaded
     if static:
         variables["HMMVIZ_STATIC"] = "1"
     client = NotebookClient(

@@ -1,0 +1,45 @@
+# The same packages as pyproject.toml with its test extra. A test keeps the two in step.
+name: hmmviz
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9.18
+  - biopython>=1.84
+  - conllu>=6
+  - distributed
+  - hmmlearn>=0.3.3
+  - hypothesis
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - jupyterlab>=4.2
+  - markdown-it-py>=3.0
+  - matplotlib-base>=3.10
+  - mdit-py-plugins>=0.4
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - nbval
+  - notebook>=7
+  - numba>=0.61
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pillow>=10
+  - pooch>=1.8
+  - pygments>=2.18
+  - pysoundfile>=0.13
+  - pytest
+  - pytest-xdist
+  - rapidfuzz>=3
+  - scipy>=1.13
+  - tqdm>=4.66
+  - uharfbuzz
+  - pip
+  - pip:
+      - jaconv>=0.4
+      - kaldi-native-fbank>=1.23
+      - math-core>=0.9
+      - noto-cjk-sans-jp-regular
+      - playwright
+      - rhoknp>=1.7
+      - -e .
