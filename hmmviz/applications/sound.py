@@ -1,0 +1,91 @@
+"""From sound to observations: one vector of numbers for every hundredth of a second."""
+
+from typing import Any
+
+import numpy as np
+
+from hmmviz.datasets import Recording
+
+RATE = 8000
+"""Samples a second. Other recordings are resampled to this, the rate of a telephone."""
+FRAME, HOP = 0.025, 0.010
+"""Each observation describes FRAME seconds of sound, and the next starts HOP seconds later."""
+QUIET = 9.0
+"""How far below the loudest frame, in natural logs of energy, silence begins: about 39 dB."""
+TOP = 3800
+"""The highest frequency that is heard, in Hz."""
+
+
+def features(recording: Recording) -> np.ndarray:
+    """A T×26 table: 13 MFCCs, which outline the spectrum, and how fast each is changing.
+
+    The first is the frame's loudness, relative to the loudest. Silence at either end is left out.
+    """
+    return heard(recording)[0]
+
+
+def heard(recording: Recording) -> tuple[np.ndarray, slice]:
+    """The features, and which of the recording's frames they describe."""
+    import kaldi_native_fbank as kaldi
+
+    mfcc = _frames(kaldi.OnlineMfcc, kaldi.MfccOptions(), recording, bands=23)
+    mfcc[:, 0] -= mfcc[:, 0].max()
+    loud = np.flatnonzero(mfcc[:, 0] > -QUIET)
+    spoken = slice(int(loud[0]), int(loud[-1]) + 1)
+    return kaldi.compute_deltas(kaldi.DeltaOptions(order=1, window=2), mfcc[spoken]).astype(float), spoken
+
+
+def spectrogram(recording: Recording, bands: int = 48) -> np.ndarray:
+    """The log energy of each frame (rows) in bands of pitch (columns), evenly spaced in mels."""
+    import kaldi_native_fbank as kaldi
+
+    return _frames(kaldi.OnlineFbank, kaldi.FbankOptions(), recording, bands)
+
+
+def _frames(analyser: Any, options: Any, recording: Recording, bands: int) -> np.ndarray:
+    name, samples = recording.name or "The recording", np.asarray(recording.samples, float)
+    if samples.ndim != 1 or not np.isfinite(samples).all():
+        raise ValueError(f"{name} must be one channel of finite numbers.")
+    if recording.seconds < FRAME or np.ptp(samples) == 0:
+        raise ValueError(f"{name} holds no sound.")
+    if recording.rate != RATE:
+        from scipy.signal import resample_poly
+
+        samples = resample_poly(samples, RATE, recording.rate)
+    frame = options.frame_opts
+    frame.samp_freq, frame.frame_length_ms, frame.frame_shift_ms = RATE, 1000 * FRAME, 1000 * HOP
+    frame.dither = 0  # random noise would make two runs differ
+    options.mel_opts.num_bins, options.mel_opts.high_freq = bands, TOP
+    stream = analyser(options)
+    stream.accept_waveform(RATE, (samples * (2**15 / np.abs(samples).max())).tolist())
+    stream.input_finished()
+    return np.array([stream.get_frame(t) for t in range(stream.num_frames_ready)])
+
+
+# The two lowest resonances of the mouth for each vowel, in Hz.
+_VOWELS = {"a": (750, 1200), "i": (290, 2300), "u": (320, 800)}
+
+
+def synthetic_words(takes: int = 10, seed: int = 0) -> list[Recording]:
+    """Made-up words that need no download. All have the same three vowels, so only the order tells."""
+    random = np.random.default_rng(seed)
+    return [
+        Recording(_say(word, random), RATE, f"{word}_robot_{take}", word, "robot", take)
+        for word in ("aiu", "iau", "uia")
+        for take in range(takes)
+    ]
+
+
+def _say(word: str, random: np.random.Generator) -> np.ndarray:
+    """A buzz whose harmonics are loud near the resonances, which glide from vowel to vowel."""
+    lengths = random.uniform(0.12, 0.28, len(word))
+    ends = np.cumsum(lengths)
+    time = np.arange(int(ends[-1] * RATE)) / RATE
+    holds = np.column_stack([ends - lengths + 0.02, ends - 0.02]).ravel()
+    targets = np.repeat([_VOWELS[vowel] for vowel in word], 2, axis=0) * random.uniform(0.92, 1.08)
+    pitch = random.uniform(100, 150)
+    harmonics = np.arange(pitch, TOP, pitch)[:, None]
+    loudness = sum(1 / (1 + ((harmonics - np.interp(time, holds, hz)) / 90) ** 2) for hz in targets.T)
+    sound = (loudness * np.sin(2 * np.pi * harmonics * time)).sum(axis=0) + random.normal(0, 0.02, len(time))
+    fade = np.minimum(1, np.minimum(time, time[-1] - time) / 0.02)
+    return 0.5 * fade * sound / np.abs(sound).max()

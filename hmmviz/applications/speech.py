@@ -1,0 +1,114 @@
+"""Recognising single words: one left-to-right model for each, and the likeliest model wins."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hmmviz.applications.confusions import Confusions
+from hmmviz.applications.sound import features
+from hmmviz.datasets import Recording
+from hmmviz.inference import Viterbi, log_likelihood, viterbi
+from hmmviz.learning import baum_welch
+from hmmviz.model import HMM, Gaussian
+
+
+def left_to_right(examples: Sequence[np.ndarray], n_states: int) -> HMM:
+    """A start for EM: cut each example into equal parts, and give each part a state.
+
+    A state may only stay or move on to the next. EM never changes a zero, so that holds for good.
+    """
+    frames = np.concatenate(examples)
+    longest = max(map(len, examples))
+    if not 1 <= n_states <= longest:
+        raise ValueError(f"n_states must be from 1 to {longest}, the longest example's number of frames.")
+    parts = np.concatenate([np.arange(len(each)) * n_states // len(each) for each in examples])
+    leave = min(0.5, n_states * len(examples) / len(frames))
+    transition = (1 - leave) * np.eye(n_states) + leave * np.eye(n_states, k=1)
+    transition[-1, -1] = 1
+    means = np.array([frames[parts == state].mean(axis=0) for state in range(n_states)])
+    return HMM(
+        states=range(1, n_states + 1),
+        start=np.eye(n_states)[0],
+        transition=transition,
+        emission=Gaussian(means=means, variances=np.tile(frames.var(axis=0) + 1e-6, (n_states, 1))),
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recogniser:
+    """A model for each word."""
+
+    models: Mapping[str, HMM]
+
+    @classmethod
+    def train(cls, recordings: Iterable[Recording], n_states: int = 12, iterations: int = 10) -> "Recogniser":
+        """Fit each word's model by Baum-Welch to the recordings of that word."""
+        examples: dict[str, list[np.ndarray]] = {}
+        for recording in recordings:
+            examples.setdefault(_word(recording), []).append(features(recording))
+        return cls.fit(examples, n_states, iterations)
+
+    @classmethod
+    def fit(
+        cls, examples: Mapping[str, Sequence[np.ndarray]], n_states: int = 12, iterations: int = 10
+    ) -> "Recogniser":
+        """As `train`, from each word's tables of features."""
+        if not examples:
+            raise ValueError("There are no recordings to train on.")
+        models = {}
+        for word, tables in examples.items():
+            start = left_to_right(tables, n_states)
+            models[word] = baum_welch(start, *tables, max_iter=iterations, tol=None).model
+        return cls(models)
+
+    def recognise(self, recording: Recording) -> "Recognition":
+        """Score a recording under every word's model."""
+        if not isinstance(recording, Recording):
+            raise ValueError("Give a Recording. datasets.read_recording(path) reads one from a file.")
+        heard = features(recording)
+        scores = {word: log_likelihood(model, heard) for word, model in self.models.items()}
+        return Recognition(self, recording, heard, scores)
+
+    def evaluate(self, recordings: Iterable[Recording]) -> Confusions:
+        """Score the recogniser on recordings whose words are known."""
+        return Confusions((each.name, _word(each), self.recognise(each).word) for each in recordings)
+
+    def __repr__(self) -> str:
+        return f"Recogniser({', '.join(self.models)})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recognition:
+    """What was heard in a recording. `scores` holds each word's log-likelihood, which is a log density."""
+
+    recogniser: Recogniser
+    recording: Recording
+    features: np.ndarray
+    scores: Mapping[str, float]
+
+    @cached_property
+    def ranking(self) -> list[str]:
+        """The words, the likeliest first."""
+        return sorted(self.scores, key=lambda word: -self.scores[word])
+
+    @property
+    def word(self) -> str:
+        return self.ranking[0]
+
+    def alignment(self, word: str | None = None) -> Viterbi:
+        """Which state of a word's model, the winner's by default, each frame belongs to."""
+        word = self.word if word is None else word
+        if word not in self.scores:
+            raise ValueError(f"There is no model of {word!r}. The words are {list(self.scores)}.")
+        return viterbi(self.recogniser.models[word], self.features)
+
+    def __repr__(self) -> str:
+        return f"Recognition({self.recording.name or 'the recording'} is heard as {self.word!r})"
+
+
+def _word(recording: Recording) -> str:
+    if not isinstance(recording, Recording) or recording.word is None:
+        raise ValueError(f"{recording!r} has no word. Give it one: read_recording(path, word=...).")
+    return str(recording.word)
