@@ -16,7 +16,6 @@ dependencies:
   - jupyterlab>=4.2
   - markdown-it-py>=3.0
   - matplotlib-base>=3.10
-  - mdit-py-plugins>=0.4
   - nbclient>=0.10
   - nbformat>=5.10
   - nbval

@@ -1,0 +1,111 @@
+import browser
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from hmmviz.cli import main
+from hmmviz.export import notebooks
+from hmmviz.export.site import build_site
+from hmmviz.export.site.lesson import Lesson
+from hmmviz.export.site.markup import markdown
+
+PROSE = r"""# 1. First & <i>best</i>
+
+How likely is $P(y \mid \theta)$, for a 名詞? See [the end](02-b.ipynb#The-end).
+
+## Forward
+
+$$
+\begin{aligned}
+\alpha_j(t+1) &= \Big[\sum_{i=1}^N \alpha_i(t)\, a_{ij}\Big] b_j(y_{t+1}) \\
+\hat a_{ij} &= \frac{\sum_t \xi_{ij}(t)}{\sum_t \gamma_i(t)} \quad\text{for all } j
+\end{aligned}
+$$
+
+| Name | Meaning |
+|---|---|
+| $\beta$ | $P(y_{t+1:T} | x_t)$ |
+
+<details><summary>Is it $\sum_i \alpha_i$?</summary>
+
+**Yes.**
+
+```python
+total = sum(alpha[-1])  # costs $1 or $2
+```
+</details>
+"""
+CODE = """import hmmviz as hv
+model = hv.HMM(start=[0.6, 0.4], transition=[[0.7, 0.3], [0.4, 0.6]], emission=[[0.1, 0.9], [0.6, 0.4]])
+print("<b>as typed</b>")
+hv.show(hv.forward(model, [0, 1]))"""
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder, out = tmp_path_factory.mktemp("lessons"), tmp_path_factory.mktemp("site")
+    nbformat.write(new_notebook(cells=[new_markdown_cell(PROSE), new_code_cell(CODE)]), folder / "01-a.ipynb")
+    stored = new_code_cell("raise SystemError", outputs=[new_output("stream", text="stored answer")])
+    second = new_notebook(cells=[new_markdown_cell("# 2. Second\n## The end"), stored])
+    second.metadata.hmmviz = {"data": ["alice"]}
+    nbformat.write(second, folder / "02-b.ipynb")
+    (out / "notes.html").write_text("mine")
+    lines = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HMMVIZ_DATA", str(folder))
+        build_site(out, folder, lines.append)
+    return folder, out, lines
+
+
+def test_the_site_works_from_files(built):
+    _, out, _ = built
+    with browser.chromium() as tabs:
+        page = tabs.new_page()
+        page.goto((out / "index.html").as_uri())
+        page.get_by_role("link", name="1. First & best").click()
+        assert page.locator(".prose math").count() == 5
+        assert page.locator(".printed").inner_text() == "<b>as typed</b>"
+        solution = page.get_by_text("costs $1 or $2")
+        assert not solution.is_visible()
+        page.locator(".prose summary").click()
+        assert solution.is_visible()
+
+        before = page.get_by_role("status").inner_text()
+        page.get_by_role("button", name="Next step").click()
+        assert page.get_by_role("status").inner_text() != before
+
+        page.get_by_role("button", name="Light or dark").click()
+        colour = "element => getComputedStyle(element).backgroundColor"
+        assert page.locator("html").evaluate(colour) == "rgb(22, 24, 29)"
+        assert page.locator(".hmmviz-player").evaluate(colour) == "rgb(22, 24, 29)"
+
+        page.get_by_role("link", name="the end", exact=True).click()
+        assert page.locator(":target").inner_text() == "The end"
+        assert page.locator(".printed").inner_text() == "stored answer"
+        assert (tabs.blocked, tabs.errors) == ([], [])
+
+
+def test_missing_data_is_reported_and_other_files_stay(built):
+    _, out, lines = built
+    assert lines[0] == "01-a.ipynb: built"
+    assert lines[1].startswith("02-b.ipynb: shown from its stored outputs") and len(lines) == 2
+    assert (out / "notes.html").read_text() == "mine"
+
+
+def test_someone_elses_index_is_not_replaced(built, tmp_path, capsys):
+    (tmp_path / "index.html").write_text("mine")
+    assert main(["site", str(tmp_path), "--lessons", str(built[0])]) == 1
+    assert "index.html is in the way" in capsys.readouterr().err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_dollars_that_are_not_maths_and_maths_that_is_wrong():
+    problems = []
+    html = markdown(r"\$5 and \$6, `$$`, `$x$` and $\nonsense <b>$", problems.append)
+    assert "$5 and $6, <code>$$</code>, <code>$x$</code>" in html and "<b>" not in html
+    assert len(problems) == 1 and "nonsense" in problems[0]
+
+
+def test_every_formula_and_link_of_the_course_works_in_the_site():
+    found = {path.name: Lesson(path, notebooks.read(path), []).problems for path in notebooks.lessons()}
+    assert {name: problems for name, problems in found.items() if problems} == {}
