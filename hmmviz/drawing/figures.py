@@ -22,13 +22,12 @@ class NotebookFigure(Figure):
 
 
 class Sheet:
-    """A figure of one point to the pixel, wiped and used again for each frame."""
+    """A figure of one point to each pixel of the canvas, wiped and used again for each frame."""
 
     def __init__(self, width: float, height: float) -> None:
         self.size = width, height
-        self.figure = NotebookFigure(
-            (width / 72, height / 72), dpi=72, facecolor=paint("paper"), layout="none"
-        )
+        self.figure = NotebookFigure((width / 72, height / 72), dpi=144, facecolor=paint("paper"))
+        self.figure.set_layout_engine("none")
         self._axes = self.figure.add_axes((0, 0, 1, 1))
         _frame(self._axes, width, height)
 

@@ -91,7 +91,7 @@ class Grid:
         canvas, states, roles = self.canvas, self.model.states, roles or {}
         edge = self.x(self.columns.start) - self.width / 2 - 10
         rows = range(len(states)) if self.numbered else sorted(named)
-        levels = (
+        levels: Any = (
             spread([self.y(i) for i in rows], min(self.row, 15) if self.numbered else 15, 0, canvas.height)
             if rows
             else []

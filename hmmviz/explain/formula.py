@@ -5,9 +5,10 @@ A role names where a term comes from. It has one colour in the formula, the pict
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from html import escape
+from itertools import accumulate
 from typing import Literal
 
 Role = Literal["earlier", "later", "transition", "emission", "result", "muted"]
@@ -50,6 +51,7 @@ class Fraction:
 Formula = Term | Row | Script | Fraction
 Part = Formula | str
 
+_LONGEST_LINE = 88
 # Operators that get a space on each side.
 SPACED = frozenset("=+−×·/←→≈∝≤≥<>|÷")
 
@@ -71,6 +73,33 @@ def joined(operator: str, parts: Iterable[Part]) -> Row:
 def under(left: Formula, *parts: Part) -> Row:
     """Start a line that continues the equation above it, whose left side is `left`."""
     return row(Row((left,), hidden=True), *parts)
+
+
+def wrapped(line: Row) -> tuple[Formula, ...]:
+    """Break a long sum or list in two, near its middle and as far outside brackets as can be."""
+    parts = list(_flat(line))
+    ends = list(accumulate(len(plain(part)) for part in parts))
+    if ends[-1] <= _LONGEST_LINE:
+        return (line,)
+    depths = accumulate((part == _formula("(")) - (part == _formula(")")) for part in parts)
+    breaks = [
+        (abs(end - ends[-1] / 2) + 20 * depth, place + 1)
+        for place, (part, end, depth) in enumerate(zip(parts, ends, depths, strict=True))
+        if part in (_formula("+"), _formula(", "))
+    ]
+    if not breaks:
+        return (line,)
+    place = min(breaks)[1]
+    head = parts[: parts.index(_formula("=")) + 1]
+    return row(*parts[:place]), under(row(*head), *parts[place:])
+
+
+def _flat(formula: Formula) -> Iterator[Formula]:
+    if isinstance(formula, Row) and formula.role is None and not formula.hidden:
+        for part in formula.parts:
+            yield from _flat(part)
+    else:
+        yield formula
 
 
 def var(name: str) -> Term:

@@ -17,7 +17,7 @@ from hmmviz.inference import Sample
 from hmmviz.model import HMM
 from hmmviz.model.arrays import log
 
-_MOST_TERMS = 5
+_MOST_TERMS = 6
 _MOST_LIT = 60
 
 
@@ -47,7 +47,7 @@ class Distribution:
     def entries(self, model: HMM) -> frozenset[Entry]:
         """The row's largest entries that are not zero."""
         values = self.values(model)
-        chosen = largest(log(values), _MOST_TERMS + 1) if self.is_table(model) else range(len(values))
+        chosen = largest(log(values), _MOST_TERMS) if self.is_table(model) else range(len(values))
         return frozenset(Entry(self.table, self.state, column) for column in chosen)
 
     def is_table(self, model: HMM) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz.explain.arithmetic import Arithmetic, Factor, log_sum
-from hmmviz.explain.formula import Formula, Part, Row, joined, label, row, sub, under, var
+from hmmviz.explain.formula import Formula, Part, Row, joined, label, row, sub, under, var, wrapped
 from hmmviz.explain.numbers import amount, number
 from hmmviz.explain.recursion import Focus, Recursion
 from hmmviz.explain.step import Entry, Step, emission_entries, written
@@ -113,11 +113,11 @@ def explain_cell_paths(table: Recursion, focus: Focus, ranking: Ranking, say: Vo
         say("opened.max" if table.maximises else "opened.sum"),
     )
     if table.maximises:
-        terms = [*map(_WRITE.value, ranking.logs), *["…"] * (not ranking.complete)]
+        terms: list[Part] = [*map(_WRITE.value, ranking.logs), *["…"] * (not ranking.complete)]
         working = row("max", "(", joined(", ", terms), ")", "=", _WRITE.value(ranking.logs[0], "result"))
         return Step(sentence, (row(left, "=", working) if focus.phase == "cell" else working,))
     return Step(
-        sentence, (row(left, "=", ranking.addition(), "=", _WRITE.value(ranking.log_total, "result")),)
+        sentence, wrapped(row(left, "=", ranking.addition(), "=", _WRITE.value(ranking.log_total, "result")))
     )
 
 
@@ -219,7 +219,7 @@ def explain_ranked(ranking: Ranking, log_emissions: np.ndarray, step: int, say: 
         left, total = say.likelihood(), _WRITE.value(ranking.log_total, "result")
         lines = (
             row(left, "=", sub("Σ", say.path), " ", joint(say)),
-            under(left, "=", ranking.addition(), "=", total),
+            *wrapped(under(left, "=", ranking.addition(), "=", total)),
         )
         length = len(ranking.observations)
         note = (

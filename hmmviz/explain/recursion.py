@@ -12,7 +12,8 @@ from hmmviz.model import HMM
 from hmmviz.model.arrays import log
 
 Scale = Literal["raw", "scaled", "log"]
-MOST_TERMS = 4
+MOST_TERMS = 7
+LEADING_TERMS = 3
 _LOG_SMALLEST_NORMAL = -700
 
 
@@ -105,7 +106,7 @@ class Recursion:
         if step < n:
             stop: list[Factor] = [] if model.stop is None else [(float(log(model.stop[state])), "transition")]
             own = stop if self.backward else [(float(log(model.start[state])), "transition"), emitted]
-            return Focus("cell", t, state, None, {}, np.empty(0), own)  # type: ignore[arg-type]
+            return Focus("cell", t, state, None, {}, np.empty(0), own)
         if self.backward:
             moves = {"transition": log(model.transition[state]), "emission": result.log_emissions[t + 1]}
             return Focus("cell", t, state, t + 1, *_terms(moves | {"later": self.column(t + 1)}), [])
@@ -155,9 +156,9 @@ class Recursion:
 
 def _terms(factors: dict, winners: tuple[int, ...] = ()) -> tuple[dict[int, list[Factor]], np.ndarray]:
     """Choose the sources to write out: all of a few, or else the largest."""
-    products = sum(factors.values())
+    products = np.sum(list(factors.values()), axis=0)
     alive = np.flatnonzero(products > -np.inf)
-    most = MOST_TERMS if len(alive) <= MOST_TERMS else MOST_TERMS - 1
+    most = MOST_TERMS if len(products) <= MOST_TERMS or len(alive) <= LEADING_TERMS + 1 else LEADING_TERMS
     shown = largest(products, most, [winner for winner in winners if winner in alive])
     terms = {j: [(float(logs[j]), role) for role, logs in factors.items()] for j in shown}
     return terms, products[np.setdiff1d(alive, shown)]

@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Step:
-    """A sentence, up to two lines of formula, a small note, and the parameters that they use."""
+    """A sentence, two or three lines of formula, a small note, and the parameters that they use."""
 
     sentence: str
     formulas: tuple[Formula, ...] = ()

@@ -11,8 +11,8 @@ from hmmviz.explain.step import Entry, emission_columns
 from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
 
-MOST_ROWS = 5
-MOST_COLUMNS = 6
+# A table shows this many rows and columns, or all of them where it has just one more.
+WINDOW = 5
 _LETTERS_ACROSS = 30
 
 
@@ -82,8 +82,8 @@ def tables(
     for name, values in matrices(model).items():
         mine = [entry for entry in lit if entry.table == name]
         height, width = values.shape
-        rows = _window(height, MOST_ROWS, {entry.row for entry in mine}, pages.get(f"{name}.rows"))
-        columns = _window(width, MOST_COLUMNS, {entry.column for entry in mine}, pages.get(f"{name}.columns"))
+        rows = _window(height, {entry.row for entry in mine}, pages.get(f"{name}.rows"))
+        columns = _window(width, {entry.column for entry in mine}, pages.get(f"{name}.columns"))
         old = earlier[name] if name in earlier and earlier[name].shape == values.shape else values
         digits = 3 if len(columns) < 5 else 2
         probabilities = name != "emission" or model.symbols is not None
@@ -112,7 +112,7 @@ def tables(
                 names,
                 names if name == "emission" else _cut(names, _LETTERS_ACROSS // len(names)),
                 cells,
-                (math.ceil(height / MOST_ROWS), math.ceil(width / MOST_COLUMNS)),
+                (_pages(height), _pages(width)),
                 probabilities,
             )
         )
@@ -139,10 +139,14 @@ def _short(probability: float, digits: int) -> str:
     return number(probability, 1 if probability < 0.01 and digits < 3 else digits)
 
 
-def _window(size: int, most: int, wanted: set[int], page: int | None) -> list[int]:
+def _pages(size: int) -> int:
+    return 1 if size <= WINDOW + 1 else math.ceil(size / WINDOW)
+
+
+def _window(size: int, wanted: set[int], page: int | None) -> list[int]:
+    if _pages(size) == 1:
+        return list(range(size))
     if page is not None:
-        first = max(0, min(page % math.ceil(size / most) * most, size - most))
-        return list(range(first, min(size, first + most)))
-    chosen = sorted(wanted)[:most]
-    spare = [index for index in range(min(size, most)) if index not in chosen]
-    return sorted(chosen + spare[: min(size, most) - len(chosen)])
+        first = min(page % _pages(size) * WINDOW, size - WINDOW)
+        return list(range(first, first + WINDOW))
+    return sorted(list(dict.fromkeys([*sorted(wanted), *range(WINDOW)]))[:WINDOW])

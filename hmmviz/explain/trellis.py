@@ -7,7 +7,20 @@ from typing import Any
 import numpy as np
 
 from hmmviz.explain.arithmetic import Arithmetic, log_sum
-from hmmviz.explain.formula import Formula, Part, Role, Row, Script, joined, label, row, sub, under, var
+from hmmviz.explain.formula import (
+    Formula,
+    Part,
+    Role,
+    Row,
+    Script,
+    joined,
+    label,
+    row,
+    sub,
+    under,
+    var,
+    wrapped,
+)
 from hmmviz.explain.numbers import from_log, logarithm
 from hmmviz.explain.recursion import Focus, Recursion
 from hmmviz.explain.step import Entry, Step, emission_entries, written
@@ -155,7 +168,7 @@ class _Explainer:
             and len(next(iter(self.focus.terms.values()))) == 1
         )
         working = () if repeats and self.table.scale != "scaled" else ("=", numbers)
-        return row(left, "=", symbols), under(left, *working, "=", result)
+        return row(left, "=", symbols), *wrapped(under(left, *working, "=", result))
 
     def _cell_sentence(self) -> str:
         table, focus, say = self.table, self.focus, self.say

@@ -11,6 +11,8 @@ from hmmviz.explain.formula import Formula, Part, Row, label, row, sub, var
 
 LANGUAGES = {"en": "EN", "zh": "中文", "ja": "日本語"}
 NOTATIONS = ("lecture", "rabiner")
+# A state that is just a number reads as "state 3" in these fields of a message.
+_STATE_FIELDS = frozenset({"state", "source", "target", "before", "after"})
 
 
 @cache
@@ -44,6 +46,9 @@ class Voice:
     def __call__(self, key: str, /, **values: object) -> str:
         """Fill in a message. Where `n` is 1, the message `<key>_one` is preferred."""
         messages = catalogue(self.language)
+        for name in _STATE_FIELDS.intersection(values):
+            if isinstance(values[name], int):
+                values[name] = messages["player.numbered_state"].format(state=values[name])
         singular = messages.get(f"{key}_one") if values.get("n") in (1, "1") else None
         return (singular or messages[key]).format(**values)
 

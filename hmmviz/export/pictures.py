@@ -22,12 +22,12 @@ def svg(view: View, step: int, bare: bool) -> bytes:
 
 def png(view: View, step: int, bare: bool) -> bytes:
     """One step, sharp enough for a full-screen slide."""
-    return _encoded(_image(sheet_for(view, bare).draw(view, step), zoom=2))
+    return _encoded(_image(sheet_for(view, bare).draw(view, step)))
 
 
 def still(view: View, step: int) -> bytes:
     """One step as a small PNG, for a notebook that is read without a kernel."""
-    return _encoded(_few_colours(_image(sheet_for(view).draw(view, step))))
+    return _encoded(_small(_image(sheet_for(view).draw(view, step))))
 
 
 def pdf(view: View, steps: Iterable[int], bare: bool) -> bytes:
@@ -42,20 +42,20 @@ def pdf(view: View, steps: Iterable[int], bare: bool) -> bytes:
 def gif(view: View, steps: Iterable[int], bare: bool) -> bytes:
     """An animation that loops, resting on its last step."""
     buffer, sheet = io.BytesIO(), sheet_for(view, bare)
-    first, *rest = (_few_colours(_image(sheet.draw(view, step))) for step in steps)
+    first, *rest = (_small(_image(sheet.draw(view, step))) for step in steps)
     durations = [_GIF_MILLISECONDS] * len(rest) + [3 * _GIF_MILLISECONDS]
     first.save(buffer, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return buffer.getvalue()
 
 
-def _image(figure: Figure, zoom: float = 1) -> Image.Image:
-    figure.set_dpi(72 * zoom)
+def _image(figure: Figure) -> Image.Image:
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()
     return Image.frombuffer("RGBA", size, pixels).convert("RGB")
 
 
-def _few_colours(image: Image.Image) -> Image.Image:
-    return image.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
+def _small(image: Image.Image) -> Image.Image:
+    """Half the size, which spaces letters better than drawing them small, in at most 256 colours."""
+    return image.reduce(2).quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1000, dither=Image.Dither.NONE)
 
 
 def _encoded(image: Image.Image) -> bytes:

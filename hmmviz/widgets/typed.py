@@ -77,7 +77,7 @@ def _symbols(text: str, symbols: Sequence[Any]) -> list[Any]:
     tokens = _TOKEN.findall(text)
     if all(len(name) == 1 for name in names):
         tokens = [piece for token in tokens for piece in ([token] if token[0] == '"' else token)]
-    observations = []
+    observations: list[Any] = []
     for position, token in enumerate(tokens, 1):
         name = next(csv.reader([token]))[0]
         if token == GAP:

@@ -87,7 +87,8 @@ class GammaView(PosteriorView, draws=Posterior, name="gamma"):
         return step // self.subject.model.n_states
 
     def explain(self, step: int) -> Step:
-        return explain_gamma(self.subject, *divmod(step, self.subject.model.n_states), self.voice)
+        t, i = divmod(step, self.subject.model.n_states)
+        return explain_gamma(self.subject, t, i, self.voice)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         result, model = self.subject, self.subject.model
@@ -110,7 +111,7 @@ class GammaView(PosteriorView, draws=Posterior, name="gamma"):
             for place in range(
                 grid.columns.start * model.n_states, min(step + 1, grid.columns.stop * model.n_states)
             ):
-                cell = divmod(place, model.n_states)
+                cell: tuple[int, int] = divmod(place, model.n_states)
                 grid.change(
                     *cell,
                     direction(before.subject.gamma[cell], result.gamma[cell]),
@@ -136,7 +137,7 @@ class XiView(PosteriorView, draws=Posterior, name="xi"):
 
     def _move(self, step: int) -> tuple[int, int, int]:
         t, move = divmod(step, len(self._moves))
-        return t, *self._moves[move].tolist()
+        return t, int(self._moves[move, 0]), int(self._moves[move, 1])
 
     def time_of(self, step: int) -> int:
         return step // len(self._moves)

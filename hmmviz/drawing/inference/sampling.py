@@ -68,7 +68,7 @@ class SampleView(View, draws=Sample, name="sample"):
             if node > step:
                 canvas.box(*outline, edge="line", dash="dashed")
                 return
-            style = {"edge": source.role, "weight": 3.4} if node == step else {}
+            style: dict[str, Any] = {"edge": source.role, "weight": 3.4} if node == step else {}
             canvas.box(*outline, fill="faint" if observed else state_colour(drawn.indices[t]), **style)
             text = written(drawn.observations[t], model) if observed else drawn.states[t]
             canvas.text(x, y, text, 17, "ink" if observed else "on-state", width=outline[2] - 12, height=42)

@@ -4,7 +4,6 @@ import numpy as np
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.shapes import rounded
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.numbers import number
 from hmmviz.model import HMM
@@ -23,11 +22,13 @@ class Automaton:
         self.canvas, self.model, n = canvas, model, model.n_states
         bottom = canvas.height if bottom is None else bottom
         self.size = 19 if n < 4 else 15 if n < 7 else 12
-        widest = 150 if n < 4 else 104 if n < 7 else 64
+        widest = 150 if n < 4 else 104 if n < 7 else 80
         self.half = (
             np.array(
                 [
-                    np.clip(fonts.widest(model.states, self.size, True) + 22, 4.4 * self.size, widest),
+                    np.clip(
+                        fonts.widest(model.states, self.size, True) + 22, max(4.4 * self.size, 72), widest
+                    ),
                     2.9 * self.size,
                 ]
             )
@@ -53,11 +54,12 @@ class Automaton:
             if i == focus or model.n_states <= _MOST_FULLY_LABELLED:
                 self._label(curve, number(model.transition[i, j], 3), i == focus, focus is None)
         for i, (x, y) in enumerate(self.centres):
-            outline = {"edge": "ink", "weight": 3} if i == focus else {}
-            canvas.shape(
-                rounded(x - self.half[0], y - self.half[1], *(2 * self.half), self.half[1] * 0.8),
-                state_colour(i),
-                **outline,
+            canvas.box(
+                *self._taken[i],
+                self.half[1] * 0.8,
+                fill=state_colour(i),
+                edge="ink" if i == focus else None,
+                weight=3,
             )
             room = 2 * self.half[0] - 12
             canvas.text(
@@ -119,5 +121,12 @@ class Automaton:
             ):
                 self._taken.append((x, y, width, height))
                 self.canvas.box(x, y, width, height, 6, fill="paper")
-                self.canvas.text(*points[0], text, size, "transition" if lit or plain else "muted", bold=lit)
+                self.canvas.text(
+                    points[0, 0],
+                    points[0, 1],
+                    text,
+                    size,
+                    "transition" if lit or plain else "muted",
+                    bold=lit,
+                )
                 return
