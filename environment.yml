@@ -29,6 +29,7 @@ dependencies:
   - pysoundfile>=0.13
   - pytest
   - pytest-xdist
+  - pyyaml
   - rapidfuzz>=3
   - scipy>=1.13
   - tqdm>=4.66

@@ -69,7 +69,8 @@ def prepare(requirement: str) -> None:
 
     print(f"Installing hmmviz in {VENV}. This needs the network and takes a few minutes, once.", flush=True)
     RECORD.write_text("")
-    done = succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-e", requirement)
+    options = ["--disable-pip-version-check", *(["--quiet"] if installed else [])]
+    done = succeeds(PYTHON, "-m", "pip", "install", *options, "-e", requirement)
     if done:
         installed.update({".": digest, requirement: digest})
     RECORD.write_text(json.dumps(installed))
