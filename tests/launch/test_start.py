@@ -101,7 +101,7 @@ def test_environment_yml_is_in_step_with_pyproject_toml():
         "dask[distributed]": "distributed",
     }
     wanted = [
-        re.sub(r"^[^<>=]+", lambda name: renamed.get(name[0], name[0]), requirement)
+        re.sub(r"^[^<>=]+", lambda name: renamed.get(name[0], name[0]), requirement.partition(";")[0])
         for requirement in project["dependencies"] + project["optional-dependencies"]["test"]
     ]
     assert {*conda, *pip["pip"]} == {*wanted, f"python{project['requires-python']}", "pip", "-e ."}

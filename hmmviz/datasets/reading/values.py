@@ -13,6 +13,7 @@ GAP_WORDS = {"na", "n/a", "n.a.", "nan", "null", "none", "missing", "-", "--", "
 UNCALCULATED = "#UNCALCULATED"
 _SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"}
 _TO_ASCII = str.maketrans("０１２３４５６７８９．，－＋−\u00a0\u202f’", "0123456789.,-+-  '")
+_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
 _IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{16,}")  # a number would lose its zeros or its last digits
 _DECORATED = re.compile(r"[-+<>~($€£¥ ]*[0-9][-0-9.,' ]*[%)$€£¥ ]*|[-+]?inf(inity)?", re.IGNORECASE)
 
@@ -60,7 +61,12 @@ def convert(cells: list[str], lines: Sequence[int], name: str, separator: str, o
         raise refuse(error, f"is a spreadsheet's error. Correct it, or pass missing={error!r}.")
 
     meaning: dict[str, Any]
-    if options.values == "numbers" or (options.values is None and _looks_numeric(counts)):
+    decimal_point = options.decimal == "." or (options.decimal is None and separator != ";")
+    if options.values != "text" and decimal_point and all(map(_PLAIN.fullmatch, counts)):
+        # Numbers as programs write them: the same result as below, several times sooner.
+        kind = int if all(text.lstrip("-").isdigit() for text in counts) else float
+        meaning = dict(zip(counts, map(kind, counts), strict=True))
+    elif options.values == "numbers" or (options.values is None and _looks_numeric(counts)):
         meaning = _numbers([text for text in counts if text.lower() != "nan"], separator, options, refuse)
     else:
         meaning = {text: unicodedata.normalize("NFC", text) for text in counts}
