@@ -1,0 +1,180 @@
+"""Expected counts as the weights of the trellis's arrows, and the trellis folded up into their sums."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from hmmviz.drawing import fonts
+from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.chart import spread
+from hmmviz.drawing.learning import data
+from hmmviz.drawing.learning.base import PacedView, key_of
+from hmmviz.drawing.shapes import segments
+from hmmviz.drawing.strips import observation_strip, time_axis
+from hmmviz.drawing.theme import state_colour
+from hmmviz.drawing.view import Control, View
+from hmmviz.explain.learning import entries, story
+from hmmviz.explain.learning.evidence import beliefs_at, counts_at
+from hmmviz.explain.numbers import number
+from hmmviz.explain.step import Entry, Step
+from hmmviz.learning import Restarts, Run
+
+_MOST_COLUMNS = 34
+_MOST_NAMED = 20
+_MOST_TAGS = 9
+_MOST_ARROWS = 60
+_FAINTEST = 0.02
+_TOP, _BOTTOM = 48, 336
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
+    """`time` is the first step on show, counted from 0."""
+
+    time: int = 0
+
+    plain_options: ClassVar = {"time": 0}
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.time, int | np.integer) or self.time < 0:
+            raise ValueError(f"time is {self.time!r}, but must be a whole number from 0 up.")
+
+    @cached_property
+    def chosen(self) -> Entry:
+        if self.parameter is None:
+            return next(entry for entry in entries.movers(self.run) if entry.table == "transition")
+        return entries.find(self.parameter, self.model)
+
+    @property
+    def _times(self) -> range:
+        first = max(0, min(self.time, len(self.stretch) - _MOST_COLUMNS))
+        return range(len(self.stretch))[first : first + _MOST_COLUMNS]
+
+    def e_step(self, k: int) -> Step:
+        return replace(
+            story.explain_counts(self.run, k, "transition", self.voice), sentence=self.voice("em.arrows")
+        )
+
+    def controls(self, step: int) -> list[Control]:
+        spare = len(self.stretch) - _MOST_COLUMNS
+        slider = Control(
+            "slider", "time", "t", self._times.start + 1, limits=(1, spare + 1), place="explanation"
+        )
+        return [*super().controls(step), *[slider] * (spare > 0)]
+
+    def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
+        return super().act(name, round(value) - 1 if name == "time" else value, step)
+
+    def _y(self, state: Any) -> Any:
+        return _TOP + (state + 0.5) * (_BOTTOM - _TOP) / self.model.n_states
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        model, (believed, shown) = self.model, self.moment(step)
+        row, side = (_BOTTOM - _TOP) / model.n_states, max(210, canvas.width * 0.24)
+        lit = (self.chosen.row, self.chosen.column) if self.chosen.table == "transition" else None
+        lit = lit if shown > believed or (shown and self.by == "iteration") else None
+        named = range(0, model.n_states, -(-model.n_states // _MOST_NAMED))
+        left = min(130, fonts.widest([model.states[i] for i in named], 15) + 14)
+        for i in named:
+            name = model.states[i] if row >= 40 else entries.short(model.states[i], 16)
+            canvas.text(
+                left - 8,
+                self._y(i),
+                name,
+                min(15, max(row * 0.8, 11)),
+                align="right",
+                width=left - 10,
+                height=row,
+            )
+        # Stepping by iteration, the arrows are those that made the model on show, as its fraction says.
+        k = max(shown - 1, 0) if self.by == "iteration" else believed
+        self._unrolled(canvas, (left, 0, canvas.width - side - left - 30, canvas.height), k, lit)
+        self._folded(canvas, (canvas.width - side, 0, side, canvas.height), k, shown > k, lit)
+
+    def _unrolled(self, canvas: Canvas, box: Box, k: int, lit: tuple[int, int] | None) -> None:
+        (x, _, width, _), times, say, n = box, self._times, self.voice, self.model.n_states
+        beliefs, window = beliefs_at(self.stretch, k), slice(times.start, times.stop)
+        pitch, row = width / len(times), (_BOTTOM - _TOP) / n
+        across, radius = x + pitch * (np.arange(len(times)) + 0.5), min(pitch * 0.29, row * 0.46, 20)
+        aside = say.listing(filter(None, [say("em.widths"), data.part_on_show(self.stretch, say)]))
+        data.heading(canvas, 2, 9, x + width, say("em.unrolled"), aside)
+        xi = np.stack([beliefs.exits(i, window)[:-1, :n] for i in range(n)], axis=1)
+        t, i, j = np.nonzero(xi > _FAINTEST)
+        tails, tips = np.column_stack([across[t], self._y(i)]), np.column_stack([across[t + 1], self._y(j)])
+        weights = np.ceil(xi[t, i, j] * 16) / 16 * max(min(radius * 1.6, 12), 2.5)
+        marked = (i == lit[0]) & (j == lit[1]) if lit else np.ones(len(t), bool)
+        for colour, group in (("line", ~marked), ("transition", marked)):
+            for weight in np.unique(weights[group]).tolist():
+                these = group & (weights == weight)
+                canvas.shape(segments(tails[these], tips[these]), None, colour, weight, opacity=0.85)
+        for state, shares in enumerate(beliefs.gamma[window].T):
+            centres = np.column_stack([across, np.full(len(times), self._y(state))])
+            if n <= _MOST_NAMED:
+                canvas.shape(data.discs(centres, radius), "paper", "line")
+            seen = shares > _FAINTEST / 4
+            canvas.shape(data.discs(centres[seen], radius * np.sqrt(shares[seen])), state_colour(state))
+        for end in self.stretch.bounds[
+            (self.stretch.bounds > times.start) & (self.stretch.bounds < times.stop)
+        ]:
+            canvas.line(
+                [x + pitch * (end - times.start)] * 2, [_TOP, canvas.height - 6], "line", dash="dashed"
+            )
+        if len(self.stretch.sequences) == 1:
+            time_axis(canvas, x, 35, width, len(times), self.first + times.start)
+        observation_strip(canvas, (x, _BOTTOM + 6, width, 34), self.stretch.observations[window], self.model)
+
+    def _folded(self, canvas: Canvas, box: Box, k: int, moved: bool, lit: tuple[int, int] | None) -> None:
+        """All the columns laid on top of each other. The M-step turns each count into a share of its row."""
+        (x, _, width, _), say, model = box, self.voice, self.model
+        counts = counts_at(self.run, k).transition
+        canvas.box(x - 8, 22, width + 6, canvas.height - 24, 10, fill="panel")
+        data.heading(canvas, x - 6, 9, width + 4, say("em.folded"), say("em.then_shares") if moved else "Σ ξ")
+        radius = min(15, (_BOTTOM - _TOP) / model.n_states * 0.46)
+        left, right = x + 18, x + width - 28
+        order = [
+            divmod(at, model.n_states)
+            for at in np.argsort(-counts, axis=None, kind="stable")[:_MOST_ARROWS].tolist()
+        ]
+        moves = [
+            move
+            for move in dict.fromkeys([lit, *order])
+            if move and move[1] < model.n_states and model.transition[move]
+        ]
+        for i, j in reversed(moves):
+            tail, tip = np.array([left, self._y(i)]), np.array([right, self._y(j)])
+            along = (tip - tail) / np.hypot(*(tip - tail)) * (radius + 2)
+            weight = round(0.8 + min(radius * 0.6, 9) * counts[i, j] / (counts.max() or 1), 1)
+            canvas.arrows(
+                tail + along, tip - along, "transition" if lit in (None, (i, j)) else "line", weight
+            )
+        for state in range(model.n_states):
+            canvas.shape(
+                data.discs(np.array([[left, self._y(state)], [right, self._y(state)]]), radius),
+                state_colour(state),
+            )
+        tagged = moves[: _MOST_TAGS if model.n_states <= 3 else 4]
+        fractions = np.array([0.5 if i == j else 0.27 for i, j in tagged])
+        wanted = [self._y(i + (j - i) * part) for (i, j), part in zip(tagged, fractions, strict=True)]
+        levels = spread(wanted, 23, _TOP - 12, _BOTTOM + 20) if tagged else []
+        for (i, j), part, y in zip(tagged, fractions, levels, strict=True):
+            text = number(counts[i, j], 3) + (
+                f" → {number(self.run.models[k + 1].transition[i, j], 2)}" if moved else ""
+            )
+            room, chosen = min(fonts.measure(text, 14, bold=True) + 12, width * 0.58), lit in (None, (i, j))
+            tag = (max(left + (right - left) * part - room / 2, left + radius + 2), y - 10.5, room, 21)
+            canvas.box(
+                *tag,
+                6,
+                fill="transition-tint" if chosen else "paper",
+                edge="transition" if chosen else "line",
+            )
+            canvas.text(
+                tag[0] + room / 2, y, text, 14, "transition" if chosen else "ink", bold=True, width=room - 8
+            )
+            entry = Entry("transition", i, j)
+            canvas.hotspot(
+                *tag, action=("parameter", key_of(entry)), title=entries.name_of(entry, model, say, 80)
+            )

@@ -1,0 +1,204 @@
+"""One parameter of a model: finding it, naming it, and following it through a run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from hmmviz.explain.formula import Formula, Script, label, row, var
+from hmmviz.explain.step import Entry, emission_columns
+from hmmviz.explain.tables import matrices
+from hmmviz.explain.voice import Voice
+from hmmviz.learning import Parameter, Run, align
+from hmmviz.learning.freezing import frozen_exits, tables
+from hmmviz.model import HMM
+
+LETTERS = {"rates": "λ", "means": "μ", "variances": "σ²"}
+_LONGEST_NAME = 11
+
+
+def kind_of(entry: Entry, model: HMM) -> tuple[str, int]:
+    """The array that holds an entry, as `freeze` names it, and the entry's column there."""
+    if entry.table != "emission":
+        return ("stop", 0) if entry.column == model.n_states else (entry.table, entry.column)
+    columns = emission_columns(model)
+    place, column = divmod(entry.column, next(iter(columns.values())).shape[1])
+    return list(columns)[place], column
+
+
+def state_of(entry: Entry) -> int:
+    """The state that an entry belongs to."""
+    return entry.column if entry.table == "start" else entry.row
+
+
+def value_of(entry: Entry, model: HMM) -> float:
+    """An entry's value."""
+    return as_parameter(entry, model).value(model)
+
+
+def as_parameter(entry: Entry, model: HMM) -> Parameter:
+    """An entry as the library's landscape takes it."""
+    kind, column = kind_of(entry, model)
+    return Parameter(kind, (state_of(entry), column)[: tables(model)[kind].ndim])
+
+
+def find(given: Any, model: HMM) -> Entry:
+    """The entry that a user means by ("emission", "Hot", 3), ("rates", "Calm") or a `Parameter`."""
+    if isinstance(given, Entry):
+        shape = matrices(model)[given.table].shape
+        if not (0 <= given.row < shape[0] and 0 <= given.column < shape[1]):
+            raise ValueError(f"This model has no entry {tuple(given)}.")
+        return given
+    parameter = given if isinstance(given, Parameter) else _by_labels(given, model)
+    parameter.value(model)
+    state, column = (*parameter.index, 0)[:2]
+    if parameter.table == "start":
+        return Entry("start", 0, state)
+    if parameter.table in ("transition", "stop"):
+        return Entry("transition", state, model.n_states if parameter.table == "stop" else column)
+    columns = emission_columns(model)
+    return Entry(
+        "emission", state, list(columns).index(parameter.key) * columns[parameter.key].shape[1] + column
+    )
+
+
+def _by_labels(given: Any, model: HMM) -> Parameter:
+    arrays = {"emission" if name == "probabilities" else name: array for name, array in tables(model).items()}
+    if not isinstance(given, tuple | list) or not given or str(given[0]) not in arrays:
+        raise ValueError(
+            f"A parameter is a table and its labels, such as {('transition', *model.states[:1] * 2)}, "
+            f"not {given!r}. This model's tables are: {', '.join(arrays)}."
+        )
+    table, *labels = given
+    columns = model.states if table == "transition" else model.symbols or range(arrays[table].shape[-1])
+    axes: Sequence[Sequence[Any]] = (model.states, columns)[: arrays[table].ndim]
+    if len(labels) != len(axes):
+        raise ValueError(f"An entry of {table} has {len(axes)} label(s), but {given!r} has {len(labels)}.")
+    for name, axis in zip(labels, axes, strict=True):
+        if name not in axis:
+            raise ValueError(f"{table} has no label {name!r} in that place. It has {list(axis[:12])}.")
+    return Parameter(table, [axis.index(name) for name, axis in zip(labels, axes, strict=True)])
+
+
+def count_entries(model: HMM) -> int:
+    """How many entries the three tables hold."""
+    return sum(array.size for array in tables(model).values())
+
+
+def entry_at(place: int, model: HMM) -> Entry:
+    """The entry at a place in reading order: π, then A and B row by row."""
+    for table, values in matrices(model).items():
+        if place < values.size:
+            return Entry(table, *divmod(int(place), values.shape[1]))
+        place -= values.size
+    raise IndexError(place)
+
+
+def place_of(entry: Entry, model: HMM) -> int:
+    """The inverse of `entry_at`."""
+    shown = matrices(model)
+    earlier = list(shown)[: list(shown).index(entry.table)]
+    return (
+        sum(shown[table].size for table in earlier) + entry.row * shown[entry.table].shape[1] + entry.column
+    )
+
+
+def all_entries(model: HMM) -> Iterator[Entry]:
+    """Every entry, in reading order."""
+    for table, values in matrices(model).items():
+        yield from (Entry(table, *index) for index in np.ndindex(values.shape))
+
+
+def frozen_tables(model: HMM, frozen: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Which entries of the three tables an update leaves alone."""
+    exits = frozen_exits(model, frozen)
+    emission = [
+        np.reshape(frozen[name], values.shape) if name in frozen else np.zeros(values.shape, bool)
+        for name, values in emission_columns(model).items()
+    ]
+    return {
+        "start": frozen.get("start", np.zeros(model.n_states, bool))[None, :],
+        "transition": np.zeros(model.exits.shape, bool) if exits is None else exits,
+        "emission": np.hstack(emission),
+    }
+
+
+def short(name: object, most: int = _LONGEST_NAME) -> str:
+    """A label for a crowded chart. A long one keeps its two ends; its formula spells it out."""
+    text = str(name)
+    most = most if text.isascii() else most * 2 // 3
+    return text if len(text) <= most else f"{text[: most - 4]}…{text[-3:]}"
+
+
+def name_of(entry: Entry, model: HMM, say: Voice, most: int = _LONGEST_NAME) -> str:
+    """An entry in a few plain characters, for charts and menus."""
+    kind, column = kind_of(entry, model)
+    state = short(model.states[state_of(entry)], most)
+    match kind:
+        case "start":
+            return f"π {state}"
+        case "transition" | "stop":
+            return f"{state} → {say('table.stop') if kind == 'stop' else short(model.states[column], most)}"
+        case "probabilities":
+            return f"{short(model.symbols[column], most)} | {state}"
+    return f"{LETTERS.get(kind, kind)} {state}" + (
+        f", {column + 1}" if (model.emission.width or 1) > 1 else ""
+    )
+
+
+def symbol_of(entry: Entry, model: HMM, say: Voice) -> Formula:
+    """An entry as a formula writes it."""
+    kind, column = kind_of(entry, model)
+    state = label(model.states[state_of(entry)])
+    match kind:
+        case "start":
+            return say.start(state)
+        case "stop":
+            return say.stop(state)
+        case "transition":
+            return say.transition(state, label(model.states[column]))
+        case "probabilities":
+            return say.emission(state, label(model.symbols[column]))
+    below = row(state, ",", label(column + 1)) if (model.emission.width or 1) > 1 else state
+    letter, square = (var("σ"), label(2)) if kind == "variances" else (var(LETTERS.get(kind, kind)), None)
+    return row(Script(letter, below, square), role="emission")
+
+
+@lru_cache(maxsize=4)
+def movers(run: Run, most: int = 200) -> list[Entry]:
+    """Up to `most` entries of each table, those that the run changes most first."""
+    first, last = matrices(run.models[0]), matrices(run.model)
+    found = []
+    for table in ("emission", "transition", "start"):
+        change = np.abs(last[table] - first[table])
+        order = np.argsort(-change.round(9), axis=None, kind="stable")[:most]
+        if table == "emission" and run.model.symbols is None:  # Means and variances have different units.
+            order = np.arange(change.size).reshape(change.shape).T.ravel()[:most]
+        found += [(change.flat[at] == 0, Entry(table, *divmod(int(at), change.shape[1]))) for at in order]
+    return [entry for _, entry in sorted(found, key=lambda pair: pair[0])]
+
+
+@lru_cache(maxsize=6)
+def journeys(run: Run, entries: tuple[Entry, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """Iterations, and the entries' values at each. Of a long run of large models, only those that it kept."""
+    iterations = np.array(sorted(run.models._kept))
+    places = [place_of(entry, run.model) for entry in entries]
+    flat = (np.concatenate(list(matrices(run.models[k]).values()), axis=None) for k in iterations.tolist())
+    return iterations, np.array([values[places] for values in flat])
+
+
+def true_value(entry: Entry, model: HMM, truth: HMM) -> float:
+    """An entry of a truth that `matched` has put in order, or NaN if it has no such entry."""
+    kind, column = kind_of(entry, model)
+    if kind == "probabilities":
+        code = truth.emission.alphabet.codes.get(model.symbols[column])
+        return 0.0 if code is None else float(truth.emission.probabilities[entry.row, code])
+    return np.nan if kind == "stop" and truth.stop is None else value_of(entry, truth)
+
+
+def matched(truth: Any, run: Run) -> HMM:
+    """The true model, with its states in the order in which the run has learnt them."""
+    if not isinstance(truth, HMM):
+        raise ValueError(f"truth must be an HMM, not {type(truth).__name__}.")
+    return align(truth, run.model)

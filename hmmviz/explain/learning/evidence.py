@@ -1,0 +1,121 @@
+"""What an E-step believes about a stretch of the data: the terms that its expected counts add up."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from hmmviz.inference import Posterior, posterior, viterbi
+from hmmviz.learning import Counts, Run
+from hmmviz.model import HMM
+from hmmviz.model.arrays import exp, log
+
+_MOST_STEPS = 400
+_MOST_SEQUENCES = 20
+
+
+@lru_cache(maxsize=4)
+def counts_at(run: Run, k: int) -> Counts:
+    """The expected counts under model k, over all the data."""
+    return run.counts(k)
+
+
+@lru_cache(maxsize=4)
+def model_after(run: Run, k: int) -> HMM:
+    """The model that follows model k, also where the run stopped before making it."""
+    return run.models[k + 1] if k < run.n_updates else run.models.recipe.update(run.model, counts_at(run, k))
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """As many whole sequences as one picture can hold, laid end to end."""
+
+    run: Run
+    sequences: range
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """Where each sequence begins, and where the last one ends."""
+        return np.cumsum([0, *(len(self.run.sequences[s]) for s in self.sequences)])
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """The observations, encoded."""
+        return np.concatenate([self.run.sequences[s].values for s in self.sequences])
+
+    @cached_property
+    def observations(self) -> list[Any]:
+        """The observations as labels or numbers, with None at each gap."""
+        return self.run.model.emission.decode(self.values)
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """Counts or measurements as T×D floats, with NaN at each gap."""
+        return as_columns(self.run.model, self.values)
+
+    @property
+    def is_all(self) -> bool:
+        return len(self.sequences) == len(self.run.sequences)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+
+def as_columns(model: HMM, values: np.ndarray) -> np.ndarray:
+    """Encoded observations as T×D floats, with NaN at each gap."""
+    return np.where(model.emission.observed(values)[:, None], values.reshape(len(values), -1), np.nan)
+
+
+@lru_cache(maxsize=8)
+def stretch_from(run: Run, first: int) -> Stretch:
+    """The stretch that begins with sequence `first`."""
+    ends = np.cumsum([len(y) for y in run.sequences[first : first + _MOST_SEQUENCES]])
+    return Stretch(run, range(first, first + max(1, int(np.sum(ends <= _MOST_STEPS)))))
+
+
+@dataclass(frozen=True, eq=False)
+class Beliefs:
+    """γ and ξ over a stretch. In Viterbi training they are 1 along the best path, and 0 elsewhere."""
+
+    stretch: Stretch
+    model: HMM
+
+    @cached_property
+    def _posteriors(self) -> list[Posterior]:
+        return [posterior(self.model, self.stretch.run.sequences[s]) for s in self.stretch.sequences]
+
+    @cached_property
+    def gamma(self) -> np.ndarray:
+        run = self.stretch.run
+        if run.method == "viterbi":
+            path = np.concatenate(
+                [viterbi(self.model, run.sequences[s]).indices for s in self.stretch.sequences]
+            )
+            return np.eye(self.model.n_states)[path]
+        return np.concatenate([each.gamma for each in self._posteriors])
+
+    @cached_property
+    def _halves(self) -> tuple[np.ndarray, np.ndarray]:
+        """log α(t) / P(y), and log b(y_t) β(t)."""
+        before = [each.forward.log_alpha - each.log_likelihood for each in self._posteriors]
+        after = [each.log_emissions + each.backward.log_beta for each in self._posteriors]
+        return np.concatenate(before), np.concatenate(after)
+
+    def exits(self, state: int, times: slice = slice(None)) -> np.ndarray:
+        """ξ out of a state at each time, with a last column for the end of a sequence."""
+        t = np.arange(len(self.stretch))[times]
+        last, following = np.isin(t + 1, self.stretch.bounds), (t + 1) % len(self.stretch)
+        here = self.gamma[t, state, None]
+        if self.stretch.run.method == "viterbi":
+            moves = here * self.gamma[following]
+        else:
+            before, after = self._halves
+            moves = exp(before[t, state, None] + log(self.model.transition[state]) + after[following])
+        return np.column_stack([np.where(last[:, None], 0, moves), here[:, 0] * last])
+
+
+@lru_cache(maxsize=3)
+def beliefs_at(stretch: Stretch, k: int) -> Beliefs:
+    """The E-step under model k."""
+    return Beliefs(stretch, stretch.run.models[k])

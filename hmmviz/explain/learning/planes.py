@@ -1,0 +1,106 @@
+"""A landscape for a run: its two parameters, its heights, and EM's trajectories on it."""
+
+import itertools
+from functools import lru_cache
+
+import numpy as np
+
+from hmmviz.explain.formula import num, row
+from hmmviz.explain.learning import entries
+from hmmviz.explain.learning.bound import work
+from hmmviz.explain.numbers import number
+from hmmviz.explain.step import Entry
+from hmmviz.explain.tables import matrices
+from hmmviz.explain.voice import Complaint, Voice
+from hmmviz.learning import Grid, Run, Slice
+from hmmviz.model import HMM
+
+_BUDGET = 1e9  # Multiplications for one surface: about a second.
+_INSET = 1e-3  # A trajectory starts this share inside the edge, since a probability of 0 would stay 0.
+Point = tuple[float, float]
+
+
+@lru_cache(maxsize=4)
+def plane_of(run: Run, model: HMM, across: Entry, up: Entry) -> Slice:
+    """The models that differ from `model` in two entries."""
+    try:
+        return Slice(
+            model, entries.as_parameter(across, model), entries.as_parameter(up, model), *run.sequences
+        )
+    except ValueError:
+        names = [entries.name_of(entry, model, Voice(), 40) for entry in (across, up)]
+        raise Complaint("em.error.no_plane", across=names[0], up=names[1]) from None
+
+
+def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tuple[Entry, Entry]:
+    """Fill in the parameters that were not picked: at best, one entry of B in two states, which can swap."""
+    if across and up:
+        return across, up
+    frozen = entries.frozen_tables(model, run.models.recipe.frozen)
+    ranked = sorted(entries.movers(run, 40), key=lambda entry: bool(frozen[entry.table][entry[1:]]))
+    for one in [across or up] if across or up else ranked[:8]:
+        assert one is not None
+        twins = [one._replace(row=i) for i in range(min(8, len(matrices(model)[one.table])))]
+        twins = [twin._replace(column=twin.row) for twin in twins] if one.table == "transition" else twins
+        for other in itertools.chain((twin for twin in twins if not frozen[twin.table][twin[1:]]), ranked):
+            pair = (one, other) if across else (other, one) if up else (min(one, other), max(one, other))
+            try:
+                plane_of(run, model, *pair)
+            except Complaint:
+                continue
+            return pair
+    raise Complaint("em.error.no_landscape")
+
+
+@lru_cache(maxsize=4)
+def surface(run: Run, plane: Slice) -> Grid:
+    """The heights at 100×100 points, or at fewer where the data is large."""
+    return plane.grid(int(np.clip(np.sqrt(_BUDGET / work(run)), 8, 100)))
+
+
+def inside(plane: Slice, point: Point) -> Point:
+    """The nearest point from which EM can move in every direction."""
+    u, v = (
+        float(np.clip(value, low + _INSET * (high - low), high - _INSET * (high - low)))
+        for value, (low, high) in zip(point, plane.limits, strict=True)
+    )
+    return u, v
+
+
+@lru_cache(maxsize=64)
+def trajectory(run: Run, plane: Slice, start: Point) -> Run:
+    """EM from a point with all else frozen, under the run's own settings."""
+    recipe = run.models.recipe
+    most = min(recipe.max_iter or 100, max(10, int(_BUDGET / work(run))))
+    return plane.run_from(
+        *start, max_iter=most, tol=recipe.tol, pseudocount=recipe.pseudocount, method=recipe.method
+    )
+
+
+@lru_cache(maxsize=64)
+def footprints(plane: Slice, walk: Run) -> np.ndarray:
+    """The (u, v) of each model of a trajectory."""
+    return np.array([plane.coordinates(model) for model in walk.models])
+
+
+def position(model: HMM, pair: tuple[Entry, Entry], say: Voice) -> list:
+    """Where a model stands, as parts of a formula."""
+    return [
+        row(
+            entries.symbol_of(entry, model, say), "=", num(number(entries.value_of(entry, model))), ",", "   "
+        )
+        for entry in pair
+    ]
+
+
+def trades(plane: Slice, say: Voice) -> str:
+    """Which entry gives way to each of the two parameters."""
+    pairs = zip((plane.first, plane.second), plane.partners, strict=True)
+    names = [
+        [entries.name_of(entries.find(each, plane.model), plane.model, say) for each in (one, other)]
+        for one, other in pairs
+        if other
+    ]
+    return say.join(
+        *(say("em.landscape.trade", one=one, other=other) for one, other in names), say("em.landscape.frozen")
+    )
