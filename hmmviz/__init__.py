@@ -13,11 +13,13 @@ _NAMES = {
     "inference": "ImpossibleSequence log_likelihood forward backward posterior viterbi decode paths "
     "score_path sample sample_posterior stationary forecast disagreement",
     "learning": "count baum_welch viterbi_training restarts random_model aic bic held_out match_states",
+    "learning.comparison": "compare",
     "datasets.reading": "read_sequences",
     "datasets.hmmlearn_models": "from_hmmlearn to_hmmlearn",
     "drawing": "plot",
     "export": "save load",
     "widgets.player": "show Player",
+    "widgets.workbench": "workbench",
     "widgets.exercises": "check check_answer practise",
 }
 _HOME = {name: module for module, names in _NAMES.items() for name in names.split()}

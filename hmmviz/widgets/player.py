@@ -2,15 +2,12 @@
 
 import base64
 import json
-import os
 import threading
 import time
 from typing import Any
 
 import anywidget
 import traitlets
-from IPython.core.getipython import get_ipython
-from IPython.display import display
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.view import View, view_of
@@ -21,6 +18,7 @@ from hmmviz.export.models import to_json
 from hmmviz.export.saving import rendered
 from hmmviz.inference import ImpossibleSequence
 from hmmviz.model import HMM
+from hmmviz.widgets.output import Displayed, building_site
 from hmmviz.widgets.session import Session
 
 # Fetching ahead hands back after this long, so that a click never waits behind it.
@@ -28,7 +26,7 @@ _BATCH_SECONDS = 0.04
 MOST_SITE_FRAMES = 150
 
 
-class Player(anywidget.AnyWidget):
+class Player(Displayed, anywidget.AnyWidget):
     """A view of `x` to step through and edit. `show` makes one and displays it."""
 
     _esm = script() + "\nexport default { render };"
@@ -41,7 +39,6 @@ class Player(anywidget.AnyWidget):
         self._session = Session(view, view.index(step, default=0))
         self._still_step = view.index(step, default=view.poster)
         self._glyphs: set[str] = set()
-        self._on_show = False
         # JupyterLab delivers the player's messages on a thread of their own, also while a cell runs.
         self._lock = threading.RLock()
         state = self._session.state()
@@ -144,27 +141,15 @@ class Player(anywidget.AnyWidget):
     def __repr__(self) -> str:
         return f"{self.view.heading} ({self.view.counter(self._poster)})\n{self.view.explain(self._poster)}"
 
-    def _ipython_display_(self) -> None:
-        """Display the live player, with a still picture for readers who have no kernel, once in a cell."""
-        shell = get_ipython()
-        if shell is None or self._on_show:
-            return
-
-        def cell_ended(_result: object) -> None:
-            self._on_show = False
-            shell.events.unregister("post_run_cell", cell_ended)
-
-        self._on_show = True
-        shell.events.register("post_run_cell", cell_ended)
+    def _stand_in(self) -> dict[str, str]:
         view = self.view
-        bundle: Json = {"text/plain": repr(self)}
-        if os.environ.get("HMMVIZ_STATIC"):
-            bundle["text/html"] = html.fragment(view.offline(), _site_steps(len(view), self.step), self.step)
-        else:
-            bundle["image/png"] = base64.b64encode(pictures.still(view, self._poster)).decode()
-            widget = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-            bundle["application/vnd.jupyter.widget-view+json"] = widget
-        display(bundle, raw=True)
+        if building_site():
+            page = html.fragment(view.offline(), _site_steps(len(view), self.step), self.step)
+            return {"text/plain": repr(self), "text/html": page}
+        return {
+            "text/plain": repr(self),
+            "image/png": base64.b64encode(pictures.still(view, self._poster)).decode(),
+        }
 
 
 def _site_steps(count: int, start: int) -> list[int]:

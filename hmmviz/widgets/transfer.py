@@ -1,0 +1,79 @@
+"""Files to and from the browser, which need not be on the kernel's machine."""
+
+from collections.abc import Callable
+from typing import Any
+
+import anywidget
+import traitlets
+
+from hmmviz.datasets.reading import Upload
+
+# Jupyter's server drops the connection, without a word, on a message of over 10 MB.
+MOST_UPLOADED = 9_000_000
+
+
+class UploadButton(anywidget.AnyWidget):
+    """Calls `received` with a chosen file, or `refused` with the reason why it was not sent."""
+
+    _esm = """
+    export default { render({ model, el }) {
+      const input = Object.assign(document.createElement("input"), { type: "file", hidden: true });
+      const button = Object.assign(document.createElement("button"), {
+        className: "jupyter-button widget-button", textContent: "Upload a file…", onclick: () => input.click(),
+      });
+      input.onchange = async () => {
+        const [file] = input.files;
+        if (!file) return;
+        const fits = file.size <= model.get("most");
+        model.send({ name: file.name, fits }, undefined, fits ? [await file.arrayBuffer()] : []);
+        input.value = "";
+      };
+      el.append(button, input);
+    } };
+    """
+    most = traitlets.Int(MOST_UPLOADED).tag(sync=True)
+
+    def __init__(self, received: Callable[[Upload], None], refused: Callable[[str], None]) -> None:
+        super().__init__()
+
+        def receive(_widget: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+            if message["fits"]:
+                received(Upload(bytes(buffers[0]) if buffers else b"", message["name"]))
+            else:
+                refused(
+                    f"{message['name']} is over the {MOST_UPLOADED // 10**6} MB that can be uploaded here. "
+                    "Drag it into Jupyter's file list, and type its name under “File”."
+                )
+
+        self.on_msg(receive)
+
+
+class DownloadButton(anywidget.AnyWidget):
+    """Asks `make` for a file's name and content when pressed. It may return None to send nothing."""
+
+    _esm = """
+    export default { render({ model, el }) {
+      let asked = false;
+      el.append(Object.assign(document.createElement("button"), {
+        className: "jupyter-button widget-button", textContent: model.get("label"),
+        onclick: () => { asked = true; model.send({}); },
+      }));
+      model.on("msg:custom", ({ name }, [content]) => {
+        if (!asked) return;
+        asked = false;
+        const href = URL.createObjectURL(new Blob([content]));
+        Object.assign(document.createElement("a"), { href, download: name }).click();
+        setTimeout(() => URL.revokeObjectURL(href), 60000);
+      });
+    } };
+    """
+    label = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, label: str, make: Callable[[], tuple[str, bytes] | None]) -> None:
+        super().__init__(label=label)
+
+        def send(*_message: object) -> None:
+            if file := make():
+                self.send({"name": file[0]}, [file[1]])
+
+        self.on_msg(send)
