@@ -59,8 +59,8 @@ class Analysis:
         work = sum(map(len, self.sequences)) * self.n_restarts * sum(n * n + 8 for n in self.counts)
         if work > MOST_WORK:
             raise ValueError(
-                "That is too much work for a button, which cannot be interrupted. Use fewer states or restarts, "
-                "or download the Python and run it in a cell."
+                "That is too much work for a button, which cannot be interrupted. Use fewer states or "
+                "restarts, or download the Python and run it in a cell."
             )
         return restarts(n_states, *self.sequences, progress=False, **self._options)
 

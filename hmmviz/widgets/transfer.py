@@ -19,7 +19,8 @@ class UploadButton(anywidget.AnyWidget):
     export default { render({ model, el }) {
       const input = Object.assign(document.createElement("input"), { type: "file", hidden: true });
       const button = Object.assign(document.createElement("button"), {
-        className: "jupyter-button widget-button", textContent: "Upload a file…", onclick: () => input.click(),
+        className: "jupyter-button widget-button", textContent: "Upload a file…",
+        onclick: () => input.click(),
       });
       input.onchange = async () => {
         const [file] = input.files;
@@ -42,7 +43,7 @@ class UploadButton(anywidget.AnyWidget):
             else:
                 refused(
                     f"{message['name']} is over the {MOST_UPLOADED // 10**6} MB that can be uploaded here. "
-                    "Drag it into Jupyter's file list, and type its name under “File”."
+                    "Drag it into Jupyter's file list, and type its name in the next tab."
                 )
 
         self.on_msg(receive)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from html import escape
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 
-from hmmviz.datasets.reading import Upload, list_columns
+from hmmviz.datasets.reading import list_columns
 from hmmviz.export.models import to_json
 from hmmviz.export.tables import posteriors_csv
 from hmmviz.inference import posterior
@@ -18,132 +18,50 @@ from hmmviz.model import HMM
 from hmmviz.widgets.analysis import Analysis
 from hmmviz.widgets.output import Displayed
 from hmmviz.widgets.player import Player
-from hmmviz.widgets.transfer import DownloadButton, UploadButton
+from hmmviz.widgets.source import SourceForm, field, line
+from hmmviz.widgets.transfer import DownloadButton
 
-_KINDS = [
-    ("symbols", "categorical"),
-    ("counts (Poisson)", "poisson"),
-    ("measurements (Gaussian)", "gaussian"),
-]
-# The reader's options, named as its messages name them. The others are typed.
-_CHOICES: dict[str, list[Any]] = {
-    "blank": ["skip", "missing", "split"],
-    "header": [True, False],
-    "layout": ["table", "lines"],
-    "separator": [",", ";", "\t", " ", ""],
-    "decimal": [".", ","],
-    "values": ["numbers", "text"],
+_KINDS = {"symbols": "categorical", "counts (Poisson)": "poisson", "measurements (Gaussian)": "gaussian"}
+_DOWNLOADS = {
+    "Download model": "model.json",
+    "Download states": "states.csv",
+    "Download Python": "analysis.py",
 }
-_TYPED = ("encoding", "missing", "sheet")
 _TABS = ("Decoded states", "Convergence", "Restarts", "How many states?")
 
 
-def _row(*children: widgets.Widget) -> widgets.HBox:
-    return widgets.HBox(children, layout={"flex_flow": "row wrap", "align_items": "center"})
-
-
-def _field(kind: Any, label: str, width: int, **options: Any) -> Any:
-    return kind(
-        description=label, style={"description_width": "initial"}, layout={"width": f"{width}px"}, **options
-    )
-
-
 class Workbench(Displayed, widgets.VBox):
-    """After a fit, `sequences`, `comparison` and `model` hold its results. A failure leaves them as they were."""
+    """`sequences`, `comparison` and `model` hold the last fit. A failure leaves them as they were."""
 
     def __init__(self, text: str, path: str, emission: str, n_states: int, reading: dict[str, Any]) -> None:
-        if emission not in dict(_KINDS).values():
-            raise ValueError(f"emission must be one of {[kind for _, kind in _KINDS]}, not {emission!r}.")
-        if unknown := set(reading) - {"column", "by", *_CHOICES, *_TYPED}:
-            raise ValueError(f"The workbench has no option {min(unknown)!r}.")
-        self.analysis: Analysis | None = None
+        if emission not in _KINDS.values():
+            raise ValueError(f"emission must be one of {list(_KINDS.values())}, not {emission!r}.")
+        self.message = ""
+        self.sequences: list[list[Any]] = []
         self.comparison: Comparison | None = None
-        self._upload: Upload | None = None
+        self.model: HMM | None = None
+        self._stem = ""
         self._players: list[Player] = []
-        self._text = widgets.Textarea(
-            text, placeholder="Paste a sequence or a table", rows=3, layout={"width": "98%"}
-        )
-        self._path = _field(
-            widgets.Text,
-            "File",
-            330,
-            value=path,
-            placeholder="a name in Jupyter's file list",
-            continuous_update=False,
-        )
-        self._options = {
-            name: _field(widgets.Dropdown, label, 250, options=[("–", None)])
-            for name, label in (("column", "Column"), ("by", "Split by"))
-        }
-        for name, choices in _CHOICES.items():
-            self._options[name] = _field(
-                widgets.Dropdown,
-                f"{name}=",
-                190,
-                options=[("–", None), *[(repr(each), each) for each in choices]],
-            )
-        self._options |= {
-            name: _field(widgets.Text, f"{name}=", 190, continuous_update=False) for name in _TYPED
-        }
-        for name, value in reading.items():
-            if name in ("column", "by"):
-                self._options[name].options = [(str(value), value)]
-            self._options[name].value = value
-        self._kind = _field(widgets.Dropdown, "Observations are", 310, options=_KINDS, value=emission)
-        self._numbers = [
-            _field(widgets.BoundedIntText, label, width, min=least, max=most, value=value)
-            for label, width, least, most, value in (
-                ("States", 110, 1, 64, n_states),
-                ("Compare up to", 160, 1, 12, 4),
-                ("Restarts", 130, 1, 200, 10),
-                ("Seed", 110, 0, 10**9, 0),
-            )
+        self._form = SourceForm(text, path, reading, self._read, partial(self._say, wrong=True))
+        self._settings = [
+            field(widgets.Dropdown, "Observations are", 300, options=list(_KINDS.items()), value=emission),
+            field(widgets.BoundedIntText, "States", 110, min=1, max=max(64, n_states), value=n_states),
+            field(widgets.BoundedIntText, "Compare up to", 160, min=1, max=12, value=4),
+            field(widgets.BoundedIntText, "Restarts", 130, min=1, max=200, value=10),
+            field(widgets.BoundedIntText, "Seed", 110, max=10**9),
         ]
-        self._message, self._results = widgets.HTML(), widgets.VBox()
+        self._status, self._results = widgets.HTML(), widgets.VBox()
         fit = widgets.Button(description="Fit", button_style="primary")
         fit.on_click(lambda _: self.fit())
-        column, by, *others = self._options.values()
         downloads = [
-            DownloadButton(label, lambda suffix=suffix: self._download(suffix))  # type: ignore[misc]
-            for label, suffix in (
-                ("Download model", "model.json"),
-                ("Download states", "states.csv"),
-                ("Download Python", "analysis.py"),
-            )
+            DownloadButton(label, partial(self._download, name)) for label, name in _DOWNLOADS.items()
         ]
         super().__init__(
-            [
-                self._text,
-                _row(UploadButton(self._uploaded, lambda reason: self._say(reason, wrong=True)), self._path),
-                _row(column, by, self._kind),
-                widgets.Accordion([_row(*others)], titles=["Reading options, if a message asks for one"]),
-                _row(*self._numbers),
-                _row(fit, *downloads),
-                self._message,
-                self._results,
-            ]
+            [self._form, line(*self._settings), line(fit, *downloads), self._status, self._results]
         )
-        self._text.continuous_update = False
-        self._text.observe(lambda change: change.new and self._use(self._path), "value")
-        self._path.observe(lambda change: change.new and self._use(self._text), "value")
-        self._reading = False
-        for option in self._options.values():
-            option.observe(lambda _: self._read(), "value")
         if text or path:
             self._read()
             self.fit()
-
-    @property
-    def sequences(self) -> list[list[Any]] | None:
-        """The data of the last fit."""
-        return self.analysis and self.analysis.sequences  # type: ignore[return-value]
-
-    @property
-    def model(self) -> HMM | None:
-        """The best model of the last fit, with the chosen number of states."""
-        if self.analysis is None or self.comparison is None:
-            return None
-        return self.comparison.fits[self.analysis.n_states].best.model
 
     def fit(self) -> None:
         """Fit the data as the form now stands, and show the results."""
@@ -153,94 +71,51 @@ class Workbench(Displayed, widgets.VBox):
                 self._say(f"Fitting {n} of {analysis.counts[-1]} states…")
                 fits[n] = analysis.fit(n)
             comparison, chosen = Comparison(fits), fits[analysis.n_states]
-            decoded = Player(posterior(chosen.best.model, analysis.sequences[0]), view="decoders")
             players = [
-                decoded,
+                Player(posterior(chosen.best.model, analysis.sequences[0]), view="decoders"),
                 Player(chosen.best, step=-1),
                 Player(chosen, step=-1),
                 Player(comparison, step=analysis.counts.index(analysis.n_states)),
             ]
-            for old in self._players:
-                old.close()
-            self.analysis, self.comparison, self._players = analysis, comparison, players
-            self._show(len(analysis.sequences))
+            self._show(players, chosen.best.model, analysis.sequences)
+            self.comparison, self._stem = comparison, analysis.stem
             self._say(analysis.summary())
 
-    def _show(self, n_sequences: int) -> None:
-        which = _field(widgets.BoundedIntText, "Sequence", 160, min=1, max=n_sequences)
-        first = widgets.VBox([which, self._players[0]][n_sequences == 1 :])
+    def _show(self, players: list[Player], model: HMM, sequences: list[list[Any]]) -> None:
+        which = field(widgets.BoundedIntText, "Sequence", 160, min=1, max=len(sequences))
+        decoded = widgets.VBox([which, players[0]] if len(sequences) > 1 else [players[0]])
 
         def decode(change: Any) -> None:
-            assert self.model is not None and self.sequences is not None
-            old, self._players[0] = (
-                self._players[0],
-                Player(posterior(self.model, self.sequences[change.new - 1]), view="decoders"),
-            )
-            first.children = [which, self._players[0]]
+            old, players[0] = players[0], Player(posterior(model, sequences[change.new - 1]), view="decoders")
+            decoded.children = [which, players[0]]
             old.close()
 
         which.observe(decode, "value")
-        self._results.children = [widgets.Tab([first, *self._players[1:]], titles=_TABS)]
+        self._results.children = [widgets.Tab([decoded, *players[1:]], titles=_TABS)]
+        for old in self._players:
+            old.close()
+        self._players, self.model, self.sequences = players, model, sequences
 
     def _asked(self) -> Analysis:
-        """The analysis that the form describes."""
-        source = self._upload or (
-            Path(self._path.value.strip()) if self._path.value.strip() else self._text.value
-        )
-        if isinstance(source, str) and not source.strip():
-            raise ValueError("Paste some data, upload a file, or type a file's name.")
-        values = {name: option.value for name, option in self._options.items()}
-        reading = {
-            name: value
-            for name, value in values.items()
-            if value is not None and (value or name not in _TYPED)
-        }
-        return Analysis(source, reading, self._kind.value, *(number.value for number in self._numbers))
-
-    def _uploaded(self, upload: Upload) -> None:
-        self._text.value = self._path.value = ""
-        self._upload = upload
-        self._read()
-
-    def _use(self, other: Any) -> None:
-        """Take the box that was just filled as the source, in place of the `other`."""
-        self._upload = None
-        if other is self._path:
-            other.value = ""
-        self._read()
+        return Analysis(self._form.source, self._form.reading, *(setting.value for setting in self._settings))
 
     def _read(self) -> None:
-        """Offer the source's columns, and say what is in it."""
-        if self._reading:
-            return
-        self._reading = True
+        """Offer the data's columns, and say what is in it."""
         with self._reporting():
             asked = self._asked()
-            columns = list_columns(
-                asked.file,
-                **{name: value for name, value in asked.reading.items() if name not in ("column", "by")},
-            )
-            for menu in (self._options["column"], self._options["by"]):
-                chosen = menu.value
-                kept = [] if chosen is None or chosen in columns or self.analysis else [(str(chosen), chosen)]
-                menu.options = [("–", None), *kept, *[(name, name) for name in columns]]
-                menu.value = chosen if kept or chosen in columns else None
-            self._say(self._asked().summary())
-        self._reading = False
+            layout = {name: value for name, value in asked.reading.items() if name not in ("column", "by")}
+            self._form.offer_columns(list_columns(asked.file, **layout))
+            self._say(asked.summary())
 
-    def _download(self, suffix: str) -> tuple[str, bytes] | None:
+    def _download(self, name: str) -> tuple[str, bytes] | None:
         with self._reporting():
-            analysis, model = self.analysis, self.model
-            if suffix.endswith(".py"):
-                analysis = self._asked()
-                return f"{analysis.stem}-{suffix}", analysis.script().encode()
-            if analysis is None or model is None:
+            if name.endswith(".py"):
+                return f"{self._asked().stem}-{name}", self._asked().script().encode()
+            if self.model is None:
                 raise ValueError("Press Fit first.")
-            if suffix.endswith(".json"):
-                return f"{analysis.stem}-{suffix}", to_json(model).encode()
-            return f"{analysis.stem}-{suffix}", posteriors_csv(
-                *[posterior(model, y) for y in analysis.sequences]
-            )
+            if name.endswith(".json"):
+                return f"{self._stem}-{name}", to_json(self.model).encode()
+            return f"{self._stem}-{name}", posteriors_csv(*[posterior(self.model, y) for y in self.sequences])
         return None
 
     @contextmanager
@@ -252,11 +127,17 @@ class Workbench(Displayed, widgets.VBox):
 
     def _say(self, text: str, wrong: bool = False) -> None:
         self.message = text
-        style = "color:var(--jp-error-color1);font-weight:bold;" * wrong
-        self._message.value = f'<div role="status" class="tex2jax_ignore mathjax_ignore" style="{style}line-height:1.4">{escape(text)}</div>'
+        style = "line-height:1.4;" + "color:var(--jp-error-color1);font-weight:bold" * wrong
+        # Inside <code>, the notebook does not typeset a label such as $x$.
+        self._status.value = f'<code role="status" style="font:inherit;{style}">{escape(text)}</code>'
 
     def _stand_in(self) -> dict[str, str]:
-        return self._players[0]._stand_in() if self._players else {"text/plain": repr(self)}
+        if self._players:
+            return self._players[0]._stand_in()
+        return {
+            "text/plain": self.message or repr(self),
+            "text/html": f"<p>{escape(self.message or repr(self))}</p>",
+        }
 
     def __repr__(self) -> str:
         return "A workbench for your own data. It needs a running notebook."
