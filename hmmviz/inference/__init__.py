@@ -7,9 +7,10 @@ from hmmviz.inference.forward import Forward, forward
 from hmmviz.inference.likelihood import log_likelihood
 from hmmviz.inference.paths import Paths, paths, score_path
 from hmmviz.inference.posterior import Posterior, posterior
-from hmmviz.inference.result import TIE, ImpossibleSequence, Path, Result
+from hmmviz.inference.result import ImpossibleSequence, Path, Result
 from hmmviz.inference.sampling import Draws, Sample, sample, sample_posterior
 from hmmviz.inference.viterbi import Decoded, Viterbi, decode, viterbi
+from hmmviz.model.loops.rows import TIE
 
 __all__ = [
     "TIE",

@@ -4,35 +4,15 @@
 β_i(t) = Σ_j a_ij b_j(y_t+1) β_j(t+1)
 """
 
-import math
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from hmmviz.inference.log_space import log_backward
 from hmmviz.inference.result import Result, read
 from hmmviz.model import HMM
 from hmmviz.model.arrays import Array, exp, log, read_only
-from hmmviz.model.compiled import Kernel
-
-
-@Kernel
-def log_backward(log_a: Array, log_b: Array, log_beta: Array, log_scales: Array) -> None:
-    """Fill `log_beta` from its last row, with each row divided by its largest entry, kept in `log_scales`."""
-    T, N = log_b.shape
-    for t in range(T - 2, -1, -1):
-        largest = -math.inf
-        # β_i(t) = Σ_j a_ij · b_j(y_t+1) · β_j(t+1)
-        for i in range(N):
-            total = -math.inf
-            for j in range(N):
-                total = np.logaddexp(total, log_a[i, j] + log_b[t + 1, j] + log_beta[t + 1, j])
-            log_beta[t, i] = total
-            largest = max(largest, total)
-        if largest > -math.inf:
-            log_scales[t] = largest
-            for i in range(N):
-                log_beta[t, i] -= largest
 
 
 class Backward(Result):
@@ -43,7 +23,7 @@ class Backward(Result):
         log_b, log_a = self.log_emissions, log(self.model.transition)
         log_beta, log_scales = np.empty(log_b.shape), np.zeros(self.length)
         log_beta[-1] = log(self.model.ending)
-        log_backward.sized(log_b.size * len(log_a))(log_a, log_b, log_beta, log_scales)
+        log_backward.sized(*log_b.shape)(log_a.T.copy(), log_b, log_beta, log_scales)
         return read_only(log_beta), log_scales
 
     @property

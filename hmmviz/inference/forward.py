@@ -3,7 +3,7 @@
     α_j(1) = π_j b_j(y_1)
     α_j(t) = [Σ_i α_i(t-1) a_ij] b_j(y_t)
 
-This is the recursion in logs, which is exact at any length. `scaled.py` has the fast one.
+The loops that compute it are in `log_space.py` (exact at any length) and `scaled.py` (fast).
 """
 
 import math
@@ -12,60 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.inference.result import ImpossibleSequence, Result, read
+from hmmviz.inference.likelihood import batch_log_likelihood
+from hmmviz.inference.log_space import filter_in_logs, likelihood_in_logs
+from hmmviz.inference.result import ImpossibleSequence, Result, read, ties
 from hmmviz.model import HMM
 from hmmviz.model.arrays import Array, exp, log, read_only
-from hmmviz.model.compiled import Kernel
 from hmmviz.model.sequences import Batch
-
-BLOCK = 1 << 16  # Cells of a table that are held at once when only the likelihood is wanted.
-
-
-@Kernel
-def log_forward(log_prior: Array, log_a: Array, log_b: Array, log_alpha: Array, log_scales: Array) -> None:
-    """Fill `log_alpha` with each row divided by its sum, and `log_scales` with those sums.
-
-    `log_prior` enters as log π, and leaves as the prediction for the step after the last.
-    """
-    T, N = log_b.shape
-    for t in range(T):
-        # α_j(t) = prior_j · b_j(y_t)
-        total = -math.inf
-        for j in range(N):
-            log_alpha[t, j] = log_prior[j] + log_b[t, j]
-            total = np.logaddexp(total, log_alpha[t, j])
-        log_scales[t] = total
-        if total > -math.inf:
-            for j in range(N):
-                log_alpha[t, j] -= total
-        # prior_j = Σ_i α_i(t) · a_ij
-        for j in range(N):
-            total = -math.inf
-            for i in range(N):
-                total = np.logaddexp(total, log_alpha[t, i] + log_a[i, j])
-            log_prior[j] = total
-
-
-def filter_in_logs(log_prior: Array, log_a: Array, log_b: Array) -> tuple[Array, Array]:
-    """Run `log_forward`, and return the two tables that it fills."""
-    log_filtered, log_scales = np.empty(log_b.shape), np.empty(len(log_b))
-    log_forward.sized(log_b.size * len(log_a))(log_prior, log_a, read_only(log_b), log_filtered, log_scales)
-    return log_filtered, log_scales
-
-
-def likelihood_in_logs(model: HMM, values: Array) -> tuple[float, int | None]:
-    """log P(y) of one encoded sequence, a block at a time, and the step at which it became impossible."""
-    log_prior, log_a = log(model.start), log(model.transition)
-    total, block = 0.0, max(1, BLOCK // model.n_states)
-    for first in range(0, len(values), block):
-        log_b = model.emission.log_table(values[first : first + block])
-        log_filtered, log_scales = filter_in_logs(log_prior, log_a, log_b)
-        total += float(log_scales.sum())
-        if total == -math.inf:
-            return total, first + int(np.argmin(log_scales))
-    if model.stop is not None:
-        total += float(np.logaddexp.reduce(log_filtered[-1] + log(model.stop)))
-    return total, None if total > -math.inf else len(values) - 1
 
 
 def impossible(model: HMM, data: Batch, s: int = 0) -> ImpossibleSequence:
@@ -105,6 +57,16 @@ class Forward(Result):
         return read_only(exp(self.log_filtered))
 
     @cached_property
+    def indices(self) -> Array:
+        """The most probable state at each step, given y so far. The lowest index wins a tie."""
+        return read_only(ties(self.log_filtered).argmax(axis=1))
+
+    @cached_property
+    def path(self) -> list[Any]:
+        """The names of `indices`."""
+        return self.model.names(self.indices)
+
+    @cached_property
     def log_alpha(self) -> Array:
         """log P(y_1..t, x_t = i)."""
         return read_only(self.log_filtered + np.cumsum(self.log_scales)[:, None])
@@ -117,7 +79,7 @@ class Forward(Result):
     @cached_property
     def log_likelihood(self) -> float:
         """log P(y)."""
-        return likelihood_in_logs(self.model, self.data.values)[0]
+        return batch_log_likelihood(self.model, self.data)
 
     @cached_property
     def impossible_at(self) -> int | None:

@@ -1,17 +1,57 @@
-"""The probability of whole sequences."""
+"""The probability of whole sequences: by the fast pass where it can be trusted, and in logs elsewhere."""
 
+from collections.abc import Callable
 from typing import Any
 
-from hmmviz.inference.forward import likelihood_in_logs
+import numpy as np
+
+from hmmviz.inference.log_space import likelihood_in_logs
 from hmmviz.inference.result import read
-from hmmviz.model import HMM
+from hmmviz.inference.scaled import NO_ROWS, NO_SCALES, Front, scaled_forward
+from hmmviz.model import HMM, Emission
+from hmmviz.model.arrays import Array
+from hmmviz.model.loops.rows import aligned
+from hmmviz.model.scaling import scaled
 from hmmviz.model.sequences import Batch
 
 
 def batch_log_likelihood(model: HMM, data: Batch) -> float:
-    return sum(likelihood_in_logs(model, data.values[span])[0] for span in data.spans)
+    """`log_likelihood` of encoded sequences. It holds one block of steps at a time."""
+    N = model.n_states
+    front = Front.at_start(model.start, (len(data), N))
+    a, advance = aligned(model.transition), scaled_forward.sized(len(data.values), N)
+    for block in data.blocks(N):
+        b, log_factors = model.emission.factors(block.levels)
+        advance(a, b, log_factors, block.rows, block.bounds, *front.of(block.sequences), NO_ROWS, NO_SCALES)
+    scores = front.log_likelihoods(model.stop)
+    for untrusted in np.isnan(scores).nonzero()[0]:
+        scores[untrusted] = likelihood_in_logs(model, data.values[data.spans[untrusted]])[0]
+    return float(scores.sum())
+
+
+def stacked_log_likelihoods(
+    starts: Array, exits: Array, emissions: Emission, data: Batch, model: Callable[[int], HMM]
+) -> Array:
+    """The log-likelihood under each of M small models, without the cost of building them.
+
+    `starts` and `exits` have a first axis of length M. `emissions` has M × N states, model by model.
+    `model(m)` builds number m, should the fast pass fail on it.
+    """
+    (M, N), S = starts.shape, len(data)
+    levels, rows = data.tabulated
+    logs = emissions.log_table(levels).reshape(-1, M, N).swapaxes(0, 1)
+    b, log_factors = scaled(logs.reshape(-1, N).copy())
+    b, log_factors = b.reshape(M, -1, N), log_factors.reshape(M, -1)
+    a, front = exits[:, :, :N].copy(), Front.at_start(starts[:, None], (M, S, N))
+    advance = scaled_forward.sized(M * len(rows), N)
+    for m in range(M):
+        advance(a[m], b[m], log_factors[m], rows, data.bounds, *front.of(m), NO_ROWS, NO_SCALES)
+    totals = front.log_likelihoods(exits[:, None, :, N] if exits.shape[2] > N else None).sum(axis=1)
+    for untrusted in np.flatnonzero(np.isnan(totals)):
+        totals[untrusted] = batch_log_likelihood(model(untrusted), data)
+    return totals
 
 
 def log_likelihood(model: HMM, *sequences: Any) -> float:
     """log P(y), summed over the sequences; -inf if one is impossible. A log density for Gaussian models."""
-    return batch_log_likelihood(model, read(model, *sequences))
+    return batch_log_likelihood(model, read(model, *sequences, keep=False))

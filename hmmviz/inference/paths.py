@@ -12,14 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.inference.forward import BLOCK, filter_in_logs, impossible
-from hmmviz.inference.result import TIE, Path, Result, read, ties
-from hmmviz.inference.viterbi import offsets, relative_deltas
+from hmmviz.inference.forward import impossible
+from hmmviz.inference.log_space import filter_in_logs
+from hmmviz.inference.result import Path, Result, read, ties
+from hmmviz.inference.viterbi import Deltas, fill_deltas
 from hmmviz.model import HMM
 from hmmviz.model.alphabet import Alphabet
 from hmmviz.model.arrays import Array, log, read_only
 from hmmviz.model.checks import TooLarge, whole_number
-from hmmviz.model.sequences import as_sequence
+from hmmviz.model.loops.rows import TIE
+from hmmviz.model.sequences import BLOCK, as_sequence
 
 MAX_PATHS = 1_000_000
 MAX_PATH_STEPS = 50_000_000  # Paths times their length.
@@ -36,8 +38,12 @@ class Trellis:
     log_end: Array
 
     @cached_property
+    def _deltas(self) -> Deltas:
+        return fill_deltas(self.log_start, self.log_a, self.log_b)
+
+    @property
     def delta(self) -> Array:
-        return relative_deltas(self.log_start, self.log_a, self.log_b)
+        return self._deltas.relative
 
     def count(self, enough: float = math.inf) -> int:
         """The number of possible paths, or any number above `enough` as soon as there are that many."""
@@ -81,7 +87,7 @@ class Trellis:
                     worst = losses.max() if len(losses) == k else np.inf
                 visited[t, : len(states)] = states
         order = _ranked(losses)
-        return _unwind(visited, parents, order), offsets(self.delta)[-1] + last.max() - losses[order]
+        return _unwind(visited, parents, order), self._deltas.offsets[-1] + last.max() - losses[order]
 
 
 def _shortfalls(scores: Array) -> Array:
@@ -97,7 +103,9 @@ def _ranked(losses: Array) -> Array:
     ranked = losses[order]
     group = np.zeros(len(order), dtype=np.int64)
     # Only Viterbi's own ties have a loss of exactly 0, and nothing may come before them.
-    group[1:] = (ranked[1:] - ranked[:-1] > TIE * (1 + ranked[1:])) | ((ranked[:-1] == 0) & (ranked[1:] > 0))
+    group[1:] = (ranked[1:] - ranked[:-1] > TIE * (1 + ranked[1:] / 100)) | (
+        (ranked[:-1] == 0) & (ranked[1:] > 0)
+    )
     return order[np.lexsort((order, group.cumsum()))]
 
 
@@ -134,7 +142,7 @@ class Paths(Result, Sequence[Path]):
         if isinstance(rank, slice):
             return [self[each] for each in range(len(self))[rank]]
         indices = read_only(self._indices[rank].astype(np.int64))
-        return Path(self.model, indices, float(self.log_probabilities[rank]))
+        return Path(self.model, self.data, indices, float(self.log_probabilities[rank]))
 
     @cached_property
     def log_likelihood(self) -> float:
@@ -156,29 +164,22 @@ class Paths(Result, Sequence[Path]):
         return "\n  ".join([head, *map(repr, self[:10]), *["..."] * (len(self) > 10)])
 
 
-def paths(
-    model: HMM, y: Any, k: int | None = None, *, end: int | None = None, begin: int | None = None
-) -> Paths:
+def paths(model: HMM, y: Any, k: int | None = None, *, end: int | None = None) -> Paths:
     """The paths that can produce `y`, best first: all of them, or the `k` best.
 
     With the state index `end`, only those that end there, with no stop factor: the terms of a forward cell.
-    With `begin`, only those that start there, with no π and no first emission: those of a backward cell.
     """
     data = read(model, y)
     k = None if k is None else whole_number(k, "k")
+    if end is not None and whole_number(end, "end", least=0) >= model.n_states:
+        raise ValueError(f"end must be a state index below {model.n_states}, not {end}.")
+    ending = model.ending if end is None else np.eye(model.n_states)[end]
     log_b = Result(model, data).log_emissions
-    if begin is not None:
-        log_b = read_only(np.vstack([np.zeros(model.n_states), log_b[1:]]))
-    trellis = Trellis(
-        log(model.start) if begin is None else _only(model, begin, "begin"),
-        log(model.transition),
-        log_b,
-        log(model.ending) if end is None else _only(model, end, "end"),
-    )
+    trellis = Trellis(log(model.start), log(model.transition), log_b, log(ending))
     limit = max(1, min(MAX_PATHS, MAX_PATH_STEPS // len(log_b)))
     possible = trellis.count(enough=min(k or limit, limit))
     if not possible:
-        if begin is None and end is None:
+        if end is None:
             raise impossible(model, data)
         return Paths(model, data, trellis, np.empty((0, len(log_b))), np.empty(0), True)
     wanted = min(k or possible, possible)
@@ -189,12 +190,6 @@ def paths(
         )
     indices, scores = trellis.best(wanted)
     return Paths(model, data, trellis, indices, read_only(scores), wanted == possible)
-
-
-def _only(model: HMM, state: int, name: str) -> Array:
-    if whole_number(state, name, least=0) >= model.n_states:
-        raise ValueError(f"{name} must be a state index below {model.n_states}, not {state}.")
-    return np.where(np.arange(model.n_states) == state, 0.0, -np.inf)
 
 
 def joint_log_probability(result: Result, indices: Array) -> float:
@@ -213,4 +208,4 @@ def score_path(model: HMM, y: Any, states: Any) -> Path:
         raise ValueError(f"The path has {len(indices)} states, but there are {result.length} observations.")
     if indices.max() == model.n_states:
         raise ValueError(f"The path has a gap at t = {indices.argmax() + 1}; it needs a state at every step.")
-    return Path(model, read_only(indices), joint_log_probability(result, indices))
+    return Path(model, result.data, read_only(indices), joint_log_probability(result, indices))

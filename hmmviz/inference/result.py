@@ -10,16 +10,14 @@ from hmmviz.model import HMM
 from hmmviz.model.arrays import Array, exp, read_only
 from hmmviz.model.checks import check_size
 from hmmviz.model.hmm import check_model
+from hmmviz.model.loops.rows import tied_with
 from hmmviz.model.sequences import Batch, abridged
-
-TIE = 1e-11
-"""Two log scores are tied if they differ by at most TIE × (1 + |the better one|)."""
 
 
 def ties(scores: Array, axis: int = -1) -> Array:
     """Which log scores are best along an axis, to within rounding."""
     best = scores.max(axis=axis, keepdims=True)
-    return (scores >= best - TIE * (1 + np.abs(best))) & (scores > -np.inf)
+    return (scores >= tied_with(best)) & (scores > -np.inf)
 
 
 class ImpossibleSequence(ValueError):
@@ -31,9 +29,9 @@ class ImpossibleSequence(ValueError):
         self.sequence = sequence
 
 
-def read(model: HMM, *sequences: Any) -> Batch:
-    """Check and encode sequences for a model."""
-    return Batch.of(check_model(model).emission, sequences)
+def read(model: HMM, *sequences: Any, keep: bool = True) -> Batch:
+    """Check and encode sequences for a model. To `keep` them is to own a copy, safe from the caller."""
+    return Batch.of(check_model(model).emission, sequences, keep)
 
 
 def check_table(model: HMM, steps: int) -> None:
@@ -66,17 +64,16 @@ class Result:
         """log b_i(y_t), or 0 where y_t is missing."""
         check_table(self.model, self.length)
         levels, rows = self.data.tabulated
-        return read_only(self.model.emission.log_table(levels)[rows])
+        return read_only(self.model.emission.log_table(levels).take(rows, axis=0))
 
     def _summary(self, detail: str) -> str:
         return f"<{type(self).__name__}: {self.length:,} steps, {self.model.n_states} states, {detail}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Path:
+class Path(Result):
     """One sequence of states x, with log P(x, y)."""
 
-    model: HMM
     indices: Array
     log_probability: float
 

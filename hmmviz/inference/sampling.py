@@ -3,19 +3,20 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmviz.inference.forward import BLOCK, forward, impossible
+from hmmviz.inference.forward import forward, impossible
 from hmmviz.inference.paths import joint_log_probability
 from hmmviz.inference.result import Path
 from hmmviz.model import HMM
 from hmmviz.model.arrays import Array, cumulative, log, read_only
 from hmmviz.model.checks import check_size, whole_number
-from hmmviz.model.compiled import Kernel
 from hmmviz.model.hmm import check_model
-from hmmviz.model.sequences import Observations, abridged
+from hmmviz.model.loops.kernel import loop
+from hmmviz.model.sequences import BLOCK, Observations, abridged
 
 MAX_SAMPLE = 100_000_000
 
@@ -39,6 +40,10 @@ class Sample:
     indices: Array
     values: Array
     draws: Draws
+    cap: int
+    """The length asked for."""
+    seed: int
+    """`sample(other_model, cap, seed)` replays the same uniform numbers."""
 
     @property
     def length(self) -> int:
@@ -64,7 +69,7 @@ class Sample:
         return f"<Sample: states {states}, observations {Observations(self.model.emission, self.values)}>"
 
 
-@Kernel
+@loop(writes="path")
 def walk(totals: Array, state: int, uniforms: Array, path: Array) -> int:
     """Step the chain once for each uniform draw, and return how many steps it made before it stopped."""
     N = len(totals) - 1  # The last row is the start distribution, and column N is stop.
@@ -90,6 +95,8 @@ def generator(seed: Any) -> np.random.Generator:
 def sample(model: HMM, length: int, seed: Any = None) -> Sample:
     """Generate `length` steps, or fewer if the model stops first. A longer sample extends a shorter one."""
     N, length = check_model(model).n_states, whole_number(length, "length")
+    if not isinstance(seed, Integral):
+        seed = int(generator(seed).integers(2**53))
     for_states, for_emissions = generator(seed).spawn(2)
     rows = np.zeros((N + 1, N + 1))
     rows[:N, : model.exits.shape[1]], rows[N, :N] = model.exits, model.start
@@ -101,7 +108,7 @@ def sample(model: HMM, length: int, seed: Any = None) -> Sample:
             (done + steps) * (model.emission.width or 1), "The sample", "Draw shorter ones.", MAX_SAMPLE
         )
         uniforms, path = for_states.random(steps), np.empty(steps, dtype=np.int64)
-        made = walk.sized(steps * (1 + N / 8))(totals, state, uniforms, path)
+        made = walk.sized(steps * (4 + N) / 100, 1)(totals, state, uniforms, path)
         blocks.append(path[:made])
         draws.append(uniforms[:made])
         done += made
@@ -113,10 +120,10 @@ def sample(model: HMM, length: int, seed: Any = None) -> Sample:
     uniforms = read_only(for_states.spawn(1)[0].random(done))
     values = read_only(model.emission.draw(indices, uniforms, for_emissions))
     kept = Draws(read_only(np.concatenate(draws)), None if model.symbols is None else uniforms, stop)
-    return Sample(model, indices, values, kept)
+    return Sample(model, indices, values, kept, length, int(seed))
 
 
-@Kernel
+@loop(writes="path totals")
 def walk_back(log_alpha: Array, log_onward: Array, uniforms: Array, path: Array, totals: Array) -> None:
     """Draw x_T, then each x_t given x_t+1 = j, in proportion to α_i(t) · a_ij."""
     T, N = log_alpha.shape
@@ -141,9 +148,9 @@ def sample_posterior(model: HMM, y: Any, n: int = 1, seed: Any = None) -> list[P
     if result.impossible_at is not None:
         raise impossible(model, result.data)
     log_onward = log(np.vstack([model.transition.T, model.ending])).copy()
-    draw, found = walk_back.sized(n * result.log_filtered.size), []
+    draw, found = walk_back.sized(n * result.log_filtered.size / 10, 1), []
     for _ in range(n):
         path = np.empty(result.length, dtype=np.int64)
         draw(result.log_filtered, log_onward, rng.random(result.length), path, np.empty(model.n_states))
-        found.append(Path(model, read_only(path), joint_log_probability(result, path)))
+        found.append(Path(model, result.data, read_only(path), joint_log_probability(result, path)))
     return found

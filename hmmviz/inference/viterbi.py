@@ -10,72 +10,112 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmviz.inference.forward import BLOCK, impossible
-from hmmviz.inference.result import TIE, Path, Result, check_table, read, step_index, ties
+from hmmviz.inference.forward import impossible
+from hmmviz.inference.result import Path, Result, read, step_index, ties
+from hmmviz.inference.scaled import NO_ROWS, NO_SCALES
 from hmmviz.model import HMM
 from hmmviz.model.arrays import Array, exp, log, read_only
-from hmmviz.model.compiled import Kernel
+from hmmviz.model.checks import MAX_CELLS, check_size
+from hmmviz.model.loops.kernel import loop
+from hmmviz.model.loops.rows import aligned, as_rows, first_to_reach, largest, max_plus, tied_with
 from hmmviz.model.sequences import Batch, abridged
 
+DRIFT = 100.0  # δ is brought back to 0 when it strays this far, so that ties keep their digits.
 
-@Kernel
-def max_product(log_start: Array, log_a: Array, log_b: Array, delta: Array) -> None:
+
+@loop(writes="priors lasts scores pointers deltas offsets")
+def max_product(
+    log_a: Array,
+    log_b: Array,
+    y: Array,
+    bounds: Array,
+    priors: Array,
+    lasts: Array,
+    scores: Array,
+    pointers: Array,
+    deltas: Array,
+    offsets: Array,
+) -> None:
+    """Advance each sequence s over the steps from `bounds[s]` to `bounds[s + 1]`; t emits `log_b[y[t]]`.
+
+    `priors[s]` holds log π, or what an earlier call left. `lasts[s] + scores[s]` becomes the last log δ.
+    `pointers[t, j]` is the best state at t from which to go on to j. Unless they are empty,
+    `deltas[t] + offsets[t]` is log δ(t).
+    """
+    keep = len(offsets) > 0
+    log_a, log_b, priors, lasts, pointers, deltas = as_rows((log_a, log_b, priors, lasts, pointers, deltas))
+    for s in range(len(scores)):
+        delta = prior = priors[s]
+        offset = scores[s]
+        for t in range(bounds[s], bounds[s + 1]):
+            # δ_j(t) = [max_i δ_i(t-1) · a_ij] · b_j(y_t), where the bracket is the prior
+            delta = prior + log_b[y[t]]
+            if DRIFT < abs(largest(delta)) < math.inf:
+                outside = largest(log_b[y[t]])
+                delta = prior + (log_b[y[t]] - outside)
+                offset += outside + largest(delta)
+                delta = delta - largest(delta)
+            prior = max_plus(delta, log_a)
+            # ψ_j(t+1) = argmax_i δ_i(t) · a_ij
+            pointers[t] = first_to_reach(delta, log_a, tied_with(prior))
+            if keep:
+                deltas[t], offsets[t] = delta, offset
+        priors[s], lasts[s], scores[s] = prior, delta, offset
+
+
+@loop(writes="path")
+def trace_back(pointers: Array, last_states: Array, bounds: Array, path: Array) -> None:
+    """Follow the pointers from each sequence's last state to its first."""
+    for s in range(len(last_states)):
+        state = path[bounds[s + 1] - 1] = last_states[s]
+        for t in range(bounds[s + 1] - 2, bounds[s] - 1, -1):
+            state = path[t] = pointers[t, state]
+
+
+def _empty_pointers(T: int, N: int) -> Array:
+    check_size(T * N, "Viterbi's back-pointers", "Split the sequence.", limit=8 * MAX_CELLS)
+    return np.empty((T, N), dtype=np.uint8 if N <= 256 else np.uint32)
+
+
+class Deltas(NamedTuple):
+    """log δ(t) is `relative[t] + offsets[t]`. `pointers[t]` holds the back-pointers of step t + 1."""
+
+    relative: Array
+    offsets: Array
+    pointers: Array
+
+
+def fill_deltas(log_start: Array, log_a: Array, log_b: Array) -> Deltas:
+    """The whole Viterbi trellis of one sequence."""
     T, N = log_b.shape
-    for j in range(N):
-        delta[0, j] = log_start[j] + log_b[0, j]
-    for t in range(1, T):
-        top = -math.inf
-        for i in range(N):
-            top = max(top, delta[t - 1, i])
-        if top == -math.inf:
-            top = 0.0
-        for j in range(N):
-            best = -math.inf
-            for i in range(N):
-                best = max(best, delta[t - 1, i] + log_a[i, j])
-            delta[t, j] = best - top + log_b[t, j]
-
-
-@Kernel
-def trace_back(delta: Array, log_a: Array, log_end: Array, path: Array) -> None:
-    T, N = delta.shape
-    for t in range(T - 1, -1, -1):
-        onward = log_end if t == T - 1 else log_a[:, path[t + 1]]
-        best = -math.inf
-        for i in range(N):
-            best = max(best, delta[t, i] + onward[i])
-        for i in range(N - 1, -1, -1):
-            if delta[t, i] + onward[i] >= best - TIE * (1 + abs(best)):
-                path[t] = i
-
-
-def relative_deltas(log_start: Array, log_a: Array, log_b: Array) -> Array:
-    """log δ, with each row less the best score of the step before, so that ties keep their digits."""
-    delta = np.empty(log_b.shape)
-    max_product.sized(log_b.size * len(log_a))(log_start, log_a, log_b, delta)
-    return delta
-
-
-def offsets(relative: Array) -> Array:
-    """What to add to each row of `relative_deltas` to get log δ."""
-    return np.concatenate([[0.0], np.cumsum(relative[:-1].max(axis=1))])
+    found = Deltas(np.empty((T, N)), np.empty(T), _empty_pointers(T, N))
+    steps = (np.arange(T, dtype=np.uint32), np.array([0, T]))
+    carried = (log_start[None].copy(), np.empty((1, N)), np.zeros(1))
+    max_product.sized(T, N)(log_a, log_b, *steps, *carried, found.pointers, found.relative, found.offsets)
+    return found
 
 
 def best_paths(model: HMM, data: Batch) -> tuple[Array, Array]:
     """Each sequence's best path, end to end, and each one's log probability."""
-    path, scores = np.empty(len(data.values), dtype=np.int64), np.empty(len(data))
-    log_a, log_end = log(model.transition), log(model.ending)
-    for s, span in enumerate(data.spans):
-        check_table(model, span.stop - span.start)
-        delta = relative_deltas(log(model.start), log_a, model.emission.log_table(data.values[span]))
-        scores[s] = offsets(delta)[-1] + (delta[-1] + log_end).max()
-        if scores[s] == -math.inf:
-            raise impossible(model, data, s)
-        trace_back.sized(delta.size)(delta, log_a, log_end, path[span])
+    S, T, N = len(data), len(data.values), model.n_states
+    log_a, pointers = aligned(log(model.transition)), _empty_pointers(T, N)
+    priors, lasts, scores = np.full((S, N), log(model.start)), np.empty((S, N)), np.zeros(S)
+    advance = max_product.sized(T, N)
+    for block in data.blocks(N):
+        s, evidence = block.sequences, (model.emission.log_table(block.levels), block.rows, block.bounds)
+        advance(log_a, *evidence, priors[s], lasts[s], scores[s], pointers[block.steps], NO_ROWS, NO_SCALES)
+    if model.stop is not None:
+        lasts += log(model.stop)
+    scores += lasts.max(axis=1)
+    if scores.min() == -math.inf:
+        raise impossible(model, data, int(scores.argmin()))
+    path = np.empty(T, dtype=np.int64)
+    # One compiled loop serves every N whose pointers are bytes.
+    trace_back.sized(T / 4, 1 if N <= 256 else N)(pointers, ties(lasts).argmax(axis=1), data.bounds, path)
     return read_only(path), read_only(scores)
 
 
@@ -97,13 +137,13 @@ class Viterbi(Result):
         return float(exp(np.asarray(self.log_probability)))
 
     @cached_property
-    def _relative(self) -> Array:
-        return relative_deltas(log(self.model.start), log(self.model.transition), self.log_emissions)
+    def _deltas(self) -> Deltas:
+        return fill_deltas(log(self.model.start), log(self.model.transition), self.log_emissions)
 
     @cached_property
     def log_delta(self) -> Array:
         """The log of `delta`, exact at any length."""
-        return read_only(self._relative + offsets(self._relative)[:, None])
+        return read_only(self._deltas.relative + self._deltas.offsets[:, None])
 
     @cached_property
     def delta(self) -> Array:
@@ -113,12 +153,7 @@ class Viterbi(Result):
     @cached_property
     def backpointers(self) -> Array:
         """The best predecessor of each cell: -1 in the first row, and 0 where there is no way in."""
-        pointers = np.full(self._relative.shape, -1)
-        log_a, before = log(self.model.transition), self._relative[:-1]
-        block = max(1, BLOCK // log_a.size)
-        for t in range(0, self.length - 1, block):
-            pointers[t + 1 : t + 1 + block] = ties(before[t : t + block, None, :] + log_a.T).argmax(axis=2)
-        return read_only(pointers)
+        return read_only(np.vstack([np.full(self.model.n_states, -1), self._deltas.pointers[:-1]]))
 
     def tied(self, t: int, i: int) -> tuple[int, ...]:
         """The best predecessors of cell (t, i): one, several in a tie, or none if there is no way in."""
@@ -131,7 +166,7 @@ class Viterbi(Result):
         return self._best(-1, self.model.ending)
 
     def _best(self, t: int, onward: Array) -> tuple[int, ...]:
-        return tuple(np.flatnonzero(ties(self._relative[t] + log(onward))).tolist())
+        return tuple(np.flatnonzero(ties(self._deltas.relative[t] + log(onward))).tolist())
 
     def __repr__(self) -> str:
         names = abridged(self.model.names(self.indices[:12]), self.length)
@@ -143,9 +178,13 @@ class Decoded(Sequence[Path]):
     """The best `Path` of each sequence. `indices` holds them end to end, cut at `bounds`."""
 
     model: HMM
+    data: Batch
     indices: Array
-    bounds: Array
     log_probabilities: Array
+
+    @property
+    def bounds(self) -> Array:
+        return self.data.bounds
 
     def __len__(self) -> int:
         return len(self.log_probabilities)
@@ -154,9 +193,8 @@ class Decoded(Sequence[Path]):
         s = range(len(self))[s]
         if isinstance(s, range):
             return [self[each] for each in s]
-        return Path(
-            self.model, self.indices[self.bounds[s] : self.bounds[s + 1]], float(self.log_probabilities[s])
-        )
+        indices = self.indices[self.data.spans[s]]
+        return Path(self.model, self.data.part(s, s + 1), indices, float(self.log_probabilities[s]))
 
     def __repr__(self) -> str:
         return f"<Decoded: {len(self):,} paths, {len(self.indices):,} steps>"
@@ -173,4 +211,4 @@ def decode(model: HMM, *sequences: Any) -> Decoded:
     """Viterbi for many sequences in one call: a sequence of `Path`, in the same order."""
     data = read(model, *sequences)
     indices, scores = best_paths(model, data)
-    return Decoded(model, indices, data.bounds, scores)
+    return Decoded(model, data, indices, scores)

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmviz.inference.likelihood import batch_log_likelihood
+from hmmviz.inference.likelihood import stacked_log_likelihoods
 from hmmviz.inference.result import read
 from hmmviz.learning.baum_welch import climb, prepare
 from hmmviz.learning.freezing import tables
 from hmmviz.learning.run import Run
 from hmmviz.model import HMM
 from hmmviz.model.arrays import Array
-from hmmviz.model.checks import check_size, whole_number
+from hmmviz.model.checks import ROUNDING, check_size, whole_number
 
 PROBABILITIES = ("start", "transition", "stop", "probabilities")
 
@@ -74,7 +74,7 @@ class _Axis(NamedTuple):
     """A parameter's place among `_arrays`, and for a probability its partner and what the two add up to."""
 
     array: str
-    index: tuple[int, ...]
+    entry: tuple[int, ...]
     partner: tuple[int, ...] | None = None
     total: float = np.inf
 
@@ -90,38 +90,43 @@ def _place(model: HMM, parameter: Parameter) -> _Axis:
     return _Axis("exits" if parameter.table == "transition" else parameter.key, parameter.index)
 
 
-def _with_partner(model: HMM, parameter: Parameter, other: _Axis) -> _Axis:
-    axis = _place(model, parameter)
+def _share_a_row(one: _Axis, other: _Axis) -> bool:
+    return one.array == other.array and one.entry[:-1] == other.entry[:-1]
+
+
+def _with_partner(model: HMM, parameter: Parameter, other: Parameter) -> _Axis:
+    """EM trades all the free entries of a row with each other, so two in one row must share their partner."""
+    axis, beside = _place(model, parameter), _place(model, other)
     if not parameter.is_probability:
         return axis
-    prefix, column = axis.index[:-1], axis.index[-1]
-    row = _arrays(model)[axis.array][prefix]
-    taken = (other.index, other.partner) if other.array == axis.array else ()
-    free = [k for k in range(len(row)) if k != column and (*prefix, k) not in taken]
-    if parameter.against is not None:
-        free = [k for k in free if k == parameter.against]
+    row = _arrays(model)[axis.array][axis.entry[:-1]]
+    moving = [(axis, parameter), (beside, other)][: 1 + _share_a_row(axis, beside)]
+    columns = [place.entry[-1] for place, _ in moving]
+    free = [k for k in range(len(row)) if k not in columns and all(p.against in (None, k) for _, p in moving)]
     against = max(free, key=lambda k: row[k], default=None)
-    if against is None or row[column] + row[against] == 0:
+    if against is None or not row[[*columns, against]].any():
         raise ValueError(
             f"{parameter.table}{list(parameter.index)} has no other entry of its row to trade against. "
-            "Two parameters of one row each need a partner of their own: pick them from different rows."
+            "Pick parameters from different rows."
         )
-    return axis._replace(partner=(*prefix, against), total=float(row[column] + row[against]))
+    return axis._replace(
+        partner=(*axis.entry[:-1], against), total=float(row[[*sorted(columns), against]].sum())
+    )
 
 
 class Slice:
-    """The plane of models that differ from `model` only in the parameters `first` (u) and `second` (v)."""
+    """The plane of models that differ from `model` only in the parameters `first` (u) and `second` (v).
+
+    Two probabilities of one row trade against the same third entry, so their plane is a triangle.
+    """
 
     def __init__(self, model: HMM, first: Parameter, second: Parameter, *sequences: Any) -> None:
         self.data = read(model, *sequences)
         self.model, self.first, self.second = model, first, second
-        other = _place(model, second)
-        if _place(model, first) == other:
+        if _place(model, first) == _place(model, second):
             raise ValueError("A landscape needs two different parameters.")
-        if second.against is not None:
-            other = other._replace(partner=(*other.index[:-1], second.against))
-        axis = _with_partner(model, first, other)
-        self._axes = (axis, _with_partner(model, second, axis))
+        self._axes = (_with_partner(model, first, second), _with_partner(model, second, first))
+        self._is_triangle = first.is_probability and _share_a_row(*self._axes)
 
     @property
     def partners(self) -> tuple[Parameter | None, ...]:
@@ -152,9 +157,9 @@ class Slice:
     def _range(self, axis: _Axis) -> tuple[float, float]:
         if axis.partner:
             return 0.0, axis.total
-        here = float(_arrays(self.model)[axis.array][axis.index])
+        here = float(_arrays(self.model)[axis.array][axis.entry])
         seen = self.data.values[self.model.emission.observed(self.data.values)]
-        seen = seen[:, axis.index[1]] if len(axis.index) == 2 else seen
+        seen = seen[:, axis.entry[1]] if len(axis.entry) == 2 else seen
         seen = seen[~np.isnan(seen)]
         if axis.array == "variances":
             return 0.0, max(2 * float(seen.var()) if seen.size else 0.0, 1.25 * here)
@@ -166,30 +171,60 @@ class Slice:
         """The (u, v) of a model."""
         return self.first.value(model), self.second.value(model)
 
+    def _taken(self, u: Any, v: Any) -> tuple[Any, Any]:
+        """How much of each axis's total is taken from its partner."""
+        return (u + v, u + v) if self._is_triangle else (u, v)
+
+    def contains(self, u: Any, v: Any) -> Any:
+        """Whether the probabilities at (u, v) are possible. It takes arrays too."""
+        inside = np.isfinite(u) & np.isfinite(v)
+        for axis, value, taken in zip(self._axes, (u, v), self._taken(u, v), strict=True):
+            if axis.partner:
+                inside &= (value >= 0) & (taken <= axis.total + ROUNDING / 2)
+        return inside
+
     def _stacks(self, u: Array, v: Array) -> dict[str, Array]:
         """Each array of parameters, once for each point (u, v)."""
         stacks = {name: np.repeat(array[None], len(u), axis=0) for name, array in _arrays(self.model).items()}
-        for axis, values in zip(self._axes, (u, v), strict=True):
+        for axis, values, taken in zip(self._axes, (u, v), self._taken(u, v), strict=True):
+            by_entry = np.moveaxis(stacks[axis.array], 0, -1)
+            by_entry[axis.entry] = values
             if axis.partner:
-                if not np.all((values >= 0) & (values <= axis.total + 1e-12)):
-                    raise ValueError(f"On this plane, that probability lies between 0 and {axis.total:.6g}.")
-                stacks[axis.array][:, *axis.partner] = np.maximum(axis.total - values, 0)
-            stacks[axis.array][:, *axis.index] = values
+                by_entry[axis.partner] = np.maximum(axis.total - taken, 0)
         return stacks
 
     def model_at(self, u: float, v: float) -> HMM:
         """The model at a point of the plane."""
+        if not self.contains(u, v):
+            raise ValueError(f"There is no model at ({u:.6g}, {v:.6g}): a probability would be below 0.")
         arrays = {name: stack[0] for name, stack in self._stacks(np.array([u]), np.array([v])).items()}
         return self.model._with(
             arrays.pop("start"), arrays.pop("exits"), self.model.emission.replace(**arrays)
         )
 
     def grid(self, n: int = 100, limits: Any = None) -> Grid:
-        """Log-likelihoods at the centres of n×n cells that cover `limits`."""
+        """Log-likelihoods at the centres of n×n cells that cover `limits`; -inf where there is no model."""
         check_size(whole_number(n, "n") ** 2, "The grid", "Use a smaller n.", limit=4_000_000)
         u, v = (low + (np.arange(n) + 0.5) / n * (high - low) for low, high in limits or self.limits)
-        scores = [[batch_log_likelihood(self.model_at(a, b), self.data) for a in u] for b in v]
-        return Grid(u, v, np.array(scores))
+        us, vs = np.tile(u, n), np.repeat(v, n)
+        cells = self.model.n_parameters + self.model.n_states * (len(self.data.tabulated[0]) + len(self.data))
+        size = max(1, 1_000_000 // cells)
+        scores, inside = np.full(n * n, -np.inf), np.flatnonzero(self.contains(us, vs))
+        for m in range(0, len(inside), size):
+            points = inside[m : m + size]
+            scores[points] = self._scores(us[points], vs[points])
+        return Grid(u, v, scores.reshape(n, n))
+
+    def _scores(self, u: Array, v: Array) -> Array:
+        stacks = self._stacks(u, v)
+        starts, exits = stacks.pop("start"), stacks.pop("exits")
+        self.model_at(u.min(), v.min())  # It refuses a rate or a variance that is too low.
+        emissions = self.model.emission._with(
+            **{name: a.reshape(-1, *a.shape[2:]) for name, a in stacks.items()}
+        )
+        return stacked_log_likelihoods(
+            starts, exits, emissions, self.data, lambda m: self.model_at(u[m], v[m])
+        )
 
     def run_from(
         self,

@@ -20,8 +20,7 @@ def match_states(model: HMM, reference: HMM) -> tuple[int, ...]:
         raise ValueError("Cannot match the states of models that emit different kinds of observation.")
     staying = np.abs(np.diag(reference.transition)[:, None] - np.diag(model.transition))
     starting = np.abs(reference.start[:, None] - model.start)
-    # -log(1 - d²) still tells near from far when two distributions hardly overlap.
-    cost = -np.log1p(-np.minimum(theirs.separation(ours) ** 2, 1 - 1e-15)) + 1e-6 * staying + 1e-9 * starting
+    cost = theirs.separation(ours) ** 2 + 1e-6 * staying + 1e-9 * starting
     return tuple(linear_sum_assignment(cost)[1].tolist())
 
 

@@ -57,7 +57,7 @@ class Notes:
         """Note the states that began as copies of each other, and that every update left so."""
         twins = _copies(first)
         if twins.sum() > len(twins):
-            twins &= _copies(last)
+            twins &= _copies(last) & _move_alike(first)
             for group in twins[twins.sum(axis=1) > 1]:
                 self._add("inseparable", first, group, 0)
 
@@ -77,3 +77,14 @@ def _copies(model: HMM) -> Array:
             for i in np.flatnonzero(same.sum(axis=1) > 1):
                 same[i] &= (np.abs(columns - columns[i]) <= SAME * np.abs(columns[i])).all(axis=1)
     return same
+
+
+def _move_alike(model: HMM) -> Array:
+    """For each pair of states, whether they have the same ways out, or would if the two swapped names."""
+    exits, N = model.exits, model.n_states
+    alike = np.empty((N, N), dtype=bool)
+    for i in range(N):
+        differs = np.abs(exits - exits[i]) > SAME
+        differs[:, i] = differs[np.arange(N), np.arange(N)] = False
+        alike[i] = ~differs.any(axis=1)
+    return alike

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.inference.posterior import expect_passes
 from hmmviz.inference.sampling import generator
 from hmmviz.learning.baum_welch import climb, prepare
 from hmmviz.learning.matching import align
@@ -146,6 +147,7 @@ def restarts(
     check_size(whole_number(n, "n"), "The list of runs", "Use fewer restarts.", limit=1_000_000)
     starts = _random_models(n_states, data, states, generator(seed).spawn(n))
     recipe = prepare("baum-welch", starts[0], data, max_iter, tol, pseudocount, None)
+    expect_passes(starts[0], n * min(max_iter, 30) * len(data.values))
     with Progress(n, "Restarts", progress) as bar:
         runs = _here(starts, recipe, bar) if executor is None else _elsewhere(starts, recipe, bar, executor)
     if not runs:
@@ -177,5 +179,8 @@ def _elsewhere(starts: list[HMM], recipe: Recipe, bar: Progress, executor: Execu
     except KeyboardInterrupt:
         pass
     finally:
-        finished = [future for future in futures if future.done() or (not future.cancel() and future.done())]
-    return [future.result() for future in finished if not future.cancelled() and not future.exception()]
+        finished = [future for future in futures if future.done()]
+        for future in futures:
+            if not future.done():
+                future.cancel()
+    return [future.result() for future in finished if not future.exception()]

@@ -38,7 +38,7 @@ def _counts(
     model: HMM, data: Batch, score: float, start: Array, moves: Array, stop: Array, weights: Array
 ) -> Counts:
     levels = data.tabulated[0]
-    weights[~model.emission.observed(levels)] = 0
+    weights[(~model.emission.observed(levels)).nonzero()[0]] = 0
     occupancy = np.einsum("ri->i", weights)
     return Counts(start, moves, stop, occupancy, model.emission.statistics(levels, weights), score)
 

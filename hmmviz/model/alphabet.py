@@ -1,5 +1,6 @@
 """Symbols to indices and back. On long sequences this can cost more than the algorithm, so it is quick."""
 
+import sys
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
@@ -12,7 +13,7 @@ import numpy as np
 
 from hmmviz.model.arrays import Array
 from hmmviz.model.checks import plain
-from hmmviz.model.sequences import STAR_HINT, as_sequence, is_missing
+from hmmviz.model.sequences import BLOCK, STAR_HINT, as_sequence, is_missing
 
 LONG = 64  # Shorter sequences are looked up one symbol at a time.
 WIDEST = 1 << 21  # The largest integer symbol or character that gets a slot in a lookup array.
@@ -35,9 +36,9 @@ class Alphabet:
             return codes
         if isinstance(y, np.ndarray):
             y = y.tolist()
-        if len(y) > 1:
-            with suppress(KeyError, TypeError):
-                return np.array(itemgetter(*y)(self.codes), dtype=np.uint32)
+        if len(y) >= LONG and self.gap < sys.maxunicode:
+            with suppress(KeyError, TypeError):  # Joining characters is the quickest way out of a tuple.
+                return _code_points("".join(itemgetter(*y)(self._as_characters)))
         return np.array([self._code(y, t) for t in range(len(y))], dtype=np.uint32)
 
     def decode(self, codes: Array) -> list[Any]:
@@ -46,6 +47,14 @@ class Alphabet:
     @cached_property
     def _objects(self) -> Array:
         return np.fromiter((*self.labels, None), dtype=object)
+
+    @cached_property
+    def _as_characters(self) -> dict[Any, str]:
+        return {label: chr(code) for label, code in self.codes.items()}
+
+    @cached_property
+    def _counts_from_zero(self) -> bool:
+        return self.labels == tuple(range(self.gap))
 
     @cached_property
     def _by_integer(self) -> Array:
@@ -62,13 +71,15 @@ class Alphabet:
 
     def _look_up_at_once(self, y: Any) -> Array | None:
         """The codes of a string or an integer array, unless it holds something unknown."""
-        if isinstance(y, str):
-            keys, slots = np.frombuffer(y.encode("utf-32-le", "surrogatepass"), np.uint32), self._by_character
-        elif isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "iu" and y.min() >= 0:
-            keys, slots = y, self._by_integer
-        else:
+        is_integers = isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "iu" and y.min() >= 0
+        if is_integers and self._counts_from_zero:
+            return y.astype(np.uint32) if y.max() < self.gap else None
+        if not is_integers and not isinstance(y, str):
             return None
-        codes = slots.take(keys, mode="clip")
+        slots, codes = self._by_integer if is_integers else self._by_character, np.empty(len(y), np.uint32)
+        for t in range(0, len(y), BLOCK):
+            keys = y[t : t + BLOCK]
+            slots.take(keys if is_integers else _code_points(keys), mode="clip", out=codes[t : t + BLOCK])
         return codes if codes.max() < self.gap else None
 
     def _code(self, y: Any, t: int) -> int:
@@ -100,6 +111,10 @@ class Alphabet:
             return min(numeric, key=lambda label: abs(label - item))
         spelled = {str(label).casefold(): label for label in reversed(self.labels)}
         return spelled[get_close_matches(str(item).casefold(), spelled, n=1, cutoff=0)[0]]
+
+
+def _code_points(text: str) -> Array:
+    return np.array([text]).view(np.uint32)
 
 
 def distinct(sequences: Sequence[Any]) -> tuple[Any, ...]:

@@ -50,6 +50,15 @@ class Categorical(Emission):
     def log_likelihoods(self, values: Array) -> Array:
         return log(self.probabilities.T[values])
 
+    def log_table(self, values: Array) -> Array:
+        return log(Categorical.factors(self, values)[0])
+
+    def factors(self, values: Array) -> tuple[Array, Array]:
+        K = self.alphabet.gap
+        table = self.probabilities.take(values, axis=1, mode="clip").T.copy()
+        table[values == K] = 1
+        return table, np.zeros(len(values))
+
     def draw(self, states: Array, uniforms: Array, rng: np.random.Generator) -> Array:
         codes = np.empty(len(states), dtype=np.uint32)
         for i, totals in enumerate(cumulative(self.probabilities)):
@@ -63,7 +72,7 @@ class Categorical(Emission):
     def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
         """`counts[i, k]` = Σ_t γ_i(t) over the steps that show symbol k."""
         K = self.alphabet.gap
-        if len(values) > K:  # `tabulate` gave a row to each symbol, in order.
+        if len(values) > K and (values == np.arange(len(values))).all():  # A row for each symbol, in order.
             return {"counts": weights[:K].T.copy()}
         counts = np.zeros((K + 1, self.n_states))
         np.add.at(counts, values, weights)

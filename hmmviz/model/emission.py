@@ -10,6 +10,7 @@ import numpy as np
 
 from hmmviz.model.arrays import Array, Immutable
 from hmmviz.model.checks import whole_number
+from hmmviz.model.scaling import scaled
 from hmmviz.model.sequences import as_numbers, reject
 
 
@@ -24,6 +25,12 @@ class Emission(Immutable, ABC):
     is_density: ClassVar[bool] = False
     symbols: tuple[Any, ...] | None = None
     _names: tuple[str, ...]
+
+    def __init_subclass__(cls) -> None:
+        """A parent's short cuts past `log_likelihoods` do not hold for a subclass that rewrites it."""
+        for short_cut in ("log_table", "factors"):
+            if "log_likelihoods" in vars(cls) and short_cut not in vars(cls):
+                setattr(cls, short_cut, getattr(Emission, short_cut))
 
     def __init__(self, **parameters: Any) -> None:
         arrays = {name: np.array(value, dtype=float, order="C") for name, value in parameters.items()}
@@ -66,10 +73,10 @@ class Emission(Immutable, ABC):
     # Reading observations
 
     def encode(self, y: Any) -> Array:
-        """Check a sequence, and copy it into an array with one entry or row a step."""
+        """Check a sequence, and make it an array with one entry or row a step."""
         values = as_numbers(y, self.width)
         reject(np.isinf(values), values, "observations must be finite")
-        return values.copy()
+        return values
 
     def decode(self, values: Array) -> list[Any]:
         """The inverse of `encode`, with None at each gap."""
@@ -78,7 +85,7 @@ class Emission(Immutable, ABC):
 
     def observed(self, values: Array) -> Array:
         """For each step, False if it is missing."""
-        return ~np.isnan(values).reshape(len(values), -1).all(axis=1)
+        return values == values if values.ndim == 1 else np.logical_or.reduce(values == values, axis=1)
 
     def reads_like(self, other: Emission) -> bool:
         """Whether both encode a sequence in the same way."""
@@ -110,6 +117,10 @@ class Emission(Immutable, ABC):
         table = np.zeros((len(values), self.n_states))
         table[seen] = scores
         return table
+
+    def factors(self, values: Array) -> tuple[Array, Array]:
+        """b_i(y) as a table of numbers up to 1, and the log of what each row was divided by."""
+        return scaled(self.log_table(values))
 
     # Sampling and forecasts
 
@@ -147,7 +158,7 @@ class Emission(Immutable, ABC):
         return None
 
     def separation(self, other: Self) -> Array:
-        """How unlike state i here and state j of `other` are, from 0 (the same) to 1."""
+        """How unlike state i here and state j of `other` are, where 0 is the same and 0.1 is much alike."""
         ours, theirs = (
             np.column_stack(
                 [np.zeros(e.n_states), *(a.reshape(e.n_states, -1) for a in e.parameters.values())]
@@ -211,7 +222,7 @@ class LogLikelihoods(Emission):
         bad = ~(values < np.inf)
         if bad.any():
             reject(bad & self.observed(values)[:, None], values, "a log-likelihood is finite or -inf")
-        return values.copy()
+        return values
 
     def log_likelihoods(self, values: Array) -> Array:
         return values

@@ -8,7 +8,34 @@ import numpy as np
 from hmmviz.model import checks
 from hmmviz.model.arrays import EMPTY, Array
 from hmmviz.model.emission import Emission
-from hmmviz.model.sequences import as_sequence, is_missing
+from hmmviz.model.loops.kernel import loop
+from hmmviz.model.loops.rows import all_at_once, as_rows, spread, where
+from hmmviz.model.sequences import BLOCK, as_sequence, is_missing
+
+
+@loop(writes="table")
+def log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
+    """log b_i(y_t) = Σ_d [log peak_di - (y_td - μ_di)² / 2σ²_di], over the dimensions that are not NaN."""
+    means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
+    for d in range(y.shape[1]):
+        for t in all_at_once(len(y)):
+            z = (spread(y[t, d]) - means[d]) * sharpness[d]
+            term = where(z == z, log_peaks[d] - z * z, 0.0)
+            table[t] = table[t] + term if d else term
+
+
+@loop(writes="sums")
+def moments(y: Array, gammas: Array, centres: Array, sums: Array) -> None:
+    """Add Σ_t γ, Σ_t γ (y - centre) and Σ_t γ (y - centre)² to rows 3d, 3d + 1 and 3d + 2 of `sums`."""
+    gammas, centres, sums = as_rows((gammas, centres, sums))
+    for d in range(y.shape[1]):
+        zeroth, first, second = sums[3 * d], sums[3 * d + 1], sums[3 * d + 2]
+        for t in range(len(y)):
+            if y[t, d] == y[t, d]:
+                deviation = y[t, d] - centres[d]
+                weighted = gammas[t] * deviation
+                zeroth, first, second = zeroth + gammas[t], first + weighted, second + weighted * deviation
+        sums[3 * d], sums[3 * d + 1], sums[3 * d + 2] = zeroth, first, second
 
 
 class Gaussian(Emission):
@@ -40,9 +67,14 @@ class Gaussian(Emission):
         return self.means.shape[1] if self.means.ndim == 2 else None
 
     def log_likelihoods(self, values: Array) -> Array:
-        means, variances = _columns(self.means), _columns(self.variances)
-        terms = -0.5 * ((_columns(values)[:, None] - means) ** 2 / variances + np.log(2 * np.pi * variances))
-        return np.nansum(terms, axis=2)
+        means, variances = _columns(self.means).T.copy(), _columns(self.variances).T.copy()
+        y, table = np.ascontiguousarray(_columns(values), dtype=float), np.empty((len(values), self.n_states))
+        sharpness, log_peaks = np.sqrt(0.5 / variances), -0.5 * (np.log(variances) + np.log(2 * np.pi))
+        log_densities.at_once(y.size, self.n_states)(y, means, sharpness, log_peaks, table)
+        return table
+
+    def log_table(self, values: Array) -> Array:
+        return self.log_likelihoods(values)  # It already gives 0 at a gap.
 
     def draw(self, states: Array, uniforms: Array, rng: np.random.Generator) -> Array:
         return rng.normal(self.means[states], np.sqrt(self.variances[states]))
@@ -55,13 +87,18 @@ class Gaussian(Emission):
 
         `weights` = Σ γ, `sums` = Σ γ y, and `squares` = Σ γ (y - ȳ)², where ȳ = sums / weights.
         """
-        y = _columns(values)
-        seen = ~np.isnan(y)
-        y = np.where(seen, y, 0)
-        total, sums = weights.T @ seen, weights.T @ y
-        centres = sums / np.maximum(total, EMPTY)
-        squares = np.einsum("ti,tid->id", weights, (y[:, None] - centres) ** 2 * seen[:, None])
-        found = {"weights": total, "sums": sums, "squares": squares}
+        y, N = _columns(values), self.n_states
+        add_up, block = moments.sized(y.size, N), max(1, BLOCK // N)
+        # Squares about a far-off centre lose digits, so a first pass finds each state's own.
+        centres = np.zeros((y.shape[1], N))
+        for _ in range(2):
+            sums = np.zeros((3 * len(centres), N))
+            for t in range(0, len(y), block):
+                add_up(y[t : t + block], weights[t : t + block], centres, sums)
+            total, shift = sums[0::3], sums[1::3] / np.maximum(sums[0::3], EMPTY)
+            centres = centres + shift
+        squares = np.maximum(sums[2::3] - shift * sums[1::3], 0)
+        found = {"weights": total.T, "sums": (total * centres).T, "squares": squares.T}
         return {name: array.reshape(self.means.shape) for name, array in found.items()}
 
     def reestimate(
@@ -88,22 +125,22 @@ class Gaussian(Emission):
         weights = np.maximum(statistics["weights"], EMPTY)
         mean = statistics["sums"].sum(axis=0) / weights.sum(axis=0)
         between = np.where(weights > EMPTY, weights * (statistics["sums"] / weights - mean) ** 2, 0)
-        spread = (statistics["squares"] + between).sum(axis=0) / weights.sum(axis=0)
-        return np.where(spread > (1e-15 * mean) ** 2, self.variance_floor * spread, np.inf)
+        variance = (statistics["squares"] + between).sum(axis=0) / weights.sum(axis=0)
+        return np.where(variance > (1e-15 * mean) ** 2, self.variance_floor * variance, np.inf)
 
     def at_floor(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
         floor = np.minimum(self._floor(statistics), self.variances)
         held = (self.variances <= floor) & (statistics["squares"] < floor * statistics["weights"])
         held &= (statistics["weights"] > EMPTY) & ~frozen.get("variances", np.False_)
-        return _columns(held).any(axis=1)
+        return np.logical_or.reduce(_columns(held), axis=1)
 
     def separation(self, other: Self) -> Array:
-        """Hellinger distance."""
+        """The root of the Bhattacharyya distance."""
         ours, theirs = _columns(self.variances)[:, None], _columns(other.variances)
         gap = _columns(self.means)[:, None] - _columns(other.means)
         ratio = np.sqrt(ours / theirs)
         distance = gap**2 / (4 * (ours + theirs)) + 0.5 * np.log1p((ratio - 1) ** 2 / (2 * ratio))
-        return np.sqrt(-np.expm1(-distance.sum(axis=2)))
+        return np.sqrt(distance.sum(axis=2))
 
     @classmethod
     def reader(cls, sequences: Sequence[Any], symbols: Any = None) -> Self:
@@ -113,11 +150,13 @@ class Gaussian(Emission):
     def random(self, n_states: int, values: Array, rng: np.random.Generator) -> Self:
         """Means near observed values, each with the variance of all the data."""
         known = np.ma.masked_invalid(values)
-        centre, spread = np.ma.filled(known.mean(axis=0), 0.0), np.ma.filled(known.var(axis=0), 0.0)
-        spread = np.where(spread > 0, spread, 1.0)
+        centre, variance = np.ma.filled(known.mean(axis=0), 0.0), np.ma.filled(known.var(axis=0), 0.0)
+        variance = np.where(variance > 0, variance, 1.0)
         picks = values[rng.choice(len(values), n_states, replace=len(values) < n_states)]
-        means = np.where(np.isnan(picks), centre, picks) + rng.normal(size=picks.shape) * np.sqrt(spread) / 10
-        return self.replace(means=means, variances=np.broadcast_to(spread, means.shape))
+        means = (
+            np.where(np.isnan(picks), centre, picks) + rng.normal(size=picks.shape) * np.sqrt(variance) / 10
+        )
+        return self.replace(means=means, variances=np.broadcast_to(variance, means.shape))
 
 
 def _columns(array: Array) -> Array:

@@ -31,7 +31,7 @@ class Poisson(Emission):
     def encode(self, y: Any) -> Array:
         whole = isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "iu"
         if whole and y.min() >= 0 and y.max() <= LARGEST:
-            return y.astype(np.int64)
+            return y.astype(np.int64, copy=False)
         values = as_numbers(y, None)
         bad = (values < 0) | (values > LARGEST) | (np.floor(values) < values)
         reject(bad, values, "a Poisson count is a whole number from 0 to 2^53")
@@ -47,7 +47,7 @@ class Poisson(Emission):
         low, high = int(values.min()), int(values.max())
         if high - low >= len(values):
             return super().tabulate(values)
-        return np.arange(low, high + 1), np.subtract(values, low, dtype=np.uint32, casting="unsafe")
+        return np.arange(low, high + 1), (values - low if low else values).astype(np.uint32)
 
     def log_likelihoods(self, values: Array) -> Array:
         # y log λ - λ - log y!, grouped so that no two large terms cancel when the counts are large.
@@ -78,8 +78,8 @@ class Poisson(Emission):
         return self._with(rates=np.divide(statistics["sums"], occupancy, out=self.rates.copy(), where=free))
 
     def separation(self, other: Self) -> Array:
-        """Hellinger distance."""
-        return np.sqrt(-np.expm1(-((np.sqrt(self.rates)[:, None] - np.sqrt(other.rates)) ** 2) / 2))
+        """The root of the Bhattacharyya distance."""
+        return np.abs(np.sqrt(self.rates / 2)[:, None] - np.sqrt(other.rates / 2))
 
     @classmethod
     def reader(cls, sequences: Sequence[Any], symbols: Any = None) -> Self:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from hmmviz.model.arrays import Array, read_only
 if TYPE_CHECKING:
     from hmmviz.model.emission import Emission
 
+BLOCK = 1 << 16  # Cells of a table to hold at once, where the whole table is not needed.
 STAR_HINT = "If this is a list of sequences, put a * before it, as in f(model, *sequences)."
 
 
@@ -55,6 +57,8 @@ def as_numbers(y: Any, width: int | None) -> Array:
         values = np.array([_number(item, t, width) for t, item in enumerate(y, 1)])
     if width in (None, 1) and values.shape[1:] in ((), (1,)):
         return values.reshape(-1) if width is None else values.reshape(-1, 1)
+    if width and values.ndim == 1 and np.isnan(values).all():
+        return np.full((len(values), width), np.nan)
     if values.shape[1:] != (width,):
         hint = f" {STAR_HINT}" if values.ndim > (2 if width else 1) else ""
         raise ValueError(
@@ -114,6 +118,16 @@ def abridged(items: Sequence[Any], length: int | None = None) -> str:
     return f"[{', '.join(map(repr, items[:12]))}{more}]"
 
 
+class Block(NamedTuple):
+    """A stretch of a batch: its `steps`, the `sequences` that it touches, and their `bounds` within it."""
+
+    steps: slice
+    sequences: slice
+    bounds: Array
+    levels: Array
+    rows: Array
+
+
 class Batch:
     """Sequences laid end to end. Sequence s is `values[bounds[s]:bounds[s + 1]]`."""
 
@@ -123,12 +137,18 @@ class Batch:
         self.bounds = np.array([0, len(values)]) if bounds is None else bounds
 
     @classmethod
-    def of(cls, emission: Emission, sequences: Sequence[Any]) -> Batch:
-        """Check and encode sequences. An error says which one is at fault."""
+    def of(cls, emission: Emission, sequences: Sequence[Any], keep: bool = True) -> Batch:
+        """Check and encode sequences. Unless they are to be kept, the batch may share the caller's memory."""
         if not sequences:
             raise ValueError("No sequence was given; at least one is needed.")
         if len(sequences) == 1:
-            return cls(emission, _encode(emission, sequences[0]))
+            y = sequences[0]
+            values = _encode(emission, y)
+            shared = keep and type(y) is not Observations and (values is y or values.base is not None)
+            return cls(emission, values.copy() if shared else np.ascontiguousarray(values).view())
+        with suppress(ValueError):  # Going one by one, below, finds which sequence is at fault.
+            if (joined := _joined(sequences)) is not None:
+                return cls(emission, emission.encode(joined), np.cumsum([0, *map(len, sequences)]))
         parts = []
         for number, y in enumerate(sequences, 1):
             try:
@@ -158,10 +178,36 @@ class Batch:
         """Distinct observations, and each step's place among them: see `Emission.tabulate`."""
         return self.emission.tabulate(self.values)
 
+    def blocks(self, n_states: int) -> Iterator[Block]:
+        """The batch in stretches whose emission tables fit in the processor's cache."""
+        T = len(self.values)
+        size = max(1, BLOCK // n_states) if self.values.dtype.kind == "f" else BLOCK
+        if size >= T:
+            yield Block(slice(None), slice(None), self.bounds, *self.tabulated)
+            return
+        firsts = np.arange(0, T, size)
+        begins = np.searchsorted(self.bounds, firsts, side="right") - 1
+        ends = np.searchsorted(self.bounds, np.minimum(firsts + size, T))
+        for first, begin, end in zip(firsts.tolist(), begins.tolist(), ends.tolist(), strict=True):
+            steps = slice(first, min(first + size, T))
+            bounds = self.bounds[begin : end + 1] - first
+            bounds[0], bounds[-1] = 0, steps.stop - first
+            yield Block(steps, slice(begin, end), bounds, *self.emission.tabulate(self.values[steps]))
+
     @cached_property
     def n_observed(self) -> int:
         """The number of steps that are not missing."""
         return int(np.count_nonzero(self.emission.observed(self.values)))
+
+
+def _joined(sequences: Sequence[Any]) -> Any:
+    """Sequences of one plain kind as a single one, which is far quicker to encode. Otherwise None."""
+    kinds = set(map(type, sequences))
+    if kinds == {np.ndarray} and len({y.dtype for y in sequences}) == 1:
+        return np.concatenate(sequences) if all(y.size for y in sequences) else None
+    if kinds == {str} and all(sequences):
+        return "".join(sequences)
+    return list(chain.from_iterable(sequences)) if kinds <= {list, tuple} and all(sequences) else None
 
 
 def _encode(emission: Emission, y: Any) -> Array:

@@ -1,0 +1,83 @@
+"""When to compile. Both ways of running a loop give the same bits, so the choice never shows in a result."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hmmviz.model.loops.rows import WIDEST
+
+SECONDS_PER_STEP = 1e-5  # Roughly, for an uncompiled loop.
+PATIENCE = 0.5  # Seconds of uncompiled work that are worth a wait for the compiler.
+LONG = 2_000  # Steps. No textbook example is this long.
+
+_compiling = threading.Lock()
+
+
+class Kernel:
+    """A loop for rows of one length, which compiles itself when that will save time.
+
+    That is when one call would take long, when a second long sequence arrives, or when short calls come so
+    thick and fast that they add up. Idle time forgives them, so editing a small model never compiles.
+    """
+
+    def __init__(self, source: Callable[..., Any], writes: list[str], width: int) -> None:
+        self.source, self.writes, self.width = source, writes, width
+        self.machine_code: Callable[..., Any] | None = None
+        self.wanted = False
+        self.long_calls = 0
+        self.busy = 0.0
+        self.idle_since = 0.0
+
+    def expect(self, steps: float) -> None:
+        self.busy = max(0.0, self.busy - (time.perf_counter() - self.idle_since) / 4)
+        self.idle_since = time.perf_counter()
+        self.long_calls += steps >= LONG
+        self.wanted |= self.long_calls > 1 or self.busy + steps * SECONDS_PER_STEP >= PATIENCE
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self.wanted and self.width <= WIDEST and not self.machine_code:
+            from hmmviz.model.loops.machine import compile_loop
+
+            with _compiling:
+                if not self.machine_code:
+                    self.machine_code = compile_loop(self.source, self.writes, self.width, arguments)
+        if self.machine_code:
+            return self.machine_code(*arguments)
+        began = time.perf_counter()
+        with np.errstate(all="ignore"):
+            result = self.source(*arguments)
+        self.idle_since = time.perf_counter()
+        self.busy += self.idle_since - began
+        return result
+
+
+class Loop:
+    """Call as `loop.sized(steps, N)(...)`, with C-ordered arrays whose types never change."""
+
+    def __init__(self, source: Callable[..., Any], writes: list[str]) -> None:
+        self.source, self.writes = source, writes
+        self.__doc__ = source.__doc__
+        self.__wrapped__ = source
+        self.kernels: dict[int, Kernel] = {}
+
+    def sized(self, steps: float, width: int) -> Callable[..., Any]:
+        """The function to call for this much work, on rows of this length."""
+        kernel = self.kernels.get(width) or self.kernels.setdefault(
+            width, Kernel(self.source, self.writes, width)
+        )
+        if kernel.machine_code:
+            return kernel.machine_code
+        kernel.expect(steps)
+        return kernel
+
+    def at_once(self, steps: int, width: int) -> Callable[..., Any]:
+        """`sized`, for a loop over `all_at_once`: numpy is quick at it, so only the cells count."""
+        return self.sized(steps * width / 8, width)
+
+
+def loop(writes: str) -> Callable[[Callable[..., Any]], Loop]:
+    """Mark a function as a loop over steps, naming the arrays that it writes to."""
+    return lambda source: Loop(source, writes.split())

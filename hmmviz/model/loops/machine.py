@@ -1,0 +1,203 @@
+"""The operations of `rows.py` as machine code, and the call that compiles a loop with them."""
+
+import inspect
+import math
+import zlib
+from collections.abc import Callable
+from functools import cache, reduce
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from hmmviz.model.loops.registers import DOUBLE, INDEX, LANE, Chunks, Row, Table
+from hmmviz.model.loops.rows import TIE
+
+# numba renews its cache when a loop's own file changes. This renews it when the operations do.
+_VERSION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+def compile_loop(source: Any, writes: list[str], width: int, example: tuple[Any, ...]) -> Callable[..., Any]:
+    """Compile `source` for rows of one width and for arguments like `example`, or load it from the cache."""
+    copy = FunctionType(source.__code__, source.__globals__ | _operations(width))
+    copy.__qualname__ = f"{source.__name__}_{width}_{_VERSION:x}"  # So each has a cache file of its own.
+    signature = tuple(
+        kind.copy(readonly=name not in writes, layout="C") if isinstance(kind, types.Array) else kind
+        for name, kind in zip(inspect.signature(source).parameters, map(numba.typeof, example), strict=True)
+    )
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return numba.njit(signature, cache=True, **options)(copy)
+    except (RuntimeError, OSError):  # Neither the package's folder nor the user's cache can be written.
+        return numba.njit(signature, **options)(copy)
+
+
+class _Emitter(Chunks):
+    """Writes the instructions of each operation. Each method does what its namesake in `rows.py` does."""
+
+    def dot(self, row: Any, table: Any) -> Any:
+        b = self.builder
+        return self._fold(row, table, -0.0, lambda so_far, x, entries, *_: b.fadd(so_far, b.fmul(x, entries)))
+
+    def max_plus(self, row: Any, table: Any) -> Any:
+        add = self.builder.fadd
+        return self._fold(
+            row, table, -math.inf, lambda best, x, entries, *_: self._max(add(x, entries), best)
+        )
+
+    def first_to_reach(self, row: Any, table: Any, goal: Any) -> Any:
+        b, goals = self.builder, self.split(goal)
+
+        def step(found: Any, x: Any, entries: Any, i: Any, chunk: int) -> Any:
+            reached = b.fcmp_ordered(">=", b.fadd(x, entries), goals[chunk])
+            return b.select(reached, self.repeat(b.sitofp(i, DOUBLE)), found)
+
+        return self._fold(row, table, 0.0, step, backwards=True, registers=6)
+
+    def log_dot(self, row: Any, table: Any) -> Any:
+        b, N = self.builder, INDEX(self.width)
+        entries, sums = self._in_memory(row), self._in_memory(DOUBLE(-math.inf))
+        with cgutils.for_range(b, N) as i, cgutils.for_range(b, N) as j:
+            term = b.fadd(self._entry(entries, i.index), self._entry(self.address(table, i.index), j.index))
+            self._add_in_logs(b.gep(sums, [j.index]), term)
+        return self.join(self.load(sums))
+
+    def log_total(self, row: Any) -> Any:
+        b = self.builder
+        entries, so_far = self._in_memory(row), cgutils.alloca_once_value(b, DOUBLE(-math.inf))
+        with cgutils.for_range(b, INDEX(self.width)) as i:
+            self._add_in_logs(so_far, self._entry(entries, i.index))
+        return b.load(so_far)
+
+    def add_outer(self, table: Any, left: Any, right: Any) -> Any:
+        b, entries, parts = self.builder, self._in_memory(left), self.split(right)
+        with cgutils.for_range(b, INDEX(self.width)) as i:
+            x, address = self.repeat(self._entry(entries, i.index)), self.address(table, i.index)
+            pairs = zip(self.load(address), parts, strict=True)
+            self.store([b.fadd(old, b.fmul(x, part)) for old, part in pairs], address)
+        return cgutils.get_null_value(cgutils.voidptr_t)
+
+    def total(self, row: Any) -> Any:
+        entries = self._in_memory(row)
+        return reduce(self.builder.fadd, (self._entry(entries, INDEX(i)) for i in range(self.width)))
+
+    def largest(self, row: Any) -> Any:
+        return self._knock_out(row, self._max)
+
+    def smallest(self, row: Any) -> Any:
+        return self._knock_out(row, self._min)
+
+    def tied_with(self, best: Any) -> Any:
+        b = self.builder
+        fixed, relative = self.repeat(DOUBLE(TIE)), self.repeat(DOUBLE(TIE / 100))
+        return self.each(lambda x: b.fsub(x, b.fadd(fixed, b.fmul(relative, self._max(x, b.fneg(x))))), best)
+
+    def where(self, mask: Any, yes: Any, no: Any) -> Any:
+        return self.each(self.builder.select, mask, yes, no)
+
+    def power_of_two(self, exponents: Any) -> Any:
+        # Adding 2^52 leaves the biased exponent in a float's last bits; the shift moves it to its field.
+        b, bias, shift = self.builder, self.repeat(DOUBLE(2.0**52 + 1023)), self.repeat(INDEX(52))
+        return self.each(
+            lambda k: b.bitcast(b.shl(b.bitcast(b.fadd(k, bias), shift.type), shift), k.type), exponents
+        )
+
+    def spread(self, number: Any) -> Any:
+        return self.join(self.split(number))
+
+    def _max(self, x: Any, y: Any) -> Any:
+        return self.builder.select(self.builder.fcmp_ordered(">", x, y), x, y)
+
+    def _min(self, x: Any, y: Any) -> Any:
+        return self.builder.select(self.builder.fcmp_ordered("<", x, y), x, y)
+
+    def _knock_out(self, row: Any, pick: Callable[[Any, Any], Any]) -> Any:
+        def winner(field: list[Any]) -> Any:
+            half = len(field) // 2
+            return pick(winner(field[:half]), winner(field[half:])) if half else field[0]
+
+        chunk = winner(self.split(row))
+        return winner([self.builder.extract_element(chunk, LANE(lane)) for lane in range(self.lanes)])
+
+    def _in_memory(self, row: Any) -> Any:
+        place = cgutils.alloca_once(self.builder, ir.ArrayType(DOUBLE, self.width))
+        place.align = 32
+        address = self.builder.bitcast(place, DOUBLE.as_pointer())
+        self.store(self.split(row), address)
+        return address
+
+    def _entry(self, address: Any, i: Any) -> Any:
+        return self.builder.load(self.builder.gep(address, [i]))
+
+    def _fold(
+        self, row: Any, table: Any, initial: float, step: Any, backwards: bool = False, registers: int = 12
+    ) -> Any:
+        """Combine row_i with row i of the table into a running result, for each i in turn.
+
+        The columns go in strips, each narrow enough for its running results to stay in `registers`.
+        """
+        b, entries, n = self.builder, self._in_memory(row), len(self.columns)
+        results = [cgutils.alloca_once_value(b, chunk) for chunk in self.split(DOUBLE(initial))]
+        size = math.ceil(n / math.ceil(n / registers))
+        for first in range(0, n, size):
+            with cgutils.for_range(b, INDEX(self.width)) as counter:
+                i = b.sub(INDEX(self.width - 1), counter.index) if backwards else counter.index
+                x = self.repeat(self._entry(entries, i))
+                for chunk, part in enumerate(
+                    self.load(self.address(table, i), self.columns[first : first + size]), first
+                ):
+                    b.store(step(b.load(results[chunk]), x, part, i, chunk), results[chunk])
+        return self.join(map(b.load, results))
+
+    def _add_in_logs(self, place: Any, term: Any) -> None:
+        """numpy's logaddexp: the larger + log1p(exp(the lesser - the larger))."""
+        b = self.builder
+        larger, lesser = self._max(b.load(place), term), self._min(b.load(place), term)
+        b.store(larger, place)
+        # Skip the two calls when they cannot change a bit: e^-50 is under half the last place of 1e-5.
+        is_large = b.fcmp_ordered(">", self._max(larger, b.fneg(larger)), DOUBLE(1e-5))
+        reach = b.select(is_large, DOUBLE(-50), DOUBLE(-750))
+        with b.if_then(b.fcmp_ordered(">", b.fsub(lesser, larger), reach)):
+            kind = ir.FunctionType(DOUBLE, [DOUBLE])
+            exp, log1p = (cgutils.get_or_insert_function(b.module, kind, name) for name in ("exp", "log1p"))
+            b.store(b.fadd(larger, b.call(log1p, [b.call(exp, [b.fsub(lesser, larger)])])), place)
+
+
+@cache
+def _operations(width: int) -> dict[str, Any]:
+    """What each name of `rows.py` means in a loop compiled for this width."""
+
+    def operation(name: str, result: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return getattr(_Emitter(builder, width), name)(*values)
+
+        typers = {
+            2: lambda context, a: (result(a), emit),
+            3: lambda context, a, b: (result(a, b), emit),
+            4: lambda context, a, b, c: (result(a, b, c), emit),
+        }
+        return intrinsic(typers[getattr(_Emitter, name).__code__.co_argcount])
+
+    @intrinsic
+    def as_rows(typing: Any, arrays: Any) -> Any:
+        result = types.Tuple([Table(width, array.dtype) for array in arrays])
+
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            pairs = zip(arrays, cgutils.unpack_tuple(builder, values[0]), strict=True)
+            addresses = [context.make_array(kind)(context, builder, array).data for kind, array in pairs]
+            return context.make_tuple(builder, result, addresses)
+
+        return result(arrays), emit
+
+    results = {
+        Row(width): "dot log_dot max_plus first_to_reach tied_with where power_of_two spread",
+        types.float64: "total log_total largest smallest",
+        types.none: "add_outer",
+    }
+    found = {name: operation(name, result) for result, names in results.items() for name in names.split()}
+    return found | {"as_rows": as_rows, "all_at_once": range}

@@ -1,0 +1,97 @@
+"""Operations on rows of N numbers, beside + - * / and comparisons.
+
+Sums run in index order, here and in `machine.py`, so that both give the same bits.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from hmmviz.model.arrays import Array
+
+WIDEST = 128
+"""Longer rows are never compiled: numpy's cost per call is then small beside the N² terms of a step."""
+
+TIE = 1e-10
+"""Two log scores are tied if they differ by at most TIE × (1 + |the better one| / 100)."""
+
+
+def aligned(table: Array) -> Array:
+    """An N×N table in C order. A large one starts on a cache line, which can halve the time to read it."""
+    if len(table) < 12:
+        return np.ascontiguousarray(table)
+    space = np.empty(table.size + 8)
+    copy = space[-space.ctypes.data % 64 // 8 :][: table.size].reshape(table.shape)
+    copy[:] = table
+    return copy
+
+
+def as_rows(tables: tuple[Array, ...]) -> tuple[Any, ...]:
+    """Declare that these tables have N columns, and will be read and written a row at a time."""
+    return tables
+
+
+def dot(row: Array, table: Array) -> Array:
+    """Σ_i row_i · table_ij, for each j."""
+    return row @ table if len(row) > WIDEST else np.add.reduce(row[:, None] * table)
+
+
+def log_dot(row: Array, table: Array) -> Array:
+    """`dot`, with its arguments and its result in logs."""
+    return np.logaddexp.reduce(row[:, None] + table)
+
+
+def max_plus(row: Array, table: Array) -> Array:
+    """max_i (row_i + table_ij), for each j."""
+    return np.maximum.reduce(row[:, None] + table)
+
+
+def first_to_reach(row: Array, table: Array, goal: Array) -> Array:
+    """The lowest i with row_i + table_ij ≥ goal_j, for each j."""
+    return (row[:, None] + table >= goal).argmax(axis=0)
+
+
+def tied_with(best: Any) -> Any:
+    """The lowest log score that ties with `best`."""
+    return best - (TIE + TIE / 100 * abs(best))
+
+
+def add_outer(table: Array, left: Array, right: Array) -> None:
+    """Add left_i · right_j to each table_ij."""
+    table += left[:, None] * right
+
+
+def total(row: Array) -> Any:
+    return np.add.accumulate(row)[-1]
+
+
+def log_total(row: Array) -> Any:
+    return np.logaddexp.reduce(row)
+
+
+def largest(row: Array) -> Any:
+    return np.maximum.reduce(row, axis=-1)
+
+
+def smallest(row: Array) -> Any:
+    return row[row.argmin()]
+
+
+def where(condition: Any, yes: Any, no: Any) -> Any:
+    return np.where(condition, yes, no)
+
+
+def power_of_two(exponents: Array) -> Array:
+    """2^k, for whole numbers k from -1022 to 1023."""
+    return np.ldexp(1.0, exponents.astype(np.int32))
+
+
+def all_at_once(steps: int) -> Iterable[Any]:
+    """`range(steps)` for a loop whose steps do not depend on each other, so numpy takes them together."""
+    return [slice(None)]
+
+
+def spread(number: Any) -> Any:
+    """A step's number, ready to be combined with that step's row inside `all_at_once`."""
+    return number[:, None]

@@ -1,0 +1,50 @@
+"""When the compiler is called, and where its output goes. Each test starts a fresh Python."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import hmmviz as hv
+
+LONG_RUN = """
+import hmmviz as hv
+from hmmviz.inference.scaled import scaled_forward
+model, y = hv.examples.casino()
+score = hv.log_likelihood(model, y * 400)
+print(score, sum(scaled_forward.kernels[2].machine_code.stats.cache_hits.values()))
+"""
+
+
+def python(code, folder, **env):
+    env = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"} | env
+    done = subprocess.run([sys.executable, "-c", code], cwd=folder, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def test_textbook_work_imports_neither_numba_nor_scipy():
+    code = """
+import sys, hmmviz as hv
+for example in hv.examples.ALL.values():
+    model, y = example()
+    hv.posterior(model, y).xi, hv.viterbi(model, y).delta, hv.paths(model, y, 5), hv.sample(model, 300)
+hv.baum_welch(*hv.examples.ice_cream(), max_iter=30, tol=None)
+print(*{"numba", "scipy", "matplotlib", "tqdm"} & set(sys.modules))
+"""
+    assert python(code, Path(hv.__file__).parent.parent) == []
+
+
+def test_compiled_code_is_cached_and_runs_with_nowhere_to_cache(tmp_path):
+    # A file in the place of each cache folder stops even root from writing there.
+    shutil.copytree(
+        Path(hv.__file__).parent, tmp_path / "hmmviz", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for source in list(tmp_path.rglob("*.py")):
+        source.with_name("__pycache__").touch()
+    blocked = str(tmp_path / "hmmviz" / "__pycache__")
+    score, hits = python(LONG_RUN, tmp_path, HOME=blocked, XDG_CACHE_HOME=blocked)
+    cache = str(tmp_path / "cache")
+    assert hits == "0" and python(LONG_RUN, tmp_path, NUMBA_CACHE_DIR=cache) == [score, "0"]
+    assert python(LONG_RUN, tmp_path, NUMBA_CACHE_DIR=cache) == [score, "1"]
