@@ -19,7 +19,7 @@ from matplotlib.image import BboxImage
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
+from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox, TransformedPath
 from numpy.typing import ArrayLike
 
 from hmmviz.drawing import fonts, shapes
@@ -60,6 +60,7 @@ class Canvas:
         self._origin = np.zeros(2)
         self._transform: Transform = axes.transData
         self._clip: TransformedBbox | None = None
+        self._whole = TransformedPath(Path.unit_rectangle(), axes.transAxes)
         self._style: tuple[Any, ...] = ()
         self._pending: list[Path] = []
 
@@ -217,7 +218,9 @@ class Canvas:
 
     def _add(self, artist: Text | PathPatch, clip: TransformedBbox | None = None) -> None:
         artist.set_transform(self._transform)
+        # The axes work out a clip path, slowly, for any artist that comes without one.
+        artist.set_clip_path(self._whole)
         self._axes.add_artist(artist)
+        artist.set_clip_path(None)
+        artist.set_clip_box(clip)
         artist.set_clip_on(clip is not None)
-        if clip is not None:
-            artist.set_clip_box(clip)

@@ -1,0 +1,84 @@
+"""How many states? Fit each number of them, and score the fits."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from hmmviz.learning import selection
+from hmmviz.learning.restarts import Restarts, restarts
+from hmmviz.model.checks import whole_number
+
+MOST_FITS = 30
+
+
+class Score(NamedTuple):
+    """The best fit with `n_states`. `held_out` is a log-likelihood per observation, if there is such data."""
+
+    n_states: int
+    n_parameters: int
+    log_likelihood: float
+    aic: float
+    bic: float
+    held_out: float | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """`fits` holds the restarts for each number of states, in rising order."""
+
+    fits: Mapping[int, Restarts]
+    held_out: Sequence[Any] = ()
+
+    @cached_property
+    def scores(self) -> tuple[Score, ...]:
+        """The scores of each number of states."""
+        runs = {n_states: fit.best for n_states, fit in self.fits.items()}
+        return tuple(
+            Score(
+                n_states,
+                run.model.n_parameters,
+                run.log_likelihood,
+                selection.aic(run.model, *run.sequences),
+                selection.bic(run.model, *run.sequences),
+                selection.held_out(run.model, *self.held_out) if self.held_out else None,
+            )
+            for n_states, run in runs.items()
+        )
+
+    @property
+    def n_states(self) -> int:
+        """The number of states with the lowest BIC."""
+        return min(self.scores, key=lambda score: score.bic).n_states
+
+    def __repr__(self) -> str:
+        lines = [
+            "states  parameters  log-likelihood         AIC         BIC"
+            + "    held out" * bool(self.held_out)
+        ]
+        for n, size, fit, aic, bic, unseen in self.scores:
+            extra = "" if unseen is None else f"{unseen:12.4f}"
+            lines.append(f"{n:6}{size:12}{fit:16.2f}{aic:12.2f}{bic:12.2f}{extra}")
+        return "\n".join(lines)
+
+
+def compare(
+    n_states: Iterable[int], *sequences: Any, held_out: Sequence[Any] = (), **options: Any
+) -> Comparison:
+    """Run `restarts`, with these `options`, for each number of states. An interrupt keeps the finished ones.
+
+    `held_out` is a list of sequences that are scored but not fitted.
+    """
+    if not isinstance(n_states, Iterable):
+        raise ValueError(f"n_states must list the numbers to compare, such as [1, 2, 3], not {n_states!r}.")
+    counts = sorted({whole_number(n, "A number of states") for n in n_states})
+    if not 0 < len(counts) <= MOST_FITS:
+        raise ValueError(f"Give between 1 and {MOST_FITS} numbers of states to compare, not {len(counts)}.")
+    fits: dict[int, Restarts] = {}
+    for n in counts:
+        fit = restarts(n, *sequences, **options)
+        if not (fit.interrupted and fits):
+            fits[n] = fit
+        if fit.interrupted:
+            break
+    return Comparison(fits, tuple(held_out))
