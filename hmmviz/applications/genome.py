@@ -68,22 +68,23 @@ class Segmentation:
     def _encoded(self) -> dict[str, Observations]:
         return dict(zip(self.records, self.run.sequences, strict=True))
 
-    def _record(self, record: str | None) -> Observations:
+    def sequence(self, record: str | None = None) -> Observations:
+        """A record, the first by default, as any call of the library takes it, with None for each N."""
         if record is not None and record not in self.records:
             raise ValueError(f"There is no record {record!r}. The first is {next(iter(self.records))!r}.")
         return self._encoded[next(iter(self.records)) if record is None else record]
 
     def posterior(self, record: str | None = None, iteration: int = -1) -> np.ndarray:
-        """γ along a record, the first by default: a row for each base and a column for each state."""
-        return posterior(self.run.models[iteration], self._record(record)).gamma
+        """γ along a record: a row for each base and a column for each state."""
+        return posterior(self.run.models[iteration], self.sequence(record)).gamma
 
     def path(self, record: str | None = None, iteration: int = -1) -> np.ndarray:
         """The state index of each base on the Viterbi path."""
-        return viterbi(self.run.models[iteration], self._record(record)).indices
+        return viterbi(self.run.models[iteration], self.sequence(record)).indices
 
     def gc(self, starts: np.ndarray, ends: np.ndarray, record: str | None = None) -> np.ndarray:
         """The share of G and C among the known bases of each stretch, or NaN where none is known."""
-        codes = self._record(record).values
+        codes = self.sequence(record).values
         first, last = max(0, int(np.min(starts))), min(len(codes), int(np.max(ends)))
         starts, ends = np.clip([starts, ends], first, last) - first
         codes = codes[first:last]

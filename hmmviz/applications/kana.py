@@ -1,12 +1,12 @@
 """Kana-kanji conversion: parts of speech are the states, and words are what they emit.
 
-We observe only the words' readings, run together. A symbol of the model is written "spelling/reading".
+We observe only the words' readings, run together.
 """
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import jaconv
@@ -31,17 +31,25 @@ def word_class(word: Morpheme) -> str:
 
 
 class Converter:
-    """Turns kana into ordinary Japanese writing, with any model whose symbols are "spelling/reading"."""
+    """Turns kana into ordinary Japanese writing, with any model whose symbols are words.
 
-    def __init__(self, model: HMM) -> None:
+    A symbol carries its reading, as in "字/じ", or finds it in `readings`, or is read as it is written.
+    """
+
+    def __init__(self, model: HMM, readings: Mapping[str, str] | None = None) -> None:
         if model.symbols is None or model.stop is not None:
             raise ValueError("A converter needs a model with symbols, and with no stop probabilities.")
-        self.model = model
+        self.model, self.readings = model, dict(readings or {})
         table = model.emission.probabilities
         self._entries: dict[str, list[tuple[str, int, int, float]]] = {}
         symbols, states = np.nonzero(table.T)
         for symbol, state in zip(symbols.tolist(), states.tolist(), strict=True):
-            spelling, _, reading = str(model.symbols[symbol]).rpartition("/")
+            name = str(model.symbols[symbol])
+            spelling, _, reading = name.rpartition("/")
+            if name in self.readings:
+                spelling, reading = name, self.readings[name]
+            if not reading:
+                raise ValueError(f"The word {name!r} has an empty reading.")
             entry = (spelling or reading, state, symbol, float(np.log(table[state, symbol])))
             self._entries.setdefault(jaconv.kata2hira(reading), []).append(entry)
         self._longest = max(map(len, self._entries))
@@ -144,11 +152,12 @@ def illustrative_converter() -> Converter:
     return Converter(
         HMM(
             states=["形容詞", "名詞", "助詞", "動詞"],
-            symbols=["変な/へんな", "字/じ", "痔/じ", "自我/じが", "が/が", "出る/でる"],
+            symbols=["変な", "字", "痔", "自我", "が", "出る"],
             start=[0.3, 0.6, 0, 0.1],
             transition=[[0.1, 0.8, 0, 0.1], [0, 0.2, 0.7, 0.1], [0.2, 0.3, 0, 0.5], [0.1, 0.6, 0.3, 0]],
             emission=[[1, 0, 0, 0, 0, 0], [0, 0.6, 0.1, 0.3, 0, 0], [0, 0, 0, 0, 1, 0], [0, 0, 0, 0, 0, 1]],
-        )
+        ),
+        readings={"変な": "へんな", "字": "じ", "痔": "じ", "自我": "じが", "出る": "でる"},
     )
 
 

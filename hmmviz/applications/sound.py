@@ -1,5 +1,6 @@
 """From sound to observations: one vector of numbers for every hundredth of a second."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ FRAME, HOP = 0.025, 0.010
 """Each observation describes FRAME seconds of sound, and the next starts HOP seconds later."""
 QUIET = 9.0
 """How far below the loudest frame, in natural logs of energy, silence begins: about 39 dB."""
-TOP = 3800
-"""The highest frequency that is heard, in Hz."""
+BOTTOM, TOP = 20, 3800
+"""The lowest and highest frequency that is heard, in Hz."""
 
 
 def features(recording: Recording) -> np.ndarray:
@@ -32,7 +33,7 @@ def heard(recording: Recording) -> tuple[np.ndarray, slice]:
     mfcc[:, 0] -= mfcc[:, 0].max()
     loud = np.flatnonzero(mfcc[:, 0] > -QUIET)
     spoken = slice(int(loud[0]), int(loud[-1]) + 1)
-    return kaldi.compute_deltas(kaldi.DeltaOptions(order=1, window=2), mfcc[spoken]).astype(float), spoken
+    return kaldi.compute_deltas(kaldi.DeltaOptions(order=1, window=3), mfcc[spoken]).astype(float), spoken
 
 
 def spectrogram(recording: Recording, bands: int = 48) -> np.ndarray:
@@ -42,22 +43,35 @@ def spectrogram(recording: Recording, bands: int = 48) -> np.ndarray:
     return _frames(kaldi.OnlineFbank, kaldi.FbankOptions(), recording, bands)
 
 
+def pitch_position(hertz: float) -> float:
+    """How far up the spectrogram a frequency lies, from 0 to 1."""
+    low, mel, high = np.log1p(np.array([BOTTOM, hertz, TOP]) / 700)
+    return float((mel - low) / (high - low))
+
+
+def resampled(recording: Recording) -> Recording:
+    """The recording at `RATE`, and just short of full volume."""
+    samples = np.asarray(recording.samples, float)
+    if recording.rate != RATE:
+        from scipy.signal import resample_poly
+
+        samples = resample_poly(samples, RATE, recording.rate)
+    return replace(recording, samples=0.9 * samples / np.abs(samples).max(), rate=RATE)
+
+
 def _frames(analyser: Any, options: Any, recording: Recording, bands: int) -> np.ndarray:
     name, samples = recording.name or "The recording", np.asarray(recording.samples, float)
     if samples.ndim != 1 or not np.isfinite(samples).all():
         raise ValueError(f"{name} must be one channel of finite numbers.")
     if recording.seconds < FRAME or np.ptp(samples) == 0:
         raise ValueError(f"{name} holds no sound.")
-    if recording.rate != RATE:
-        from scipy.signal import resample_poly
-
-        samples = resample_poly(samples, RATE, recording.rate)
+    samples = resampled(recording).samples
     frame = options.frame_opts
     frame.samp_freq, frame.frame_length_ms, frame.frame_shift_ms = RATE, 1000 * FRAME, 1000 * HOP
     frame.dither = 0  # random noise would make two runs differ
-    options.mel_opts.num_bins, options.mel_opts.high_freq = bands, TOP
+    options.mel_opts.num_bins, options.mel_opts.low_freq, options.mel_opts.high_freq = bands, BOTTOM, TOP
     stream = analyser(options)
-    stream.accept_waveform(RATE, (samples * (2**15 / np.abs(samples).max())).tolist())
+    stream.accept_waveform(RATE, (samples * 2**15).tolist())
     stream.input_finished()
     return np.array([stream.get_frame(t) for t in range(stream.num_frames_ready)])
 

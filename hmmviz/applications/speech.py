@@ -9,7 +9,7 @@ import numpy as np
 from hmmviz.applications.confusions import Confusions
 from hmmviz.applications.sound import features
 from hmmviz.datasets import Recording
-from hmmviz.inference import Viterbi, log_likelihood, viterbi
+from hmmviz.inference import Viterbi, forward, log_likelihood, viterbi
 from hmmviz.learning import baum_welch
 from hmmviz.model import HMM, Gaussian
 
@@ -17,21 +17,21 @@ from hmmviz.model import HMM, Gaussian
 def left_to_right(examples: Sequence[np.ndarray], n_states: int) -> HMM:
     """A start for EM: cut each example into equal parts, and give each part a state.
 
-    A state may only stay or move on to the next. EM never changes a zero, so that holds for good.
+    A state may stay, move on or skip one, but never go back. EM never changes a zero, so that holds for
+    good. Skips and late starts let a word be hurried, or have its first sound clipped off.
     """
     frames = np.concatenate(examples)
     longest = max(map(len, examples))
     if not 1 <= n_states <= longest:
         raise ValueError(f"n_states must be from 1 to {longest}, the longest example's number of frames.")
     parts = np.concatenate([np.arange(len(each)) * n_states // len(each) for each in examples])
-    leave = min(0.5, n_states * len(examples) / len(frames))
-    transition = (1 - leave) * np.eye(n_states) + leave * np.eye(n_states, k=1)
-    transition[-1, -1] = 1
+    moves = sum(share * np.eye(n_states, k=jump) for jump, share in enumerate([0.7, 0.28, 0.02]))
+    start = np.r_[1, np.full(n_states - 1, 0.1)]
     means = np.array([frames[parts == state].mean(axis=0) for state in range(n_states)])
     return HMM(
         states=range(1, n_states + 1),
-        start=np.eye(n_states)[0],
-        transition=transition,
+        start=start / start.sum(),
+        transition=moves / np.sum(moves, axis=1, keepdims=True),
         emission=Gaussian(means=means, variances=np.tile(frames.var(axis=0) + 1e-6, (n_states, 1))),
     )
 
@@ -43,7 +43,7 @@ class Recogniser:
     models: Mapping[str, HMM]
 
     @classmethod
-    def train(cls, recordings: Iterable[Recording], n_states: int = 12, iterations: int = 10) -> "Recogniser":
+    def train(cls, recordings: Iterable[Recording], n_states: int = 16, iterations: int = 8) -> "Recogniser":
         """Fit each word's model by Baum-Welch to the recordings of that word."""
         examples: dict[str, list[np.ndarray]] = {}
         for recording in recordings:
@@ -52,7 +52,7 @@ class Recogniser:
 
     @classmethod
     def fit(
-        cls, examples: Mapping[str, Sequence[np.ndarray]], n_states: int = 12, iterations: int = 10
+        cls, examples: Mapping[str, Sequence[np.ndarray]], n_states: int = 16, iterations: int = 8
     ) -> "Recogniser":
         """As `train`, from each word's tables of features."""
         if not examples:
@@ -96,6 +96,12 @@ class Recognition:
     @property
     def word(self) -> str:
         return self.ranking[0]
+
+    @cached_property
+    def running_scores(self) -> dict[str, np.ndarray]:
+        """For each word, the log-likelihood of the first frame, of the first two, and so on."""
+        models = self.recogniser.models
+        return {word: np.cumsum(forward(models[word], self.features).log_scales) for word in self.ranking}
 
     def alignment(self, word: str | None = None) -> Viterbi:
         """Which state of a word's model, the winner's by default, each frame belongs to."""

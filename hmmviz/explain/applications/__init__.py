@@ -1,0 +1,1 @@
+"""The words and formulas for each step of the four applications."""
