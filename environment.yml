@@ -8,6 +8,7 @@ dependencies:
   - anywidget>=0.9.18
   - biopython>=1.84
   - conllu>=6
+  - contourpy>=1.2
   - distributed
   - hmmlearn>=0.3.3
   - hypothesis

@@ -73,16 +73,18 @@ def prepare(requirement: str) -> None:
     done = succeeds(PYTHON, "-m", "pip", "install", *options, "-e", requirement)
     if done:
         installed.update({".": digest, requirement: digest})
+        # pip points at the checkout by its full path. A relative one still holds after the folder is moved.
+        for pointer in VENV.resolve().rglob("*hmmviz_course.pth"):
+            pointer.write_text(os.path.relpath(ROOT, pointer.parent) + "\n", encoding="utf-8")
     RECORD.write_text(json.dumps(installed))
     if not done:
         sys.exit("The install failed; pip's messages are above. Check the network and run this again.")
 
 
 def run(arguments: list[str]) -> int:
-    """Hand over to the environment's Python. PYTHONPATH finds the package even in a moved folder."""
+    """Hand over to the environment's Python."""
     command = [str(PYTHON), *arguments]
-    for name, folder in [("PYTHONPATH", ROOT), ("PATH", PYTHON.parent)]:
-        os.environ[name] = os.pathsep.join(filter(None, [str(folder), os.environ.get(name)]))
+    os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", os.defpath)])
     if os.name != "nt":
         os.execv(PYTHON, command)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the child to answer

@@ -1,6 +1,8 @@
 import csv
 import io
 import math
+import re
+import zipfile
 
 import openpyxl
 import pytest
@@ -198,6 +200,14 @@ def test_workbooks():
         hv.read_sequences(file)
     with pytest.raises(ValueError, match=r"line 3.*blank="):
         hv.read_sequences(workbook(Data=[["y"], [1], [], [2]]))
+
+
+def test_a_formula_gives_its_stored_result():
+    unsaved, saved = workbook(Data=[["y"], [1], ["=A2+1"], [5], ["=A4+1"]]), io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(unsaved.content)) as old, zipfile.ZipFile(saved, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"(A(\d)\+1</f>)<v ?(/>|></v>)", rb"\1<v>\g<2>0</v>", old.read(name)))
+    assert hv.read_sequences(Upload(saved.getvalue(), "a.xlsx")) == [[1, 20, 5, 40]]
 
 
 def test_columns_are_listed_even_where_reading_would_ask():
