@@ -10,7 +10,7 @@ __version__ = "0.1.0"
 
 _NAMES = {
     "model": "HMM Categorical Poisson Gaussian",
-    "inference": "ImpossibleSequence log_likelihood forward backward posterior viterbi decode paths "
+    "inference": "ImpossibleSequence log_likelihood forward backward posterior smooth viterbi decode paths "
     "score_path sample sample_posterior stationary forecast disagreement",
     "learning": "count baum_welch viterbi_training restarts random_model aic bic held_out match_states",
     "learning.comparison": "compare",

@@ -6,7 +6,7 @@ from hmmviz.inference.forecast import Forecast, forecast, stationary
 from hmmviz.inference.forward import Forward, forward
 from hmmviz.inference.likelihood import log_likelihood
 from hmmviz.inference.paths import Paths, paths, score_path
-from hmmviz.inference.posterior import Posterior, posterior
+from hmmviz.inference.posterior import Posterior, Smoothed, posterior, smooth
 from hmmviz.inference.result import ImpossibleSequence, Path, Result
 from hmmviz.inference.sampling import Draws, Sample, sample, sample_posterior
 from hmmviz.inference.viterbi import Decoded, Viterbi, decode, viterbi
@@ -26,6 +26,7 @@ __all__ = [
     "Posterior",
     "Result",
     "Sample",
+    "Smoothed",
     "Viterbi",
     "backward",
     "decode",
@@ -38,6 +39,7 @@ __all__ = [
     "sample",
     "sample_posterior",
     "score_path",
+    "smooth",
     "stationary",
     "viterbi",
 ]

@@ -47,7 +47,7 @@ def stacked_log_likelihoods(
     for m in range(M):
         advance(a[m], b[m], log_factors[m], rows, data.bounds, *front.of(m), NO_ROWS, NO_SCALES)
     totals = front.log_likelihoods(exits[:, None, :, N] if exits.shape[2] > N else None).sum(axis=1)
-    for untrusted in np.flatnonzero(np.isnan(totals)):
+    for untrusted in np.flatnonzero(np.isnan(totals)).tolist():
         totals[untrusted] = batch_log_likelihood(model(untrusted), data)
     return totals
 

@@ -1,8 +1,10 @@
 """What the results of all algorithms share."""
 
+from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -90,6 +92,37 @@ class Path(Result):
     def __repr__(self) -> str:
         names = abridged(self.model.names(self.indices[:12]), len(self.indices))
         return f"<Path {names}, log probability {self.log_probability:.6g}>"
+
+
+R = TypeVar("R", bound=Result)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Each(Sequence[R]):
+    """One result for each of many sequences, cut from shared arrays when it is asked for."""
+
+    model: HMM
+    data: Batch
+
+    @property
+    def bounds(self) -> Array:
+        """Sequence s has the steps from `bounds[s]` up to `bounds[s + 1]`."""
+        return self.data.bounds
+
+    @abstractmethod
+    def _result(self, s: int, data: Batch, steps: slice) -> R: ...
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __getitem__(self, s: Any) -> Any:
+        s = range(len(self))[s]
+        if isinstance(s, range):
+            return [self[each] for each in s]
+        return self._result(s, self.data.part(s, s + 1), self.data.spans[s])
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self):,} sequences, {len(self.data.values):,} steps>"
 
 
 def step_index(t: int, length: int) -> int:

@@ -7,7 +7,6 @@ In logs, products are sums and nothing underflows.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmviz.inference.forward import impossible
-from hmmviz.inference.result import Path, Result, read, step_index, ties
+from hmmviz.inference.result import Each, Path, Result, read, step_index, ties
 from hmmviz.inference.scaled import NO_ROWS, NO_SCALES
 from hmmviz.model import HMM
 from hmmviz.model.arrays import Array, exp, log, read_only
@@ -174,30 +173,14 @@ class Viterbi(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Decoded(Sequence[Path]):
+class Decoded(Each[Path]):
     """The best `Path` of each sequence. `indices` holds them end to end, cut at `bounds`."""
 
-    model: HMM
-    data: Batch
     indices: Array
     log_probabilities: Array
 
-    @property
-    def bounds(self) -> Array:
-        return self.data.bounds
-
-    def __len__(self) -> int:
-        return len(self.log_probabilities)
-
-    def __getitem__(self, s: Any) -> Any:
-        s = range(len(self))[s]
-        if isinstance(s, range):
-            return [self[each] for each in s]
-        indices = self.indices[self.data.spans[s]]
-        return Path(self.model, self.data.part(s, s + 1), indices, float(self.log_probabilities[s]))
-
-    def __repr__(self) -> str:
-        return f"<Decoded: {len(self):,} paths, {len(self.indices):,} steps>"
+    def _result(self, s: int, data: Batch, steps: slice) -> Path:
+        return Path(self.model, data, self.indices[steps], float(self.log_probabilities[s]))
 
 
 def viterbi(model: HMM, y: Any) -> Viterbi:

@@ -70,22 +70,25 @@ def climb(model: HMM, recipe: Recipe, progress: bool = False) -> Run:
     """Alternate the E-step and the M-step."""
     history, notes = History(recipe), Notes(recipe.frozen)
     scores: list[tuple[float, float]] = []  # Each model's log-likelihood and objective.
-    stop_reason = "max_iter"
+    stop_reason, soft = "max_iter", recipe.method == "baum-welch"
     try:
         with Progress(recipe.max_iter + 1, "EM", progress) as bar:
             for k in range(recipe.max_iter + 1):
-                counts = recipe.counts(model)
-                soft = recipe.method == "baum-welch"
-                likelihood = counts.log_likelihood if soft else batch_log_likelihood(model, recipe.data)
-                scores.append((likelihood, counts.log_likelihood + log_prior(model, recipe.pseudocount)))
+                if k and k == recipe.max_iter and soft:  # No update follows, so the forward pass is enough.
+                    counts, score = None, batch_log_likelihood(model, recipe.data)
+                else:
+                    counts = recipe.counts(model)
+                    score = counts.log_likelihood
+                    notes.after_e_step(model, counts, k)
+                likelihood = score if soft else batch_log_likelihood(model, recipe.data)
+                scores.append((likelihood, score + log_prior(model, recipe.pseudocount)))
                 history.record(k, model)
-                notes.after_e_step(model, counts, k)
                 bar.advance()
                 gain = (scores[k][1] - scores[k - 1][1]) / recipe.data.n_observed
                 if k and recipe.tol is not None and gain <= recipe.tol:
                     stop_reason = "converged"
                     break
-                if k < recipe.max_iter:
+                if counts and k < recipe.max_iter:
                     model = recipe.update(model, counts)
                     notes.after_m_step(model, counts, k + 1)
     except KeyboardInterrupt:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.inference.posterior import expect_passes
 from hmmviz.inference.sampling import generator
+from hmmviz.inference.smoothing import expect_passes
 from hmmviz.learning.baum_welch import climb, prepare
 from hmmviz.learning.matching import align
 from hmmviz.learning.progress import Progress

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.inference.posterior import expectations
 from hmmviz.inference.result import read
+from hmmviz.inference.smoothing import expectations
 from hmmviz.inference.viterbi import best_paths
 from hmmviz.learning.freezing import Freeze, frozen_exits, frozen_masks
 from hmmviz.model import HMM, Categorical

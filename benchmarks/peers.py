@@ -1,0 +1,120 @@
+"""The four jobs in each library, for `algorithms.py`. Each job takes sequences as a user holds them.
+
+A job returns what can be compared: the log-likelihood, the best paths, γ, or the updated transitions.
+"""
+
+import logging
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from dynamax.hidden_markov_model import hmm_filter, hmm_posterior_mode, hmm_smoother
+from hmmlearn import hmm
+
+import hmmviz as hv
+from hmmviz.inference import smooth
+
+jax.config.update("jax_enable_x64", True)
+logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+
+
+def hmmviz_jobs(model):
+    return {
+        "likelihood": lambda ys: hv.log_likelihood(model, *ys),
+        "Viterbi": lambda ys: (hv.viterbi if len(ys) == 1 else hv.decode)(model, *ys).indices,
+        "posteriors": lambda ys: (hv.posterior if len(ys) == 1 else smooth)(model, *ys).gamma,
+        "EM iteration": lambda ys: hv.baum_welch(model, *ys, max_iter=1).model.transition,
+    }
+
+
+def encoder(model):
+    """What a peer's user must do first, since neither peer reads labels: done the quick way, here."""
+    index = {symbol: k for k, symbol in enumerate(model.symbols or ())}
+    letters = bytes(index.get(chr(code), 0) for code in range(256))
+
+    def encode(y):
+        if isinstance(y, str):
+            return np.frombuffer(y.encode().translate(letters), np.uint8)
+        return np.fromiter(map(index.__getitem__, y), np.int64, len(y)) if isinstance(y, list) else y
+
+    return encode
+
+
+def hmmlearn_jobs(model):
+    N, emission, encode = model.n_states, model.emission, encoder(model)
+
+    def build():
+        options = {"implementation": "scaling", "init_params": "", "n_iter": 1}
+        if emission.family == "categorical":
+            peer = hmm.CategoricalHMM(N, n_features=len(model.symbols), **options)
+            peer.emissionprob_ = emission.probabilities
+        elif emission.family == "poisson":
+            peer = hmm.PoissonHMM(N, **options)
+            peer.lambdas_ = emission.rates[:, None]
+        else:
+            peer = hmm.GaussianHMM(N, **options)
+            peer.means_, peer.covars_ = emission.means.reshape(N, -1), emission.variances.reshape(N, -1)
+        peer.startprob_, peer.transmat_ = model.start, model.transition
+        return peer
+
+    def packed(ys):
+        joined = encode(ys[0]) if len(ys) == 1 else np.concatenate(list(map(encode, ys)))
+        return joined.reshape(len(joined), -1), list(map(len, ys))
+
+    peer = build()
+    return {
+        "likelihood": lambda ys: peer.score(*packed(ys)),
+        "Viterbi": lambda ys: peer.decode(*packed(ys))[1],
+        "posteriors": lambda ys: peer.predict_proba(*packed(ys)),
+        "EM iteration": lambda ys: build().fit(*packed(ys)).transmat_,
+    }
+
+
+def dynamax_jobs(model):
+    """dynamax's inference functions, jitted whole with lean emission code, and mapped over sequences."""
+    family, encode = model.emission.family, encoder(model)
+    arrays = model.emission.parameters.values()
+    arrays = [array.reshape(model.n_states, -1) for array in arrays] if family == "gaussian" else arrays
+    theta = tuple(map(jnp.asarray, (model.start, model.transition, *arrays)))
+
+    def log_b(y, first, second=None):
+        if family == "categorical":
+            return jnp.log(first).T[y]
+        if family == "poisson":
+            return y[..., None] * jnp.log(first) - first - jax.lax.lgamma(y + 1.0)[..., None]
+        y = y.reshape(*y.shape[:2], 1, -1)
+        return -0.5 * ((y - first) ** 2 / second + jnp.log(2 * jnp.pi * second)).sum(axis=-1)
+
+    def each(infer, theta, y):
+        table = log_b(y, *theta[2:])
+        if len(y) == 1:
+            return jax.tree.map(lambda array: array[None], infer(*theta[:2], table[0]))
+        return jax.vmap(partial(infer, *theta[:2]))(table)
+
+    def update(theta, y):
+        found = each(hmm_smoother, theta, y)
+        gamma, moves = found.smoothed_probs.reshape(-1, model.n_states), found.trans_probs.sum(axis=0)
+        y = y.reshape(len(gamma), -1)
+        if family == "categorical":
+            sums = [jnp.zeros(theta[2].shape[::-1]).at[y[:, 0]].add(gamma).T]
+        else:
+            sums = [gamma.T @ y**power for power in range(1, len(theta) - 1)]
+        emission = [total / gamma.sum(axis=0)[:, None] for total in sums]
+        return moves / moves.sum(axis=1, keepdims=True), found.initial_probs.mean(axis=0), emission
+
+    def job(function):
+        compiled = jax.jit(function)
+
+        def run(ys):
+            y = encode(ys[0])[None] if len(ys) == 1 else np.array(list(map(encode, ys)))
+            return np.asarray(jax.block_until_ready(compiled(theta, y))[0])
+
+        return run
+
+    return {
+        "likelihood": job(lambda theta, y: [each(hmm_filter, theta, y).marginal_loglik.sum()]),
+        "Viterbi": job(lambda theta, y: [each(hmm_posterior_mode, theta, y)]),
+        "posteriors": job(lambda theta, y: [each(hmm_smoother, theta, y).smoothed_probs]),
+        "EM iteration": job(update),
+    }
