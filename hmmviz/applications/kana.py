@@ -12,7 +12,7 @@ from functools import cached_property
 import jaconv
 import numpy as np
 
-from hmmviz.applications.lattice import NO_STATE, Lattice, Word
+from hmmviz.applications.lattice import BEGINNING, NO_STATE, Lattice, Word
 from hmmviz.datasets import Morpheme
 from hmmviz.model import HMM
 
@@ -45,12 +45,9 @@ class Converter:
         symbols, states = np.nonzero(table.T)
         for symbol, state in zip(symbols.tolist(), states.tolist(), strict=True):
             name = str(model.symbols[symbol])
-            spelling, _, reading = name.rpartition("/")
-            if name in self.readings:
-                spelling, reading = name, self.readings[name]
-            if not reading:
-                raise ValueError(f"The word {name!r} has an empty reading.")
-            entry = (spelling or reading, state, symbol, float(np.log(table[state, symbol])))
+            both = None if name in self.readings else re.fullmatch("(.+)/(.+)", name)
+            spelling, reading = both.groups() if both else (name, self.readings.get(name, name))
+            entry = (spelling, state, symbol, float(np.log(table[state, symbol])))
             self._entries.setdefault(jaconv.kata2hira(reading), []).append(entry)
         self._longest = max(map(len, self._entries))
 
@@ -72,7 +69,7 @@ class Converter:
 
         moves = np.zeros((len(states) + 1, len(states)))  # the last row is the beginning
         for sentence in sentences:
-            path = [NO_STATE, *(index[word] for word in sentence)]
+            path = [-1, *(index[word] for word in sentence)]
             np.add.at(moves, (path[:-1], path[1:]), 1)
         # Witten-Bell smoothing: a state that was followed by many different states will meet new ones too.
         variety = np.maximum(np.count_nonzero(moves, axis=1, keepdims=True), 1)
@@ -89,9 +86,14 @@ class Converter:
 
     @cached_property
     def log_moves(self) -> np.ndarray:
-        """log A with one more row and column, for `NO_STATE`: after it comes π, and reaching it is free."""
-        moves = np.ones((len(self.model.states) + 1,) * 2)
-        moves[:-1, :-1], moves[NO_STATE, :-1] = self.model.transition, self.model.start
+        """log A, with two more rows and columns. After `BEGINNING` comes π.
+
+        Reaching `NO_STATE` is free. It might have been any state, so after it comes the mean row of A.
+        """
+        n, transition = self.model.n_states, self.model.transition
+        moves = np.ones((n + 2, n + 2))
+        moves[:n, :n] = transition
+        moves[BEGINNING, :n], moves[NO_STATE, :n] = self.model.start, transition.mean(axis=0)
         with np.errstate(divide="ignore"):
             return np.log(moves)
 
@@ -174,7 +176,7 @@ def _typed(text: str) -> str:
     if text.isascii():
         spelt = re.sub("(?<!n)nn(?=[aiueo])", "n'n", text.lower())  # henna is へんな, not へんあ
         return "".join(map(jaconv.alphabet2kana, spelt.split()))
-    return unicodedata.normalize("NFC", jaconv.h2z("".join(text.split(" ")).strip()))
+    return unicodedata.normalize("NFC", jaconv.h2z("".join(text.split())))
 
 
 def _fewest_unknown(words: list[Word], length: int) -> list[Word]:

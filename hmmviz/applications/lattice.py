@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from hmmviz.applications.kana import Converter
 
 NO_STATE = -1
-"""The state of a character that passes through, and of the beginning of the text."""
+"""The state of a character that passes through."""
+BEGINNING = -2
+"""The state before the first word."""
 
 
 class Word(NamedTuple):
@@ -51,7 +53,7 @@ class Lattice:
 
     def __init__(self, converter: "Converter", kana: str, words: Sequence[Word]) -> None:
         self.converter, self.model, self.kana = converter, converter.model, kana
-        self.words = (Word(-1, 0, ""), *sorted(words, key=lambda word: (word.start, word.end)))
+        self.words = (Word(-1, 0, "", BEGINNING), *sorted(words, key=lambda word: (word.start, word.end)))
         self._states = np.array([word.state for word in self.words])
         self._emissions = np.array([word.log_emission for word in self.words])
         self.starting: list[list[int]] = [[] for _ in range(len(kana) + 1)]

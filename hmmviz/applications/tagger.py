@@ -15,7 +15,7 @@ from hmmviz.inference import Paths, Posterior, decode, paths, posterior
 from hmmviz.learning import Run, baum_welch, count
 from hmmviz.model import HMM
 
-Tagged = Sequence[Sequence[tuple[str, str]]]
+Tagged = Iterable[Iterable[tuple[str, str]]]
 
 _TOKEN = re.compile(
     r"""(?:https?://|www\.)\S*[\w/] | [\w.+-]{1,64}@\w[\w.-]*\w     # an address
@@ -25,12 +25,13 @@ _TOKEN = re.compile(
     | \w+ | [.?!]+ | -+ | \S""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+# Curly quotes become straight ones, and the invisible marks that come with pasted text are dropped.
+_PLAIN = str.maketrans("‘’“”", "''\"\"", "\ufeff\u200b\u00ad")
 
 
 def tokenize(text: str) -> list[str]:
     """Cut English into words and marks as the treebank does: "don't." is "do", "n't" and "."."""
-    return _TOKEN.findall(unicodedata.normalize("NFKC", text).translate(_PLAIN_QUOTES))
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text).translate(_PLAIN))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,6 +51,7 @@ class Tagger:
     @classmethod
     def train(cls, sentences: Tagged, pseudocount: float = 0.1) -> "Tagger":
         """Count a tagger from lists of (word, tag) pairs. `pseudocount` keeps every transition possible."""
+        sentences = _listed(sentences)
         counted = count(sentences, pseudocount)
         vocabulary = Vocabulary(sentences, counted.states)
         symbols, emission = vocabulary.emission()
@@ -71,7 +73,9 @@ class Tagger:
 
     def tag(self, sentence: str | Sequence[str], readings: int = 3) -> "Tagging":
         """Tag a sentence, given as text or as a list of words, and keep its best few readings."""
-        words = tokenize(sentence) if isinstance(sentence, str) else list(sentence)
+        words = (
+            tokenize(sentence) if isinstance(sentence, str) else list(() if sentence is None else sentence)
+        )
         if not words or not all(isinstance(word, str) and word for word in words):
             raise ValueError("Give a sentence, as text or as a list of words.")
         return Tagging(self, tuple(words), paths(self.model, self.symbols(words), readings))
@@ -87,6 +91,7 @@ class Tagger:
 
         Without `context`, each word gets the tag that it suggests alone.
         """
+        sentences = _listed(sentences)
         pairs = [pair for sentence in sentences for pair in sentence]
         if context:
             best = decode(self.model, *(self.symbols(word for word, _ in sentence) for sentence in sentences))
@@ -102,6 +107,7 @@ class Tagger:
 
     def retrain(self, sentences: Tagged, iterations: int = 10) -> "Retraining":
         """Run Baum-Welch on the words alone. The true tags serve only to score each iteration."""
+        sentences = _listed(sentences)
         text = [self.symbols(word for word, _ in sentence) for sentence in sentences]
         run = baum_welch(self.model, *text, max_iter=iterations, tol=None)
         truth = np.array([tag for sentence in sentences for _, tag in sentence])
@@ -158,6 +164,16 @@ class Retraining:
     def __repr__(self) -> str:
         (low, high), (before, after) = self.run.log_likelihoods[[0, -1]], self.accuracies[[0, -1]]
         return f"Retraining(log-likelihood {low:,.0f} to {high:,.0f}, accuracy {before:.1%} to {after:.1%})"
+
+
+def _listed(sentences: Tagged) -> list[list[tuple[str, str]]]:
+    listed = [list(sentence) for sentence in sentences]
+    for pair in (pair for sentence in listed for pair in sentence):
+        if not isinstance(pair, tuple | list) or len(pair) != 2 or not isinstance(pair[0], str):
+            raise ValueError(
+                f"Each sentence must be a list of (word, tag) pairs, and {pair!r} is no such pair."
+            )
+    return listed
 
 
 def most_frequent_tag(train: Tagged, test: Tagged) -> Confusions:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from hmmviz.applications import Candidate, Converter, Lattice
+from hmmviz.applications.kana import MOST_KANA
 from hmmviz.applications.lattice import NO_STATE
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
@@ -100,6 +101,8 @@ class LatticeView(View, draws=Lattice, name="lattice"):
             return super().act(name, value, step)
         if not value.strip():
             raise Complaint("lattice.empty")
+        if len(value) > MOST_KANA:
+            raise Complaint("lattice.too_long", most=f"{MOST_KANA:,}")
         view = replace(self, subject=self.subject.converter.lattice(value))
         return view, len(view) - 1
 

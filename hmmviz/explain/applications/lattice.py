@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from hmmviz.applications import Candidate, Lattice
-from hmmviz.applications.lattice import NO_STATE
+from hmmviz.applications.lattice import BEGINNING, NO_STATE
 from hmmviz.explain.applications.wording import clipped, percent
 from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, under, var
 from hmmviz.explain.numbers import from_log
@@ -144,5 +144,8 @@ def _entries(lattice: Lattice, source: int, target: int) -> set[Entry]:
     before, word = lattice.words[source].state, lattice.words[target]
     if word.state == NO_STATE:
         return set()
-    move = Entry("start", 0, word.state) if before == NO_STATE else Entry("transition", before, word.state)
-    return {move, Entry("emission", word.state, word.symbol)}
+    emission = Entry("emission", word.state, word.symbol)
+    if before == BEGINNING:
+        return {Entry("start", 0, word.state), emission}
+    rows = range(lattice.model.n_states) if before == NO_STATE else [before]
+    return {emission, *(Entry("transition", i, word.state) for i in rows)}
