@@ -107,7 +107,8 @@ class RunView(View):
         said, say = self.narrate(step), self.voice
         if self.editing:
             return replace(said, lit=frozenset(), note=say("em.editing"))
-        return replace(said, note=story.troubles(self.run, self.moment(step)[1], say) or said.note)
+        warning = story.troubles(self.run, self.moment(step)[1], say)
+        return said if warning in said.sentence else replace(said, note=warning)
 
     def narrate(self, step: int) -> Step:
         """A step's explanation, before the run's warnings take the place of its note."""
@@ -233,7 +234,7 @@ class PacedView(RunView):
             return story.explain_end(run, say) if believed == run.n_updates else self.e_step(believed)
         said = explain_update(run, shown - 1, self.chosen, say)
         if step == len(self) - 1:
-            return replace(said, sentence=story.stop_reason(run, say))
+            return replace(said, sentence=story.ending(run, say))
         return replace(said, note=say.join(said.note, self.m_step_note(shown - 1)))
 
     def e_step(self, k: int) -> Step:

@@ -87,7 +87,8 @@ def faint_curves(chart: Chart, runs: Sequence[Run], colour: str = "line", weight
 def draw_objective(canvas: Canvas, box: Box, run: Run, k: int, others: Sequence[Run], say: Voice) -> Chart:
     """The objective by iteration, over other runs in grey."""
     limits = span(np.r_[run.objectives, heights_of(others) if others else []])
-    longest = max(run.n_updates, int(np.median([other.n_updates for other in others or [run]])))
+    usual = int(np.median([other.n_updates for other in others or [run]]))
+    longest = max(run.n_updates, min(usual, 2 * run.n_updates + 5))
     title = objective_name(run, say), say("em.starts", n=len(others) + 1) * bool(others)
     chart = panel(canvas, box, title, iterations(longest), limits, say("em.iteration"))
     faint_curves(chart, others)
@@ -121,7 +122,7 @@ def draw_bound(canvas: Canvas, box: Box, run: Run, k: int, moved: bool, say: Voi
     gain = reached - now
     still = gain <= 1e-12 * max(abs(now), 1)
     marks = {0.0: say("em.now", theta=letter), 1.0: say("em.next", theta=letter)}
-    chart = panel(canvas, box, (say("em.why"), ""), REACH, (-0.75, 1.65), xticks=marks, yticks={})
+    chart = panel(canvas, box, (say("em.why"), ""), REACH, (-0.7, 1.9), xticks=marks, yticks={})
     x, y, width, height = chart.box
     if still:
         canvas.line([x, x + width], [chart.y(0)] * 2, "ink", 2)
@@ -135,8 +136,8 @@ def draw_bound(canvas: Canvas, box: Box, run: Run, k: int, moved: bool, say: Voi
         canvas.line([chart.x(place)] * 2, [chart.y(top), y + height], "line", 1, dash="dotted")
     chart.line(curve.places, (curve.bound - now) / gain, "later", 2.4)
     chart.line(curve.places, (curve.objective - now) / gain, "ink", 2)
-    canvas.text(x + 6, y + 6, objective_name(run, say), 12.5, align="left", width=width * 0.62)
-    canvas.text(x + 6, y + 22, say("em.bound"), 12.5, "later", align="left", bold=True, width=width * 0.5)
+    canvas.text(x + 6, y + 3, objective_name(run, say), 12.5, align="left", width=width * 0.62)
+    canvas.text(x + 6, y + 18, say("em.bound"), 12.5, "later", align="left", bold=True, width=width * 0.5)
     chart.dots(0, 0, "ink", 4.6)
     if not moved:
         canvas.circle(chart.x(1), chart.y(peak), 4.2, fill="paper", edge="later", weight=2)
@@ -144,8 +145,8 @@ def draw_bound(canvas: Canvas, box: Box, run: Run, k: int, moved: bool, say: Voi
     canvas.arrows((chart.x(0), y + height - 9), (chart.x(1), y + height - 9), "later", 1.6)
     chart.dots(1, peak, "later", 4.6)
     chart.dots(1, 1, "ink", 4.6)
-    upper, lower = spread([chart.y(1) - 12, chart.y(peak) + 15], 16, y + 37, y + height - 22)
-    canvas.text(chart.x(1) - 8, upper, "+" + number(gain, 3), 13, align="right", bold=True, width=width * 0.5)
+    upper, lower = spread([chart.y(1) - 15, chart.y(peak) + 15], 16, y + 33, y + height - 22)
+    canvas.text(chart.x(1) + 8, upper, "+" + number(gain, 3), 13, align="right", bold=True, width=width * 0.5)
     canvas.text(
         chart.x(1), lower, "+" + number(max(promised - now, 0), 3), 13, "later", bold=True, width=width * 0.48
     )

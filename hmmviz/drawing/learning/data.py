@@ -60,7 +60,12 @@ def responsibilities(canvas: Canvas, box: Box, stretch: Stretch, k: int, earlier
     bands(canvas, box, beliefs_at(stretch, k).gamma, [short(state, 24) for state in model.states])
     if before is not None:
         for levels in np.cumsum(binned(before, int(width / 2)), axis=1).T[:-1]:
-            canvas.line(*steps_of(box, y + height * levels), "on-state", 1.3, dash="dotted")
+            canvas.line(
+                *steps_of(box, y + height * levels),
+                "on-state",
+                1.3 if len(before) < 120 else 0.8,
+                dash="dotted",
+            )
     dividers(canvas, box, stretch)
 
 

@@ -23,6 +23,7 @@ _MOST_POINTS = 800
 _MOST_BINS = 40
 _MOST_ROWS = 4
 _MOST_SYMBOLS = 28
+_MOST_WRITTEN = 6
 _TOP, _BOTTOM = 78, 354
 
 
@@ -90,8 +91,8 @@ class FitView(PacedView, draws=(Run, Restarts), name="fit"):
         box = (canvas.width - side - 4, _TOP, side, _BOTTOM - _TOP)
         kind = "histogram" if self._width == 1 else "scatter"
         data.heading(canvas, box[0], 9, side, say(f"em.fit.{kind}", up=up + 1, across=self._pair[1] + 1))
-        key = say.listing([say(f"em.fit.{kind}_key"), *[say("em.fit.dotted")] * (earlier is not None)])
-        canvas.text(box[0], 45, key, 13, "muted", align="left", width=side, height=50)
+        for line, key in enumerate([f"{kind}_key", f"{kind}_model", "dotted"][: 2 + (earlier is not None)]):
+            canvas.text(box[0], 29 + 17 * line, say(f"em.fit.{key}"), 13, "muted", align="left", width=side)
         if self._width == 1:
             self._histogram(canvas, box, limits, gamma, [earlier, now])
         else:
@@ -100,7 +101,7 @@ class FitView(PacedView, draws=(Run, Restarts), name="fit"):
     def _histogram(
         self, canvas: Canvas, box: Box, limits: Span, gamma: np.ndarray, models: list[HMM | None]
     ) -> None:
-        """Each observation's bar, shared among the states by γ, under each state's distribution."""
+        """All the data in grey, each state's share of it by γ in colour, and each state's distribution."""
         y, (x, _, width, _) = self.stretch.numbers[:, 0], box
         y, gamma = y[~np.isnan(y)], gamma[~np.isnan(y)]
         if not len(y):
@@ -114,15 +115,13 @@ class FitView(PacedView, draws=(Run, Restarts), name="fit"):
         chart = Chart(canvas, box, (0, peak), limits)
         chart.axes(xticks={}, yticks={})
         edges = np.clip(chart.y(low + size * np.arange(len(shares) + 1)), _TOP, _BOTTOM)
-        lefts = x + width * (np.cumsum(shares, axis=1) - shares) / peak
-        for state, place in np.argwhere(peak / 400 < shares.T).tolist():
-            bar = (
-                lefts[place, state],
-                edges[place + 1],
-                width * shares[place, state] / peak,
-                edges[place] - edges[place + 1],
-            )
-            canvas.box(*bar[:3], max(bar[3] - 1, 1), fill=state_colour(state), opacity=0.55)
+        for state, counts in [(None, shares.sum(axis=1)), *enumerate(shares.T)]:
+            colour, opacity = ("faint", 0.8) if state is None else (state_colour(state), 0.55)
+            for place in np.flatnonzero(counts > peak / 400):
+                thickness = max(edges[place] - edges[place + 1] - 1, 1)
+                canvas.box(
+                    x, edges[place + 1], width * counts[place] / peak, thickness, fill=colour, opacity=opacity
+                )
         for model in filter(None, models):
             data.side_curves(
                 chart, data.marginal(model, 0), gamma.sum(axis=0), peak, dotted=model is not models[-1]
@@ -180,9 +179,16 @@ class FitView(PacedView, draws=(Run, Restarts), name="fit"):
             box = (0, 22 + row * height, canvas.width - 6, height + 16 * last)
             title = str(now.states[state]), ""
             chart = panel(canvas, box, title, (-0.5, len(symbols) - 0.5), (0, top), xticks=names)
-            half, across = min(50, chart.box[2] / len(symbols) * 0.36), chart.x(np.arange(len(symbols)))
+            half, across = (
+                min(50, chart.box[2] / len(symbols) * (0.36 if len(symbols) > _MOST_WRITTEN else 0.14)),
+                chart.x(np.arange(len(symbols))),
+            )
             for x, y in zip(across, chart.y(shares[row]), strict=True):
                 canvas.box(x - half, y, 2 * half, chart.y(0) - y, fill=state_colour(state))
+            for x, j in zip(across, symbols if len(symbols) <= _MOST_WRITTEN else [], strict=False):
+                value = now.emission.probabilities[state, j]
+                level = np.clip(chart.y(value), chart.box[1], chart.y(0) - 8)
+                canvas.text(x + half * 1.2 + 4, level, f"{value:.2f}", 14, align="left", bold=True)
             for model in filter(None, (earlier, now)):
                 levels = np.maximum(chart.y(model.emission.probabilities[state, symbols]), chart.box[1])
                 for x, y in zip(across, levels, strict=True):

@@ -14,6 +14,7 @@ from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, span, ticks
 from hmmviz.drawing.learning import climb, data
 from hmmviz.drawing.learning.base import RunView, entry_from
+from hmmviz.drawing.shapes import polygon
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.formula import row
 from hmmviz.explain.learning import entries, planes, story
@@ -70,7 +71,8 @@ class LandscapeView(RunView, draws=(Run, Restarts), name="landscape"):
 
     @cached_property
     def plane(self) -> Slice:
-        return planes.plane_of(self.run, self._base, *self.pair)
+        against = getattr(self.across, "against", None), getattr(self.up, "against", None)
+        return planes.plane_of(self.run, self._base, *self.pair, against)
 
     @cached_property
     def walks(self) -> list[Run]:
@@ -102,18 +104,20 @@ class LandscapeView(RunView, draws=(Run, Restarts), name="landscape"):
     def explain(self, step: int) -> Step:
         say, walk = self.voice, self.walks[-1]
         sentence = say("em.landscape.step" if step else "em.landscape.start")
-        sentence = story.stop_reason(walk, say) if step == walk.n_updates else sentence
+        sentence = story.ending(walk, say) if step == walk.n_updates else sentence
         formula = row(
             *planes.position(walk.models[step], self.pair, say), story.likelihood(walk, step, say, gain=False)
         )
-        note = story.troubles(walk, step, say) or planes.trades(self.plane, say)
+        note = planes.trades(self.plane, say)
         return Step(sentence, (formula,), frozenset(self.pair), say("em.editing") if self.editing else note)
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
         plain = super(LandscapeView, replace(self, **self.plain_options)).recomputed(model, observations)
         for starts in (self.starts, ()):  # Keep as much as the new model allows.
             try:
-                return replace(plain, across=self.pair[0], up=self.pair[1], starts=starts)
+                return replace(
+                    plain, across=self.across or self.pair[0], up=self.up or self.pair[1], starts=starts
+                )
             except ValueError:
                 continue
         return plain
@@ -173,13 +177,21 @@ class LandscapeView(RunView, draws=(Run, Restarts), name="landscape"):
             shape = Path(np.column_stack([chart.x(points[:, 0]), chart.y(points[:, 1])]), outline.codes)
             canvas.shape(shape, "earlier", opacity=_SHADE)
             canvas.shape(shape, None, "earlier", 0.7, opacity=0.45)
+        if not plane.contains(
+            xlim[1], ylim[1]
+        ):  # Two entries of one row: past the diagonal there is no model.
+            canvas.shape(
+                polygon([(x, y), (x + across, y), (x + across, y + up)]), "paper", "line", dash="dashed"
+            )
         for place, text in enumerate(labels):
             bottom = y + up * (1 - (place + 0.5) / len(labels))
             canvas.box(x + across + 10, y, 12, bottom - y, fill="earlier", opacity=_SHADE)
             canvas.finish()
             canvas.text(x + across + 27, bottom, text, 12, "muted", align="left")
-        names = [entries.name_of(entry, self.model, say, 40) for entry in self.pair]
-        chart.axes("", "", ticks(xlim, int(across // 90)), marks)
+        names = [entries.name_of(entry, self.model, say, 20) for entry in self.pair]
+        chart.axes(
+            "", "", ticks(xlim, int(across // max(90, 2 * fonts.widest(ticks(xlim, 6).values(), 13)))), marks
+        )
         canvas.text(x + across / 2, height - 9, names[0], 14, bold=True, width=across)
         canvas.text(9, y + up / 2, names[1], 14, bold=True, width=up, upright=True)
         for walk in self.walks:

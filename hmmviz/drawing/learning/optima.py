@@ -62,13 +62,12 @@ class OptimaView(RunView, draws=Restarts, name="optima"):
         return {}
 
     def _row(self, place: int) -> tuple[np.ndarray, list[bool]]:
-        """An optimum's γ in the best one's order of states, and which of its runs have theirs in another."""
+        """An optimum's γ in the best one's order of states, and which of its runs have swapped labels."""
         if place not in self._rows:
             model, optimum = self.model_at(place), self.subject.optima[place]
             gamma = Beliefs(stretch_from(optimum.best, self.sequence), model).gamma
-            swapped = [
-                list(match_states(run.model, model)) != list(range(model.n_states)) for run in optimum.runs
-            ]
+            orders = [match_states(run.model, optimum.model) for run in optimum.runs]
+            swapped = [order != orders[0] for order in orders]
             self._rows[place] = binned(gamma, 300), swapped
         return self._rows[place]
 

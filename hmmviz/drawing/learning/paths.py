@@ -70,7 +70,7 @@ def _chart(
         canvas.line([x + width + 9, x + width + 17], [ends[place], levels[place]], colours[place], 1.2)
     for entry, level in zip(group, levels, strict=False):
         _label(canvas, (x + width + 18, level - _LINE_HEIGHT / 2, right - 19, _LINE_HEIGHT), view, entry, k)
-    for place in sorted(np.flatnonzero(np.isfinite(true)), key=lambda place: colours[place]):
+    for place in sorted(np.flatnonzero(np.isfinite(true)).tolist(), key=colours.__getitem__):
         _true_mark(chart, true[place], entries.state_of(group[place]))
     if view.chosen in group:
         chart.dots(k, entries.value_of(view.chosen, run.models[k]), "ink", 4)
@@ -85,7 +85,8 @@ def _text(view: RunView, entry: Entry, k: int) -> str:
     """An entry's name, its value in model k, and its true value."""
     probability = view.model.symbols is not None or entry.table != "emission"
     value, true = entries.value_of(entry, view.run.models[k]), _true(view, entry)
-    text = f"{entries.name_of(entry, view.model, view.voice, 8)}  {f'{value:.2f}' if probability else number(value)}"
+    name = entries.name_of(entry, view.model, view.voice, 8)
+    text = f"{name}: {value:.2f}" if probability else f"{name}: {number(value)}"
     return text if np.isnan(true) else f"{text} ◆{number(round(true, 2) if probability else true, 3)}"
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import Chart, ticks
 from hmmviz.drawing.learning import climb, data
@@ -25,7 +26,7 @@ class ProgressView(PacedView, draws=(Run, Restarts), name="progress"):
         curve = profile(self.run, k)
         now, (reached, promised) = curve.at(0)[0], curve.at(1)
         gains = {"promised": number(max(promised - now, 0), 3), "reached": number(max(reached - now, 0), 3)}
-        return self.voice("em.promise", **gains) if reached - now > 1e-9 else ""
+        return self.voice("em.promise", **gains) if reached - now > 1e-9 and self.by == "half" else ""
 
     def controls(self, step: int) -> list[Control]:
         return [
@@ -59,7 +60,9 @@ class ProgressView(PacedView, draws=(Run, Restarts), name="progress"):
             data.responsibilities(canvas, (2, 22, width - 2, 118), stretch, believed)
             data.observed_row(canvas, (2, 141, width - 2, 29), stretch, self.first)
             return
-        left, across, limits = 48, width - 48 - 64, data.range_of(stretch, 0)
+        limits = data.range_of(stretch, 0)
+        left = max(30, fonts.widest(ticks(limits, 3).values(), 13) + 12)
+        across = width - left - 64
         gamma, one = beliefs_at(stretch, believed).gamma, data.marginal(model, 0)
         data.responsibilities(canvas, (left, 22, across, 42), stretch, believed)
         canvas.text(left - 8, 43, "γ", 14, "muted", align="right", italic=True)

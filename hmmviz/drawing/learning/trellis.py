@@ -23,7 +23,7 @@ from hmmviz.learning import Restarts, Run
 
 _MOST_COLUMNS = 34
 _MOST_NAMED = 20
-_MOST_TAGS = 9
+_MOST_TAGS = 6
 _MOST_ARROWS = 60
 _FAINTEST = 0.02
 _TOP, _BOTTOM = 48, 336
@@ -102,7 +102,8 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
         aside = say.listing(filter(None, [say("em.widths"), data.part_on_show(self.stretch, say)]))
         data.heading(canvas, 2, 9, x + width, say("em.unrolled"), aside)
         xi = np.stack([beliefs.exits(i, window)[:-1, :n] for i in range(n)], axis=1)
-        t, i, j = np.nonzero(xi > _FAINTEST)
+        xi /= 1 if n <= _MOST_NAMED else xi.max(initial=1e-300)  # Among many states, every share is small.
+        t, i, j = np.nonzero(xi > _FAINTEST * (1 if n <= _MOST_NAMED else 5))
         tails, tips = np.column_stack([across[t], self._y(i)]), np.column_stack([across[t + 1], self._y(j)])
         weights = np.ceil(xi[t, i, j] * 16) / 16 * max(min(radius * 1.6, 12), 2.5)
         marked = (i == lit[0]) & (j == lit[1]) if lit else np.ones(len(t), bool)
@@ -110,11 +111,12 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
             for weight in np.unique(weights[group]).tolist():
                 these = group & (weights == weight)
                 canvas.shape(segments(tails[these], tips[these]), None, colour, weight, opacity=0.85)
-        for state, shares in enumerate(beliefs.gamma[window].T):
+        gamma = beliefs.gamma[window] / (1 if n <= _MOST_NAMED else beliefs.gamma[window].max() / 3)
+        for state, shares in enumerate(gamma.T):
             centres = np.column_stack([across, np.full(len(times), self._y(state))])
             if n <= _MOST_NAMED:
                 canvas.shape(data.discs(centres, radius), "paper", "line")
-            seen = shares > _FAINTEST / 4
+            seen = shares > gamma.max() / 100
             canvas.shape(data.discs(centres[seen], radius * np.sqrt(shares[seen])), state_colour(state))
         for end in self.stretch.bounds[
             (self.stretch.bounds > times.start) & (self.stretch.bounds < times.stop)
@@ -138,9 +140,11 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
             divmod(at, model.n_states)
             for at in np.argsort(-counts, axis=None, kind="stable")[:_MOST_ARROWS].tolist()
         ]
+        source = entries.state_of(self.chosen)
+        own = [(source, j) for j in data.largest(counts[source], _MOST_TAGS)]
         moves = [
             move
-            for move in dict.fromkeys([lit, *order])
+            for move in dict.fromkeys([lit, *own, *order])
             if move and move[1] < model.n_states and model.transition[move]
         ]
         for i, j in reversed(moves):
@@ -155,16 +159,27 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
                 data.discs(np.array([[left, self._y(state)], [right, self._y(state)]]), radius),
                 state_colour(state),
             )
-        tagged = moves[: _MOST_TAGS if model.n_states <= 3 else 4]
-        fractions = np.array([0.5 if i == j else 0.27 for i, j in tagged])
+            move = Entry("transition", state, int(counts[state].argmax()))
+            spot = (left - 16, self._y(state) - radius, 32, 2 * radius)
+            canvas.hotspot(*spot, action=("parameter", key_of(move)), title=str(model.states[state]))
+        # Beyond two states, only the arrows out of one have room for numbers.
+        tagged = [move for move in moves if model.n_states <= 2 or move[0] == source][:_MOST_TAGS]
+        fractions = np.array([0.6 if model.n_states > 2 else 0.5 if i == j else 0.27 for i, j in tagged])
         wanted = [self._y(i + (j - i) * part) for (i, j), part in zip(tagged, fractions, strict=True)]
-        levels = spread(wanted, 23, _TOP - 12, _BOTTOM + 20) if tagged else []
+        levels = spread(wanted, 23, _TOP - 12, _BOTTOM + 20) if tagged else np.empty(0)
         for (i, j), part, y in zip(tagged, fractions, levels, strict=True):
             text = number(counts[i, j], 3) + (
                 f" → {number(self.run.models[k + 1].transition[i, j], 2)}" if moved else ""
             )
             room, chosen = min(fonts.measure(text, 14, bold=True) + 12, width * 0.58), lit in (None, (i, j))
-            tag = (max(left + (right - left) * part - room / 2, left + radius + 2), y - 10.5, room, 21)
+            tag = (
+                np.clip(
+                    left + (right - left) * part - room / 2, left + radius + 2, right - radius - room - 2
+                ),
+                y - 10.5,
+                room,
+                21,
+            )
             canvas.box(
                 *tag,
                 6,

@@ -177,13 +177,23 @@ class UpdatesView(RunView, draws=(Run, Restarts), name="updates"):
         columns = list(range(len(counts))[first : first + _MOST_COLUMNS])
         jumps: list[int | None] = [*(self._step_to(k, Entry(table, i, j)) for j in columns), None]
         measures = table == "emission" and self.model.symbols is None
-        total = update_of(run, k, entry).bottom if measures else counts.sum()
-        lines: list[Line] = [(say("em.row.count"), [*map(number, counts[columns]), number(total)], jumps)]
+        update = update_of(run, k, entry)
+        lines: list[Line] = [
+            (say("em.row.count"), [*map(number, counts[columns]), number(update.bottom)], jumps)
+        ]
         for key, model in (("before", run.models[k]), ("after", model_after(run, k))):
             values = matrices(model)[table][i]
             texts = [number(values[j]) if key == "before" or j <= entry.column else "" for j in columns]
-            lines.append((say(f"em.row.{key}"), [*texts, "" if measures or not all(texts) else "1"], jumps))
-        _table(canvas, box, self._captions(table, columns), lines, role, columns.index(entry.column))
+            lines.append(
+                (
+                    say(f"em.row.{key}"),
+                    [*texts, "" if measures or not all(texts) else number(update.share)],
+                    jumps,
+                )
+            )
+        captions = self._captions(table, columns)
+        captions[-1] = say("em.row.free") if update.partial else captions[-1]
+        _table(canvas, box, captions, lines, role, columns.index(entry.column))
 
 
 def _bars(canvas: Canvas, box: Box, values: np.ndarray, colour: str, shares: bool) -> None:

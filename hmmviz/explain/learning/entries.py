@@ -147,19 +147,19 @@ def name_of(entry: Entry, model: HMM, say: Voice, most: int = _LONGEST_NAME) -> 
     )
 
 
-def symbol_of(entry: Entry, model: HMM, say: Voice) -> Formula:
+def symbol_of(entry: Entry, model: HMM, say: Voice, most: int = 1000) -> Formula:
     """An entry as a formula writes it."""
     kind, column = kind_of(entry, model)
-    state = label(model.states[state_of(entry)])
+    state = label(short(model.states[state_of(entry)], most))
     match kind:
         case "start":
             return say.start(state)
         case "stop":
             return say.stop(state)
         case "transition":
-            return say.transition(state, label(model.states[column]))
+            return say.transition(state, label(short(model.states[column], most)))
         case "probabilities":
-            return say.emission(state, label(model.symbols[column]))
+            return say.emission(state, label(short(model.symbols[column], most)))
     below = row(state, ",", label(column + 1)) if (model.emission.width or 1) > 1 else state
     letter, square = (var("σ"), label(2)) if kind == "variances" else (var(LETTERS.get(kind, kind)), None)
     return row(Script(letter, below, square), role="emission")

@@ -12,6 +12,7 @@ from hmmviz.model import HMM
 from hmmviz.model.arrays import exp, log
 
 _MOST_STEPS = 400
+_READABLE_STEPS = 44  # Few enough to write each observation out.
 _MOST_SEQUENCES = 20
 
 
@@ -71,7 +72,9 @@ def as_columns(model: HMM, values: np.ndarray) -> np.ndarray:
 def stretch_from(run: Run, first: int) -> Stretch:
     """The stretch that begins with sequence `first`."""
     ends = np.cumsum([len(y) for y in run.sequences[first : first + _MOST_SEQUENCES]])
-    return Stretch(run, range(first, first + max(1, int(np.sum(ends <= _MOST_STEPS)))))
+    fitting, readable = int(np.sum(ends <= _MOST_STEPS)), int(np.sum(ends <= _READABLE_STEPS))
+    count = readable if fitting < len(run.sequences) and readable > 2 else max(fitting, 1)
+    return Stretch(run, range(first, first + count))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,12 @@
 """A landscape for a run: its two parameters, its heights, and EM's trajectories on it."""
 
 import itertools
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from hmmviz.explain.formula import num, row
+from hmmviz.explain.formula import Formula, num, row
 from hmmviz.explain.learning import entries
 from hmmviz.explain.learning.bound import work
 from hmmviz.explain.numbers import number
@@ -21,15 +22,29 @@ Point = tuple[float, float]
 
 
 @lru_cache(maxsize=4)
-def plane_of(run: Run, model: HMM, across: Entry, up: Entry) -> Slice:
-    """The models that differ from `model` in two entries."""
+def plane_of(run: Run, model: HMM, across: Entry, up: Entry, against: tuple[int | None, int | None]) -> Slice:
+    """The models that differ from `model` in two entries, which trade against the columns `against`."""
+    if against == (None, None) and across.table == up.table == "emission" and across.column == up.column:
+        against = (_common_partner(model, across, up),) * 2
+    first, second = (
+        replace(entries.as_parameter(entry, model), against=column)
+        for entry, column in zip((across, up), against, strict=True)
+    )
     try:
-        return Slice(
-            model, entries.as_parameter(across, model), entries.as_parameter(up, model), *run.sequences
-        )
+        return Slice(model, first, second, *run.sequences)
     except ValueError:
         names = [entries.name_of(entry, model, Voice(), 40) for entry in (across, up)]
         raise Complaint("em.error.no_plane", across=names[0], up=names[1]) from None
+
+
+def _common_partner(model: HMM, one: Entry, other: Entry) -> int | None:
+    """The symbol to trade against in both rows, so that swapping the two states mirrors the plane."""
+    if model.symbols is None or len(model.symbols) < 2:
+        return None
+    rows = model.emission.probabilities[[one.row, other.row]]
+    room = (rows + rows[:, [one.column]]).min(axis=0)
+    room[one.column] = 0
+    return int(room.argmax()) if room.any() else None
 
 
 def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tuple[Entry, Entry]:
@@ -37,7 +52,12 @@ def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tu
     if across and up:
         return across, up
     frozen = entries.frozen_tables(model, run.models.recipe.frozen)
-    ranked = sorted(entries.movers(run, 40), key=lambda entry: bool(frozen[entry.table][entry[1:]]))
+    learnt = matrices(run.model)["emission"]
+    column = 0 if model.symbols is None else int(np.ptp(learnt, axis=0).argmax())  # Where states differ most.
+    ranked = sorted(
+        [Entry("emission", 0, column), *entries.movers(run, 40)],
+        key=lambda entry: bool(frozen[entry.table][entry[1:]]),
+    )
     for one in [across or up] if across or up else ranked[:8]:
         assert one is not None
         twins = [one._replace(row=i) for i in range(min(8, len(matrices(model)[one.table])))]
@@ -45,7 +65,7 @@ def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tu
         for other in itertools.chain((twin for twin in twins if not frozen[twin.table][twin[1:]]), ranked):
             pair = (one, other) if across else (other, one) if up else (min(one, other), max(one, other))
             try:
-                plane_of(run, model, *pair)
+                plane_of(run, model, *pair, (None, None))
             except Complaint:
                 continue
             return pair
@@ -64,7 +84,11 @@ def inside(plane: Slice, point: Point) -> Point:
         float(np.clip(value, low + _INSET * (high - low), high - _INSET * (high - low)))
         for value, (low, high) in zip(point, plane.limits, strict=True)
     )
-    return u, v
+    (_, right), (_, top) = plane.limits
+    shrink = (
+        1 if plane.contains(right, top) else min(1, (1 - _INSET) * right / (u + v))
+    )  # A triangle's long side.
+    return u * shrink, v * shrink
 
 
 @lru_cache(maxsize=64)
@@ -83,11 +107,15 @@ def footprints(plane: Slice, walk: Run) -> np.ndarray:
     return np.array([plane.coordinates(model) for model in walk.models])
 
 
-def position(model: HMM, pair: tuple[Entry, Entry], say: Voice) -> list:
+def position(model: HMM, pair: tuple[Entry, Entry], say: Voice) -> list[Formula]:
     """Where a model stands, as parts of a formula."""
     return [
         row(
-            entries.symbol_of(entry, model, say), "=", num(number(entries.value_of(entry, model))), ",", "   "
+            entries.symbol_of(entry, model, say, 16),
+            "=",
+            num(number(entries.value_of(entry, model))),
+            ",",
+            "   ",
         )
         for entry in pair
     ]

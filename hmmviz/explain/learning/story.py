@@ -56,14 +56,18 @@ def troubles(run: Run, k: int, say: Voice) -> str:
 
 
 def _listing(states: Sequence[Any], say: Voice) -> str:
-    names = [short(state, 20) for state in states[:_MOST_NAMED]]
+    names = [
+        say("em.state", state=state if isinstance(state, int) else short(state, 20))
+        for state in states[:_MOST_NAMED]
+    ]
     return say.listing([*names, "…"] if len(states) > _MOST_NAMED else names)
 
 
-def stop_reason(run: Run, say: Voice) -> str:
-    """Why the run ended."""
+def ending(run: Run, say: Voice) -> str:
+    """Why the run ended, and what went wrong in it."""
     tol = number(run.models.recipe.tol or 0)
-    return say(f"em.stop.{run.stop_reason}", n=f"{run.n_updates:,}", tol=tol)
+    reason = say(f"em.stop.{run.stop_reason}", n=f"{run.n_updates:,}", tol=tol)
+    return say.join(reason, troubles(run, run.n_updates, say))
 
 
 def explain_e_step(run: Run, k: int, say: Voice) -> Step:
@@ -76,7 +80,7 @@ def explain_e_step(run: Run, k: int, say: Voice) -> Step:
 def explain_end(run: Run, say: Voice) -> Step:
     """The last model."""
     note = say("em.local") * (run.stop_reason == "converged")
-    return Step(stop_reason(run, say), (likelihood(run, run.n_updates, say),), note=note)
+    return Step(ending(run, say), (likelihood(run, run.n_updates, say),), note=note)
 
 
 def explain_counts(run: Run, k: int, table: str, say: Voice) -> Step:

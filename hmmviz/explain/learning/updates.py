@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from hmmviz.explain.formula import Formula, Fraction, Part, Role, Script, label, num, row, sub, var
-from hmmviz.explain.learning.entries import frozen_tables, kind_of, state_of, symbol_of, value_of
+from hmmviz.explain.learning.entries import frozen_tables, kind_of, short, state_of, symbol_of, value_of
 from hmmviz.explain.learning.evidence import Stretch, beliefs_at, counts_at, model_after
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
@@ -110,17 +110,23 @@ def words_for(update: Update, model: HMM, say: Voice) -> tuple[str, str]:
     """The numerator and the denominator in words."""
     _, column = kind_of(update.entry, model)
     labels = model.symbols if update.kind == "probabilities" else model.states
-    names = {"state": model.states[state_of(update.entry)], "other": labels[column % len(labels)]}
+    other = labels[column % len(labels)]
+    names = {"state": model.states[state_of(update.entry)], "target": other, "symbol": other}
     top = say(f"em.top.{'own' if update.outcome == 'own' else update.kind}", **names)
     bottom = say(f"em.bottom.{update.entry.table}", **names)
     return top, say("em.bottom.partial", words=bottom) if update.partial else bottom
+
+
+def _named(name: object, letter: str) -> Formula:
+    """A label, or its usual letter if it is too long to repeat."""
+    return label(name) if short(name, 16) == str(name) else var(letter)
 
 
 def _sums(update: Update, run: Run, say: Voice) -> tuple[Formula, Formula]:
     """The numerator and the denominator in symbols."""
     model, entry, t = run.model, update.entry, var("t")
     _, column = kind_of(entry, model)
-    state = label(model.states[state_of(entry)])
+    state = _named(model.states[state_of(entry)], "i")
     each: list[Part] = [sub("Σ", label(say("em.sequences")))] if len(run.sequences) > 1 else []
 
     def over(index: Formula, *parts: Part) -> Formula:
@@ -140,15 +146,15 @@ def _sums(update: Update, run: Run, say: Voice) -> tuple[Formula, Formula]:
         )
         if update.kind == "stop":
             return row(*each, say.cell("γ", var("T"), state)), bottom
-        return over(row(t, "<", var("T")), say.cell("ξ", t, state, label(model.states[column]))), bottom
+        return over(row(t, "<", var("T")), say.cell("ξ", t, state, _named(model.states[column], "j"))), bottom
     if update.kind == "probabilities":
-        top = over(t, gamma, "·", var("I"), "(", seen, "=", label(model.symbols[column]), ")")
+        top = over(t, gamma, "·", var("I"), "(", seen, "=", _named(model.symbols[column], "k"), ")")
         only = ["·", var("I"), "(", seen, label(" " + say("em.free")), ")"] if update.partial else []
         return top, over(t, gamma, *only)  # type: ignore[arg-type]
     if (model.emission.width or 1) > 1:
         seen = say.observed(row(t, ",", label(column + 1)))
     if update.kind == "variances":
-        mean = symbol_of(entry._replace(column=column), model, say)
+        mean = symbol_of(entry._replace(column=column), model, say, 16)
         seen = Script(row("(", seen, "−", mean, ")"), None, label(2))
     return over(t, gamma, "·", seen), over(t, gamma)
 

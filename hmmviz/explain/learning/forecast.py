@@ -1,0 +1,38 @@
+"""A forecast, one step ahead at a time."""
+
+import numpy as np
+
+from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, var
+from hmmviz.explain.numbers import number
+from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.voice import Voice
+from hmmviz.inference.forecast import Forecast
+
+_MOST_TERMS = 4
+
+
+def explain_forecast(forecast: Forecast, h: int, say: Voice) -> Step:
+    """Explain the likeliest state, h + 1 steps after the data."""
+    model, j = forecast.model, int(forecast.states[h].argmax())
+    state, i = label(model.states[j]), var("i")
+
+    def chance(ahead: int, of: Formula) -> Formula:
+        time = row(var("T"), "+", label(ahead)) if ahead else var("T")
+        return row(var("P"), "(", say.hidden(time), "=", of, "|", say.data, ")")
+
+    parts: list[Part] = [chance(h + 1, state), "=", sub("Σ", i), " "]
+    parts += [row(chance(h, i), role="earlier"), "·", say.transition(i, state)]
+    if h and model.n_states <= _MOST_TERMS:
+        pairs = zip(forecast.states[h - 1], model.transition[:, j], strict=True)
+        products = [row(num(number(p, 3), "earlier"), "×", num(number(a, 3), "transition")) for p, a in pairs]
+        parts += ["=", joined("+", products)]
+    formula = row(*parts, "=", num(number(forecast.states[h, j]), "result"))
+    expected = np.ravel(forecast.states[h] @ model.emission.expectation())
+    if model.symbols is None:
+        note = say("em.forecast.mean", value=say.listing(map(number, expected[:_MOST_TERMS])))
+    else:
+        note = say(
+            "em.forecast.symbol", symbol=model.symbols[expected.argmax()], value=number(expected.max())
+        )
+    lit = frozenset(Entry("transition", source, j) for source in range(model.n_states))
+    return Step(say("em.forecast.next" if h else "em.forecast.first"), (formula,), lit, note)
