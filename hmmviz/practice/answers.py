@@ -1,0 +1,178 @@
+"""Checking a worked answer: a number, a word, a path, a table or a model."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hmmviz.explain.numbers import read_number
+from hmmviz.explain.voice import Complaint, Voice
+from hmmviz.model import HMM
+from hmmviz.practice.rounding import agrees, weigh
+from hmmviz.practice.running import attempt
+from hmmviz.practice.verdict import Verdict
+
+SECONDS = 60
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+class Difference(NamedTuple):
+    """Where an answer first departs, as Python would index it, and the key of the message that says how."""
+
+    place: str
+    key: str = "differs"
+    values: Mapping[str, object] = {}
+
+
+def check_answer(
+    given: Any, expected: Any, mistakes: Iterable[tuple[Any, str]] | None, say: Voice
+) -> Verdict:
+    """Judge an answer. No message holds the expected value."""
+    if callable(given) and not callable(expected):
+        made = attempt(given, SECONDS)
+        if made.error is not None:
+            return made.failure(say)
+        verdict = _judge(made.value, expected, list(mistakes or ()), say)
+        if not verdict and made.unfinished:
+            return Verdict("not attempted", say("verdict.blanks"), say.language)
+        return verdict
+    return _judge(given, expected, list(mistakes or ()), say)
+
+
+def _judge(given: Any, expected: Any, mistakes: list[tuple[Any, str]], say: Voice) -> Verdict:
+    if _is_blank(_plain(given), _plain(expected)):
+        return Verdict("not attempted", say("verdict.blanks"), say.language)
+    difference = _compare(given, expected)
+    if difference is None and isinstance(_plain(expected), float):
+        numbers = {k: float(wrong) for k, (wrong, _) in enumerate(mistakes) if isinstance(wrong, Real)}
+        if weigh(_number(_plain(given)), _plain(expected), numbers)[0] == "rough":
+            return Verdict("wrong", say("answer.rough"), say.language)
+    if difference is None:
+        return Verdict("right", "", say.language)
+    fitting = list(dict.fromkeys(text for wrong, text in mistakes if _compare(given, wrong) is None))
+    if fitting:
+        several = say("answer.several", n=len(fitting)) * (len(fitting) > 1)
+        return Verdict("mistake", say.join(several, *fitting), say.language)
+    where = say("answer.place", place=difference.place) * bool(difference.place)
+    how = say(f"answer.{difference.key}", **difference.values)
+    return Verdict("wrong", say.join(how, where), say.language)
+
+
+def _plain(value: Any) -> Any:
+    """Arrays and tuples as lists, a path as its names, and a model as its tables."""
+    if isinstance(value, HMM):
+        parameters = value.emission.parameters
+        emission = parameters if value.symbols is None else value.emission.probabilities
+        tables = {"start": value.start, "transition": value.transition, "emission": emission}
+        return _plain(tables | ({} if value.stop is None else {"stop": value.stop}))
+    if hasattr(value, "indices") and hasattr(value, "path"):
+        return list(value.path)
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if hasattr(value, "__array__"):
+        value = np.asarray(value).tolist()
+    return [_plain(each) for each in value] if isinstance(value, list | tuple | range) else value
+
+
+def _is_blank(given: Any, expected: Any) -> bool:
+    """None is an answer only where None is expected, as at a gap in a sequence."""
+    if isinstance(given, dict):
+        others = expected if isinstance(expected, dict) else {}
+        return any(_is_blank(each, others.get(key, ...)) for key, each in given.items())
+    if isinstance(given, list | set):
+        items = expected if isinstance(expected, list) else []
+        return any(_is_blank(each, items[k] if k < len(items) else ...) for k, each in enumerate(given))
+    if isinstance(given, str):
+        return given.strip() in ("", "...", "…") and given != expected
+    return given is ... or (given is None and expected is not None)
+
+
+def _compare(given: Any, expected: Any, place: str = "") -> Difference | None:
+    if hasattr(expected, "indices") and hasattr(expected, "path"):
+        names = expected.model.states
+        numbered = not any(isinstance(name, Integral) for name in names)
+        if numbered and _compare(given, expected.indices) is None:
+            return None
+    given, expected = _plain(given), _plain(expected)
+    if isinstance(expected, dict):
+        if isinstance(given, list) and len(given) == len(expected):
+            given = dict(zip(expected, given, strict=True))
+        if not isinstance(given, dict) or given.keys() != expected.keys():
+            return Difference(place, "kind_table")
+        return _first(_compare(given[key], each, f"{place}[{key!r}]") for key, each in expected.items())
+    if isinstance(expected, set | frozenset):
+        if not isinstance(given, list | set | frozenset):
+            return Difference(place, "kind_list")
+        return _compare(sorted(given, key=_word), sorted(expected, key=_word)) and Difference(place)
+    if isinstance(expected, list):
+        given = _split(given, expected) if isinstance(given, str) else given
+        if not isinstance(given, list):
+            return Difference(place, "kind_list")
+        if len(given) != len(expected):
+            return Difference(place, "length", {"n": len(given)})
+        pairs = enumerate(zip(given, expected, strict=True))
+        found = _first(_compare(mine, theirs, f"{place}[{k}]") for k, (mine, theirs) in pairs)
+        # Naming the wrong one among a few labels would give the right one away.
+        labels = all(isinstance(each, str | bool | int) for each in expected)
+        return Difference(place) if found and labels and found.key == "differs" else found
+    return _compare_single(given, expected, place)
+
+
+def _compare_single(given: Any, expected: Any, place: str) -> Difference | None:
+    if isinstance(expected, bool):
+        truth = _TRUTHS.get(given.strip().lower()) if isinstance(given, str) else given
+        same = truth == expected
+    elif isinstance(expected, Real):
+        try:
+            value = _number(given)
+        except Complaint:
+            return Difference(place, "kind_number")
+        if isinstance(expected, Integral):
+            exact = given if isinstance(given, int) else value
+            same = exact == expected or (isinstance(exact, float) and 0 < abs(value - int(expected)) < 1e-9)
+        else:
+            same = agrees(value, float(expected))
+            if not same and agrees(value, float(expected), 1):
+                return Difference(place, "rough")
+    elif isinstance(expected, str):
+        if isinstance(given, list):
+            given = (" " if " " in expected else "").join(map(str, given))
+        same = _word(given) == _word(expected)
+    else:
+        same = given == expected
+    return None if same else Difference(place)
+
+
+def _first(differences: Iterable[Difference | None]) -> Difference | None:
+    return next(filter(None, differences), None)
+
+
+def _number(given: Any) -> float:
+    if isinstance(given, Real) and abs(given) < 10**300:  # type: ignore[operator]
+        return float(given)
+    if isinstance(given, float):
+        return given
+    text = str(given).strip().replace("−", "-")
+    return -np.inf if text in ("-inf", "-∞") else read_number(text)
+
+
+def _word(text: object) -> str:
+    """Text without the differences that typing makes. A single letter keeps its case."""
+    word = " ".join(unicodedata.normalize("NFKC", str(text)).split())
+    return word.casefold() if len(word) > 1 else word
+
+
+def _split(text: str, expected: list[Any]) -> list[Any]:
+    """A list typed as text: "Sunny, Rainy", "Sunny → Rainy", or the initials "SR"."""
+    text = unicodedata.normalize("NFKC", text).strip()
+    words = [word for word in re.split(r"\s*(?:->|[→,、;])\s*", text) if word]
+    if len(words) != len(expected):
+        words = [word for word in re.split(r"->|[\s→,、;]", text) if word]
+    if len(words) == 1 < len(expected) == len(text):
+        words = list(text)
+    names = {name for name in expected if isinstance(name, str) and len(name) > 1}
+    initials = {name[0].upper(): name for name in names}
+    return [initials.get(word.upper(), word) for word in words] if len(initials) == len(names) else words

@@ -1,0 +1,197 @@
+"""Checking a learner's function: run it on small cases, and find the mistake that gives all its results."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from hmmviz.explain.numbers import number
+from hmmviz.explain.voice import Complaint, Voice
+from hmmviz.model.arrays import Array
+from hmmviz.practice.mistakes import describe, in_code
+from hmmviz.practice.recursions import BY_OWN_SUM
+from hmmviz.practice.running import Attempt, Endless, attempt
+from hmmviz.practice.tasks import TASKS, Case, Task, cases
+from hmmviz.practice.verdict import Evidence, Verdict
+
+# For each call. Listing every path of the largest case takes about a tenth of these lines.
+LINES = 1_000_000
+SECONDS = 20
+_MOST_PAIRED = 40
+_SHAPES = {
+    "alpha": "T×N",
+    "beta": "T×N",
+    "gamma": "T×N",
+    "path": "T",
+    "xi": "(T−1)×N×N",
+    "start": "N",
+    "transition": "N×N",
+    "emission": "N×K",
+}
+
+Tables = tuple[Array, ...]
+
+
+def check(name: str, function: Callable[..., Any], say: Voice) -> Verdict:
+    """Judge a function by its first failure, and explain that by all of its results."""
+    if not isinstance(name, str) or name not in TASKS:
+        raise ValueError(f"There is no check called {name!r}. Choose from {list(TASKS)}.")
+    if function is None or function is ...:
+        return Verdict("not attempted", say("verdict.blanks"), say.language)
+    if not callable(function):
+        raise ValueError(
+            f"check takes the function itself, not a {type(function).__name__}: "
+            f'write check("{name}", my_function), without calling it.'
+        )
+    task = TASKS[name]
+    if not _accepts(function, cases(name)[0].arguments):
+        return Verdict("error", say("code.signature", parameters=task.parameters), say.language)
+    results: list[tuple[Case, Tables]] = []
+    failure: tuple[Case, Attempt] | None = None
+    for case in cases(name):
+        made = attempt(partial(function, *_copies(case)), SECONDS, LINES)
+        try:
+            tables = None if made.error else _read(made.value, task, case)
+        except Complaint:
+            tables = None
+        if tables is not None:
+            results.append((case, tables))
+        if failure is None and (tables is None or not _same(tables, case.expected)):
+            failure = case, made
+        if isinstance(made.error, Endless) or (failure and not results):
+            break
+    if failure is None:
+        return Verdict("right", say("code.right", n=len(results)), say.language)
+    return replace(_explain(task, *failure, results, say), arguments=_copies(failure[0]))
+
+
+def _accepts(function: Callable[..., Any], arguments: Sequence[Any]) -> bool:
+    try:
+        inspect.signature(function).bind(*arguments)
+    except TypeError:
+        return False
+    except ValueError:  # it has no signature to read
+        pass
+    return True
+
+
+def _copies(case: Case) -> tuple[Any, ...]:
+    """Arguments that the learner may overwrite."""
+    return tuple(np.array(each) if isinstance(each, np.ndarray) else each for each in case.arguments)
+
+
+def _read(value: Any, task: Task, case: Case) -> Tables:
+    """The returned tables as arrays of their own. A Complaint says what is wrong with their form."""
+    if len(task.outputs) == 1:
+        value = (value,)
+    elif not isinstance(value, tuple | list) or len(value) != len(task.outputs):
+        raise Complaint("code.count", outputs=", ".join(task.outputs))
+    return tuple(map(_table, value, task.outputs, case.expected))
+
+
+def _table(value: Any, name: str, expected: Array) -> Array:
+    try:
+        table = np.array(list(value) if hasattr(value, "__next__") or type(value) is reversed else value)
+        whole, table = table.dtype.kind in "iub", table.astype(float)
+    except (TypeError, ValueError):
+        raise Complaint("code.extras" if isinstance(value, tuple) else "code.numbers", name=name) from None
+    if table.size == expected.size == 0:
+        return expected
+    if table.shape != expected.shape:
+        key = "shape"
+        if table.ndim == 0:
+            key = "shape_scalar"
+        elif table.shape == expected.shape[::-1] or table.shape == (*expected.shape[1:], len(expected)):
+            key = "shape_turned"
+        elif table.shape[1:] == expected.shape[1:] and abs(len(table) - len(expected)) == 1:
+            key = "shape_off_by_one"
+        sizes = {"given": str(table.shape), "expected": str(expected.shape), "shape": _SHAPES[name]}
+        raise Complaint(f"code.{key}", name=name, **sizes)
+    if whole and name != "path" and not _close(table, expected).all():
+        raise Complaint("code.integers", name=name)
+    return table
+
+
+def _close(given: Array, expected: Array) -> Array:
+    """Loose enough for single precision, and for a tiny number added before a logarithm."""
+    return np.isclose(given, expected, rtol=1e-5, atol=1e-10, equal_nan=True)
+
+
+def _same(given: Tables, expected: Tables) -> bool:
+    return all(_close(mine, theirs).all() for mine, theirs in zip(given, expected, strict=True))
+
+
+def _explain(
+    task: Task, case: Case, made: Attempt, results: list[tuple[Case, Tables]], say: Voice
+) -> Verdict:
+    n, k = case.model.emission.probabilities.shape
+    size = say("code.case", n=n, k=k, length=len(case.y))
+    if len(case.arguments) == 5:
+        size = say.join(size, say("code.iterations", n=case.arguments[-1]))
+    if made.error is not None:
+        return made.failure(say, size)
+    parts = made.value if isinstance(made.value, tuple | list) else [made.value]
+    if made.unfinished or any(part is ... for part in parts):
+        return Verdict("not attempted", say("verdict.blanks"), say.language)
+    if len(parts) and all(part is None for part in parts):
+        if results:
+            return Verdict("wrong", say.join(say("code.nothing"), size), say.language)
+        return Verdict("not attempted", say("code.nothing"), say.language)
+    try:
+        tables = _read(made.value, task, case)
+    except Complaint as form:
+        known = form.key not in ("code.shape", "code.numbers")
+        return Verdict(
+            "mistake" if known else "wrong",
+            say.join(say(form.key, **form.values), size),
+            say.language,
+            (form.key.removeprefix("code."),) * known,
+            made.output(say),
+        )
+    output = next(place for place, each in enumerate(tables) if not _same((each,), case.expected[place:][:1]))
+    name, given, expected = task.outputs[output], tables[output], case.expected[output]
+    wrong = np.argwhere(~_close(given, expected))
+    if name in ("beta", "path"):  # these are worked from the end
+        wrong = wrong[wrong[:, 0] == wrong[-1, 0]]
+    index = tuple(wrong[0].tolist())
+    mine = "nan" if np.isnan(given[index]) else number(given[index], 6)
+    entry = f"{name}[{', '.join(map(str, index))}]"
+    where = say("code.first_wrong", entry=entry, given=mine, expected=number(expected[index], 6))
+    causes = _causes(task, results)
+    return Verdict(
+        "mistake" if causes else "wrong",
+        say.join(_stage(task, causes, say), describe(causes, say), where, size),
+        say.language,
+        tuple(name for cause in causes for name in cause),
+        made.output(say),
+        evidence=Evidence(name, given, expected, index, case.y, n, k),
+    )
+
+
+def _stage(task: Task, causes: list[tuple[str, ...]], say: Voice) -> str:
+    """Point to an earlier function of the learner's, if the cause lies there."""
+    names = {name for cause in causes for name in cause}
+    for other, earlier in TASKS.items():
+        if names and set(earlier.stages) < set(task.stages) and names <= set(in_code(earlier.stages)):
+            return say("code.stage", name=other)
+    return ""
+
+
+def _causes(task: Task, results: list[tuple[Case, Tables]]) -> list[tuple[str, ...]]:
+    """The single mistakes that reproduce every result, or failing those, the pairs."""
+
+    def fits(slips: tuple[str, ...]) -> bool:
+        habits = [(), (BY_OWN_SUM,)] if len(task.outputs) > 1 else [()]
+        return any(
+            all(_same(task.work(case.arguments, frozenset(slips + habit)), mine) for case, mine in results)
+            for habit in habits
+        )
+
+    names = in_code(task.stages)
+    paired = names if len(names) <= _MOST_PAIRED else in_code(task.stages[:2])
+    with np.errstate(all="ignore"):
+        return list(filter(fits, combinations(names, 1))) or list(filter(fits, combinations(paired, 2)))

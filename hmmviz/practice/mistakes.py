@@ -1,0 +1,95 @@
+"""The known mistakes, by name and by the stage of the work at which they happen.
+
+`hmmviz.practice.recursions` and `.updates` work out what each one gives, and the message `mistake.<name>`
+describes it. A cause is only ever named because it reproduces the learner's numbers.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from hmmviz.explain.voice import Voice
+
+Slips = frozenset[str]
+"""The mistakes made in one piece of work. With none, the work is right."""
+RIGHT: Slips = frozenset()
+
+
+class Known(NamedTuple):
+    """Every worksheet exposes the `usual` ones. Those `in_code` are not made with a pencil."""
+
+    usual: str
+    rarer: str = ""
+    in_code: str = ""
+
+
+_FIRST_COLUMN = "no_start no_first_emission"
+KNOWN = {
+    "forward": Known(
+        "transposed no_emission earlier_emission max_for_sum normalised",
+        f"{_FIRST_COLUMN} later_emission source_emission no_transition no_earlier stay_only",
+        "first_emission moved_start stale_column last_source running_total overwritten stops_early logs",
+    ),
+    "backward": Known(
+        "back_transposed back_no_emission back_earlier_emission back_own_emission back_max back_normalised",
+        "no_later last_emission last_uniform last_zero",
+        "last_start back_last_source back_stops_early back_direction back_reversed back_logs",
+    ),
+    "delta": Known(
+        "transposed no_emission earlier_emission sum_for_max",
+        f"{_FIRST_COLUMN} later_emission source_emission no_transition no_earlier stay_only best_cell",
+        "first_emission stale_column min_for_max",
+    ),
+    "pointer": Known("pointer_column", "pointer_transition transposed", "pointer_forward"),
+    "path": Known(
+        "column_maxima",
+        "",
+        "greedy smoothed emission_only path_reversed pointer_shift fixed_end first_state_unset from_one",
+    ),
+    "product": Known(
+        "transposed no_emission", f"{_FIRST_COLUMN} earlier_emission source_emission no_transition no_earlier"
+    ),
+    "gamma": Known(
+        "gamma_undivided filtered gamma_column_total",
+        "beta_only gamma_added gamma_emission",
+        "gamma_over_time gamma_whole_table",
+    ),
+    "xi": Known(
+        "xi_undivided xi_transposed xi_no_emission xi_earlier_emission xi_source_emission xi_independent",
+        "xi_swapped xi_no_transition xi_no_beta xi_earlier_beta xi_source_beta xi_later_alpha xi_by_row",
+        "xi_whole_table",
+    ),
+    "start": Known("start_average", "start_last"),
+    "transition": Known(
+        "moves_all_times moves_by_column moves_by_length moves_undivided",
+        "moves_swapped moves_target_total moves_late_times",
+    ),
+    "emission": Known(
+        "pooled emits_by_symbol emits_by_length emits_short_times",
+        "emits_undivided pooled_numerator",
+        "last_visit last_step_dropped hard_counts",
+    ),
+    "loop": Known("", "", "one_short one_more never_fed_back start_kept transition_kept emission_kept"),
+}
+
+
+def usual(stage: str) -> list[str]:
+    """The mistakes that a teacher sees most at a stage."""
+    return KNOWN[stage].usual.split()
+
+
+def by_hand(stage: str) -> list[str]:
+    """All that can be made with a pencil."""
+    return usual(stage) + KNOWN[stage].rarer.split()
+
+
+def in_code(stages: Iterable[str]) -> list[str]:
+    """All that can be made in a program of several stages."""
+    return list(dict.fromkeys(" ".join(" ".join(KNOWN[stage]) for stage in stages).split()))
+
+
+def describe(causes: Sequence[Iterable[str]], say: Voice) -> str:
+    """Name the one cause that fits, or admit that several do, or none. A cause may be two slips at once."""
+    texts = [say("verdict.and").join(say(f"mistake.{name}") for name in cause) for cause in causes]
+    if len(texts) < 2:
+        return say("verdict.cause", cause=texts[0]) if texts else say("verdict.no_cause")
+    return say("verdict.causes", n=len(texts), causes=say("verdict.or").join(texts))

@@ -1,0 +1,92 @@
+"""Exercises in a notebook: checks whose verdicts display themselves, and the practice player.
+
+Drawing and the widget are imported only when they are needed.
+"""
+
+import base64
+from collections.abc import Callable, Iterable
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from hmmviz.explain.voice import LANGUAGES, Voice
+from hmmviz.practice import verdict
+
+if TYPE_CHECKING:
+    from hmmviz.widgets.player import Player
+
+# Mid tones that show on light and dark pages. The text keeps the page's colour, and the mark says the same.
+_EDGES = {"right": "#1a9e77", "not attempted": "#8a93a2"}
+_WRONG_EDGE = "#dd5363"
+
+
+class Verdict(verdict.Verdict):
+    """A verdict that a notebook shows as a short message, which still reads well if its style is stripped."""
+
+    def _repr_html_(self) -> str:
+        parts = [f"<strong>{escape(self.headline)}</strong> {escape(self.message)}"]
+        if self.detail:
+            style = "margin:6px 0 0;padding:0;background:none;white-space:pre-wrap"
+            parts.append(f'<pre style="{style}">{escape(self.detail)}</pre>')
+        if self.evidence is not None:
+            parts.append(self._picture(self.evidence))
+        edge = _EDGES.get(self.kind, _WRONG_EDGE)
+        style = f"border-left:4px solid {edge};padding:6px 12px;max-width:860px;line-height:1.5"
+        # The last two classes keep MathJax from reading a learner's dollar signs as formulas.
+        classes = "hmmviz-verdict tex2jax_ignore mathjax_ignore"
+        return f'<div class="{classes}" lang="{self.language}" style="{style}">{"".join(parts)}</div>'
+
+    def _picture(self, evidence: verdict.Evidence) -> str:
+        from hmmviz.drawing.practice.evidence import EvidenceView
+        from hmmviz.export.pictures import png
+
+        view = EvidenceView(evidence, language=self.language)
+        data = base64.b64encode(png(view, 0, bare=True)).decode()
+        style = "max-width:100%;margin-top:8px;border-radius:8px"
+        source = f"data:image/png;base64,{data}"
+        return f'<div><img alt="{escape(view.heading)}" width="640" style="{style}" src="{source}"></div>'
+
+
+def _voice(language: str) -> Voice:
+    if language not in LANGUAGES:
+        raise ValueError(f"language is {language!r}, but must be one of {list(LANGUAGES)}.")
+    return Voice(language)
+
+
+def check(name: str, function: Callable[..., Any], *, language: str = "en") -> Verdict:
+    """Run your own function on small models, and say whether it is right or which mistake it makes.
+
+    "forward", "backward", "viterbi"   (start, transition, emission, y) -> α, β (T×N) or the state indices
+    "posterior"    (start, transition, emission, y) -> (gamma, xi)
+    "m_step"       (gamma, xi, y, n_symbols) -> (start, transition, emission)
+    "baum_welch"   (start, transition, emission, y, iterations) -> (start, transition, emission)
+    """
+    from hmmviz.practice import code
+
+    return Verdict(**vars(code.check(name, function, _voice(language))))
+
+
+def check_answer(
+    given: Any, expected: Any, mistakes: Iterable[tuple[Any, str]] | None = None, *, language: str = "en"
+) -> Verdict:
+    """Compare an answer with the expected one, allowing for honest rounding and never giving it away.
+
+    `given` is a number, text, a list, an array, a path or a model, or a function of no arguments that
+    returns one. `mistakes` lists pairs of a wrong value and what to say to someone who gives it.
+    """
+    from hmmviz.practice import answers
+
+    return Verdict(**vars(answers.check_answer(given, expected, mistakes, _voice(language))))
+
+
+def practise(x: object, topic: str | None = None, blanks: Any = None, **options: Any) -> "Player":
+    """Display a player in which you fill in the numbers yourself, and return it.
+
+    `x` is a result of `forward`, `backward`, `viterbi` or `posterior` (with `topic` "gamma" or "xi"), a run
+    of `baum_welch`, or one path. `blanks` is how many of the last entries to ask for, or a list of entries;
+    by default all are asked for. Other keywords are as for `show`.
+    """
+    from hmmviz.drawing.practice import practice_view
+    from hmmviz.widgets.player import show
+
+    step = options.pop("step", None)
+    return show(practice_view(x, topic, blanks, **options), step)
