@@ -22,7 +22,9 @@ def random_model(n, k, seed=0, stop=False, **labels):
 
 
 def with_data(model, length):
-    return model, [model.symbols[k] for k in np.random.default_rng(1).integers(len(model.symbols), size=length)]
+    return model, [
+        model.symbols[k] for k in np.random.default_rng(1).integers(len(model.symbols), size=length)
+    ]
 
 
 def two_dimensions():
@@ -38,7 +40,7 @@ CASES = {
     "casino": hv.examples.casino,
     "poisson": hv.examples.earthquakes,
     "gaussian": hv.examples.nile,
-    "two dimensions": lambda: (two_dimensions(), [[0, 1], [np.nan, np.nan], [2.5, 3]]),
+    "two dimensions": lambda: (two_dimensions(), [[0, 1], [np.nan, np.nan], [2.5, 3], [None, 1]]),
     "one state": lambda: with_data(random_model(1, 1), 2),
     "awkward": lambda: with_data(random_model(6, 6, states=AWKWARD, symbols=AWKWARD), 7),
     "9 states": lambda: with_data(random_model(9, 3), 12),

@@ -47,7 +47,7 @@ class Hotspot:
 @cache
 def _font(size: float, bold: bool, italic: bool) -> FontProperties:
     style: Any = "italic" if italic else "normal"
-    return FontProperties(fonts.FAMILIES, style, "normal", 700 if bold else 400, "normal", size)
+    return FontProperties(family=fonts.FAMILIES, style=style, weight=700 if bold else 400, size=size)
 
 
 class Canvas:

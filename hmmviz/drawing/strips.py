@@ -13,6 +13,7 @@ from hmmviz.explain.step import written
 from hmmviz.model import HMM
 
 _LEAST_CHIP = 16
+_LEAST_WRAPPED = 70
 _MOST_CLICKS = 150
 
 
@@ -59,9 +60,13 @@ def observation_strip(canvas: Canvas, box: Box, observations: Sequence[Any], mod
     if pitch >= 11:
         texts = [written(each, model) for each in observations]
         distinct = list(dict.fromkeys(texts))
-        if model.symbols is not None and (names := _fitting(distinct, pitch - 3, 15)):
+        if (
+            model.symbols is not None
+            and pitch < _LEAST_WRAPPED
+            and (names := _fitting(distinct, pitch - 3, 15))
+        ):
             texts = [names[distinct.index(text)] for text in texts]
-        if fonts.widest(texts, 11) <= pitch * (2 if pitch > 60 else 1) - 3:
+        if pitch >= _LEAST_WRAPPED or fonts.widest(texts, 11) <= pitch - 3:
             for t, text in enumerate(texts):
                 canvas.text(x + (t + 0.5) * pitch, y + height / 2, text, 15, width=pitch - 3, height=height)
             return

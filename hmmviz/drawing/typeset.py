@@ -6,6 +6,8 @@ from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.explain.formula import SPACED, Formula, Fraction, Row, Script, Term
 
+_HINTING = 1.03  # how much wider text can come out when its letters are fitted to pixels
+
 
 @dataclass(frozen=True)
 class _Mark:
@@ -55,7 +57,7 @@ def lay_out(formula: Formula, size: float = 1, role: str = "ink") -> Block:
     match formula:
         case Term(text, kind):
             space = 0.25 * size if kind == "operator" and text in SPACED and size > 0.8 else 0.02 * size
-            width = fonts.measure(text, size, bold=role == "result")
+            width = fonts.measure(text, size, bold=role == "result") * _HINTING
             return Block(
                 width + 2 * space, 0.6 * size, 0.6 * size, [_Mark(space, 0, width, formula, size, role)]
             )

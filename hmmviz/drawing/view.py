@@ -11,7 +11,7 @@ from hmmviz.explain.step import Step
 from hmmviz.explain.voice import LANGUAGES, NOTATIONS, Voice
 from hmmviz.model import HMM
 
-# The views of a subject from `hmmviz.<layer>` are in `hmmviz.drawing.<layer>`.
+# The packages of views. That of a subject's own layer is tried first, so that the others need not load.
 _LAYERS = ("model", "inference", "learning", "applications", "practice")
 _VIEWS: dict[type, dict[str, type["View"]]] = {}
 
@@ -189,12 +189,12 @@ def _options(kind: type[View]) -> set[str]:
 
 def views_of(subject: object) -> dict[str, type[View]]:
     """The views of a subject by name, the default first."""
-    for kind in type(subject).__mro__:
-        package, layer, *_ = [*kind.__module__.split("."), ""]
-        if package == "hmmviz" and layer in _LAYERS:
-            import_module(f"hmmviz.drawing.{layer}")
-        if kind in _VIEWS:
-            return _VIEWS[kind]
+    home = type(subject).__module__.removeprefix("hmmviz.").partition(".")[0]
+    for layer in sorted(_LAYERS, key=lambda layer: layer != home):
+        import_module(f"hmmviz.drawing.{layer}")
+        for kind in type(subject).__mro__:
+            if kind in _VIEWS:
+                return _VIEWS[kind]
     raise ValueError(
         f"There is no picture of a {type(subject).__name__}. "
         "Pass a model, a result such as forward(model, y), or a run."

@@ -44,7 +44,9 @@ def written(observation: Any, model: HMM) -> str:
         return GAP
     if model.symbols is not None:
         return str(observation)
-    return ", ".join(number(float(value), 5) for value in np.atleast_1d(observation))
+    return ", ".join(
+        GAP if value is None else number(value, 5) for value in np.atleast_1d(observation).tolist()
+    )
 
 
 def emission_columns(model: HMM) -> Mapping[str, np.ndarray]:

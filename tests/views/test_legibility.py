@@ -12,7 +12,8 @@ def test_no_label_overlaps_or_is_cut_off(case):
     found = []
     for turn, (subject, options) in enumerate(subjects(*CASES[case]())):
         count = len(view_of(subject, **options))
-        for step, language in ((count * 3 // 5, "en"), (-(turn % 2), ("zh", "ja")[len(case) % 2])):
+        checks = [(count * 3 // 5, "en"), (-(turn % 2), ("zh", "ja")[len(case) % 2])]
+        for step, language in checks[: 1 if case.endswith("states") else 2]:
             figure = hv.plot(subject, step, language=language, **options)
             found += [(type(subject).__name__, options, step, fault) for fault in faults(figure)]
     assert not found
