@@ -53,6 +53,11 @@ class History(Sequence[HMM]):
             self._spacing *= 2
             self._kept = {n: kept for n, kept in self._kept.items() if n % self._spacing == 0 or n == k}
 
+    @property
+    def kept(self) -> list[int]:
+        """The numbers of the models that are held, in order. Reading any other replays EM."""
+        return sorted(self._kept)
+
     def __len__(self) -> int:
         return self._length
 
