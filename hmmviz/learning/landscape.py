@@ -12,7 +12,7 @@ from hmmviz.learning.freezing import tables
 from hmmviz.learning.run import Run
 from hmmviz.model import HMM
 from hmmviz.model.arrays import Array
-from hmmviz.model.checks import ROUNDING, check_size, whole_number
+from hmmviz.model.checks import ROUNDING, check_size, non_negative, whole_number
 
 PROBABILITIES = ("start", "transition", "stop", "probabilities")
 
@@ -162,7 +162,12 @@ class Slice:
         seen = seen[:, axis.entry[1]] if len(axis.entry) == 2 else seen
         seen = seen[~np.isnan(seen)]
         if axis.array == "variances":
-            return 0.0, max(2 * float(seen.var()) if seen.size else 0.0, 1.25 * here)
+            if not seen.size:
+                return 0.0, 1.25 * here
+            # EM measures the spread about the state's mean, which is far from the data's if it is frozen.
+            moves = axis._replace(array="means") in self._axes
+            centre = seen.mean() if moves else _arrays(self.model)["means"][axis.entry]
+            return 0.0, max(2 * float(np.mean((seen - centre) ** 2)), 1.25 * here)
         low, high = float(np.append(seen, here).min()), float(np.append(seen, here).max())
         margin = (high - low) / 20 or 1.0
         return max(low - margin, 0.0) if axis.array == "rates" else low - margin, high + margin
@@ -202,8 +207,11 @@ class Slice:
             arrays.pop("start"), arrays.pop("exits"), self.model.emission.replace(**arrays)
         )
 
-    def grid(self, n: int = 100, limits: Any = None) -> Grid:
-        """Log-likelihoods at the centres of n×n cells that cover `limits`; -inf where there is no model."""
+    def grid(self, n: int = 100, limits: Any = None, pseudocount: float = 0.0) -> Grid:
+        """Log-likelihoods at the centres of n×n cells that cover `limits`; -inf where there is no model.
+
+        With a `pseudocount` they include its prior, since that sum is what EM then climbs.
+        """
         check_size(whole_number(n, "n") ** 2, "The grid", "Use a smaller n.", limit=4_000_000)
         u, v = (low + (np.arange(n) + 0.5) / n * (high - low) for low, high in limits or self.limits)
         us, vs = np.tile(u, n), np.repeat(v, n)
@@ -212,17 +220,20 @@ class Slice:
         scores, inside = np.full(n * n, -np.inf), np.flatnonzero(self.contains(us, vs))
         for m in range(0, len(inside), size):
             points = inside[m : m + size]
-            scores[points] = self._scores(us[points], vs[points])
+            scores[points] = self._scores(us[points], vs[points], non_negative(pseudocount, "pseudocount"))
         return Grid(u, v, scores.reshape(n, n))
 
-    def _scores(self, u: Array, v: Array) -> Array:
-        stacks = self._stacks(u, v)
+    def _scores(self, u: Array, v: Array, pseudocount: float) -> Array:
+        stacks, prior = self._stacks(u, v), np.zeros(len(u))
+        for name in filter(stacks.__contains__, ("start", "exits", "probabilities") if pseudocount else ()):
+            entries = stacks[name].reshape(len(u), -1)
+            prior += pseudocount * np.log(np.where(entries > 0, entries, 1)).sum(axis=1)
         starts, exits = stacks.pop("start"), stacks.pop("exits")
         self.model_at(u.min(), v.min())  # It refuses a rate or a variance that is too low.
         emissions = self.model.emission._with(
             **{name: a.reshape(-1, *a.shape[2:]) for name, a in stacks.items()}
         )
-        return stacked_log_likelihoods(
+        return prior + stacked_log_likelihoods(
             starts, exits, emissions, self.data, lambda m: self.model_at(u[m], v[m])
         )
 

@@ -215,6 +215,16 @@ class PacedView(RunView):
     def step_of(self, believed: int, shown: int) -> int:
         return believed + shown if self.by == "half" else shown
 
+    def source(self, step: int) -> int:
+        """The model whose counts a step uses. By iteration, it is the one before that on show."""
+        return step // 2 if self.by == "half" else max(step - 1, 0)
+
+    def controls(self, step: int) -> list[Control]:
+        return [
+            *super().controls(step),
+            self.menu("parameter", self.voice("em.parameter"), self.chosen, "footer"),
+        ]
+
     def fraction_step(self, step: int, k: int) -> int:
         return super().fraction_step(step, k) if self.by == "half" else max(step, 1)
 

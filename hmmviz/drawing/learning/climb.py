@@ -103,14 +103,17 @@ def draw_gain(canvas: Canvas, box: Box, run: Run, k: int, say: Voice) -> Chart:
     tol = run.models.recipe.tol
     enough = [np.log10(tol * run.n_observations)] if tol else []
     low, high = span([*powers, *enough], 0.1)
-    limits = min(low, np.floor(high) - 0.2), max(high, np.ceil(low) + 0.2)
-    marks = {power: from_log(power * np.log(10)).replace("1×", "") for power in ticks(limits, 3, whole=True)}
+    if np.floor(high) <= np.ceil(low):  # A scale needs two marks.
+        low, high = np.floor(low) - 0.1, np.ceil(high) + 0.1
+    limits = low, high
+    marks = {power: from_log(power * np.log(10)).replace("1×", "") for power in ticks(limits, 4, whole=True)}
     title = say("em.gain"), say("em.log_scale")
     chart = panel(canvas, box, title, iterations(run.n_updates), limits, say("em.iteration"), yticks=marks)
     for level in chart.y(enough):
-        x, _, width, _ = chart.box
+        x, y, width, _ = chart.box
         canvas.line([x, x + width], [level, level], "line", 1, dash="dashed")
-        canvas.text(x + 5, level - 8, say("em.tolerance"), 12, "muted", align="left", width=width - 8)
+        level += -8 if level > y + 14 else 9
+        canvas.text(x + 5, level, say("em.tolerance"), 12, "muted", align="left", width=width - 8)
     trace(chart, np.arange(1, run.n_updates + 1), powers, k - 1)
     return chart
 
@@ -134,8 +137,8 @@ def draw_bound(canvas: Canvas, box: Box, run: Run, k: int, moved: bool, say: Voi
     peak = (promised - now) / gain
     for place, top in ((0, 0), (1, 1 if moved else peak)):
         canvas.line([chart.x(place)] * 2, [chart.y(top), y + height], "line", 1, dash="dotted")
-    chart.line(curve.places, (curve.bound - now) / gain, "later", 2.4)
-    chart.line(curve.places, (curve.objective - now) / gain, "ink", 2)
+    chart.line(curve.places, (curve.bound - now) / gain, "later", 3.6)
+    chart.line(curve.places, (curve.objective - now) / gain, "ink", 1.8)
     canvas.text(x + 6, y + 3, objective_name(run, say), 12.5, align="left", width=width * 0.62)
     canvas.text(x + 6, y + 18, say("em.bound"), 12.5, "later", align="left", bold=True, width=width * 0.5)
     chart.dots(0, 0, "ink", 4.6)

@@ -160,6 +160,7 @@ def diamond(x: float, y: float, size: float) -> Path:
     return polygon([(x - size, y), (x, y - size), (x + size, y), (x, y + size)])
 
 
-def largest(totals: np.ndarray, most: int) -> list[int]:
+def largest(totals: np.ndarray, most: int, including: int | None = None) -> list[int]:
     """The places of the largest few, in their own order."""
-    return sorted(np.argsort(-np.abs(totals).round(9), kind="stable")[:most].tolist())
+    sizes = np.where(np.arange(len(totals)) == including, np.inf, np.abs(totals).round(9))
+    return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())

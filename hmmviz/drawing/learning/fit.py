@@ -10,20 +10,16 @@ from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, Span, ticks
 from hmmviz.drawing.learning import data
 from hmmviz.drawing.learning.base import PacedView, check_index
-from hmmviz.drawing.learning.climb import panel
+from hmmviz.drawing.learning.symbols import draw_symbols
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
-from hmmviz.explain.learning.entries import short
-from hmmviz.explain.learning.evidence import beliefs_at, counts_at
+from hmmviz.explain.learning.evidence import beliefs_at
 from hmmviz.explain.step import Step
 from hmmviz.learning import Restarts, Run
 from hmmviz.model import HMM
 
 _MOST_POINTS = 800
 _MOST_BINS = 40
-_MOST_ROWS = 4
-_MOST_SYMBOLS = 28
-_MOST_WRITTEN = 6
 _TOP, _BOTTOM = 78, 354
 
 
@@ -70,9 +66,9 @@ class FitView(PacedView, draws=(Run, Restarts), name="fit"):
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         say, stretch, (believed, shown) = self.voice, self.stretch, self.moment(step)
         now = self.run.models[shown]
-        earlier = self.run.models[shown - 1] if shown and (shown > believed or self.by != "half") else None
+        earlier = self.run.models[shown - 1] if shown > self.source(step) else None
         if now.symbols is not None:
-            self._symbols(canvas, believed, now, earlier)
+            draw_symbols(canvas, self, believed, now, earlier)
             return
         gamma, up = beliefs_at(stretch, believed).gamma, self._pair[0]
         limits, one = data.range_of(stretch, up), data.marginal(now, up)
@@ -151,46 +147,3 @@ class FitView(PacedView, draws=(Run, Restarts), name="fit"):
                     chart.line(ring[0], ring[1], state_colour(state), 2.4)
                 else:
                     chart.line(ring[0], ring[1], "ink", 1.3, dash="dotted")
-
-    def _symbols(self, canvas: Canvas, k: int, now: HMM, earlier: HMM | None) -> None:
-        """For each state, the share of its expected count that each symbol has, and the model's own b."""
-        say, counts = self.voice, counts_at(self.run, k).emission["counts"]
-        totals = counts_at(self.run, self.run.n_updates).emission["counts"]
-        states = data.largest(totals.sum(axis=1), _MOST_ROWS)
-        room = (
-            fonts.widest([short(now.symbols[j]) for j in data.largest(totals.sum(axis=0), _MOST_SYMBOLS)], 13)
-            + 6
-        )
-        symbols = data.largest(totals.sum(axis=0), min(_MOST_SYMBOLS, int((canvas.width - 60) // room)))
-        shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300))[np.ix_(states, symbols)]
-        ends = [
-            model.emission.probabilities[np.ix_(states, symbols)]
-            for model in (self.model, self.run.model, now)
-        ]
-        top, height = 1.08 * max(np.max(ends), shares.max()) or 1, (canvas.height - 42) / len(states)
-        part = say("em.largest", rows=len(counts), columns=f"{counts.shape[1]:,}") * (
-            shares.size < counts.size
-        )
-        key = [say("em.fit.symbols_key"), say("em.fit.dotted") * (earlier is not None), part]
-        data.heading(canvas, 2, 9, canvas.width - 4, say("em.fit.symbols"), say.listing(filter(None, key)))
-        for row, state in enumerate(states):
-            last = state == states[-1]
-            names = {float(place): short(now.symbols[j]) for place, j in enumerate(symbols) if last}
-            box = (0, 22 + row * height, canvas.width - 6, height + 16 * last)
-            title = str(now.states[state]), ""
-            chart = panel(canvas, box, title, (-0.5, len(symbols) - 0.5), (0, top), xticks=names)
-            half, across = (
-                min(50, chart.box[2] / len(symbols) * (0.36 if len(symbols) > _MOST_WRITTEN else 0.14)),
-                chart.x(np.arange(len(symbols))),
-            )
-            for x, y in zip(across, chart.y(shares[row]), strict=True):
-                canvas.box(x - half, y, 2 * half, chart.y(0) - y, fill=state_colour(state))
-            for x, j in zip(across, symbols if len(symbols) <= _MOST_WRITTEN else [], strict=False):
-                value = now.emission.probabilities[state, j]
-                level = np.clip(chart.y(value), chart.box[1], chart.y(0) - 8)
-                canvas.text(x + half * 1.2 + 4, level, f"{value:.2f}", 14, align="left", bold=True)
-            for model in filter(None, (earlier, now)):
-                levels = np.maximum(chart.y(model.emission.probabilities[state, symbols]), chart.box[1])
-                for x, y in zip(across, levels, strict=True):
-                    weight, dash = (3, "solid") if model is now else (1.4, "dotted")
-                    canvas.line([x - half * 1.2, x + half * 1.2], [y, y], "ink", weight, dash=dash)

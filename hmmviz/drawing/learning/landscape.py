@@ -103,7 +103,9 @@ class LandscapeView(RunView, draws=(Run, Restarts), name="landscape"):
 
     def explain(self, step: int) -> Step:
         say, walk = self.voice, self.walks[-1]
-        sentence = say("em.landscape.step" if step else "em.landscape.start")
+        sentence = say(
+            f"em.landscape.{'start' if not step else 'hard' if walk.method == 'viterbi' else 'step'}"
+        )
         sentence = story.ending(walk, say) if step == walk.n_updates else sentence
         formula = row(
             *planes.position(walk.models[step], self.pair, say), story.likelihood(walk, step, say, gain=False)
@@ -171,17 +173,18 @@ class LandscapeView(RunView, draws=(Run, Restarts), name="landscape"):
         chart = Chart(canvas, (left, 25, width - left - key, height - 66), xlim, ylim)
         x, y, across, up = chart.box
         held = say(f"em.landscape.through_{self.through}")
-        data.heading(canvas, 2, 9, width, say("em.objective.likelihood"), held)
+        data.heading(canvas, 2, 9, width, story.objective_name(self.run, say, all_paths=True), held)
         for _, outline in contours:
             points = np.asarray(outline.vertices)
             shape = Path(np.column_stack([chart.x(points[:, 0]), chart.y(points[:, 1])]), outline.codes)
             canvas.shape(shape, "earlier", opacity=_SHADE)
             canvas.shape(shape, None, "earlier", 0.7, opacity=0.45)
-        if not plane.contains(
-            xlim[1], ylim[1]
-        ):  # Two entries of one row: past the diagonal there is no model.
+        if not plane.contains(xlim[1], ylim[1]):  # Two entries of one row: no model lies past the diagonal.
             canvas.shape(
                 polygon([(x, y), (x + across, y), (x + across, y + up)]), "paper", "line", dash="dashed"
+            )
+            canvas.text(
+                x + across * 0.72, y + up * 0.2, say("em.landscape.outside"), 13, "muted", width=across * 0.44
             )
         for place, text in enumerate(labels):
             bottom = y + up * (1 - (place + 0.5) / len(labels))
@@ -224,7 +227,8 @@ def _trajectory(chart: Chart, points: np.ndarray, now: int | None) -> None:
     """A ring at the start, and a dot for each model up to number `now`. Without one it is an earlier run."""
     canvas, (x, y, width, height) = chart.canvas, chart.box
     spots = np.column_stack([chart.x(points[:, 0]), chart.y(points[:, 1])])
-    spots = np.clip(spots, (x, y), (x + width, y + height))
+    # A trajectory breaks off where it leaves the map.
+    spots[~((spots >= (x - 1, y - 1)) & (spots <= (x + width + 1, y + height + 1))).all(axis=1)] = np.nan
     done = spots if now is None else spots[: now + 1]
     colour, weight = ("ink", 1.3) if now is None else ("transition", 2.6)
     canvas.line(spots[:, 0], spots[:, 1], "paper", weight + 2, opacity=0.7)

@@ -12,6 +12,7 @@ from hmmviz.drawing.learning import climb, data
 from hmmviz.drawing.learning.base import RunView
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.learning import story
+from hmmviz.explain.learning.entries import short
 from hmmviz.explain.learning.evidence import Beliefs, stretch_from
 from hmmviz.explain.numbers import logarithm
 from hmmviz.explain.step import Step
@@ -104,9 +105,9 @@ class OptimaView(RunView, draws=Restarts, name="optima"):
         (x, _, width, height), say, optima = box, self.voice, self.subject.optima
         first = max(0, min(step - _MOST_ROWS // 2, len(optima) - _MOST_ROWS))
         shown = range(len(optima))[first : first + _MOST_ROWS]
-        pitch, dots = min(110, (height - 56) / len(shown)), width * 0.27
-        left = x + 124 + dots
-        data.heading(canvas, x, 9, left - x - 10, say("em.optima.runs"), say("em.optima.key"))
+        pitch, dots = min(162, (height - 56) / len(shown)), width * 0.22
+        left, names = x + 124 + dots, [short(state, 24) for state in self.model.states]
+        data.heading(canvas, x, 9, left - x - 24, say("em.optima.runs"), say("em.optima.key"))
         data.heading(
             canvas, left, 9, x + width - left, say("em.responsible"), data.part_on_show(self.stretch, say)
         )
@@ -124,7 +125,7 @@ class OptimaView(RunView, draws=Restarts, name="optima"):
             count = say("em.optima.count", n=f"{len(optimum):,}", count=f"{len(self.subject.runs):,}")
             canvas.text(x + 10, middle + 11, count, 13, "muted", align="left", width=100)
             self._dots(canvas, (x + 116, y + 6, dots, pitch - 13), place, swapped)
-            bands(canvas, (left, y + 8, x + width - left - 8, pitch - 17), gamma)
+            bands(canvas, (left, y + 8, x + width - left - 8, pitch - 17), gamma, names)
         data.observed_row(
             canvas, (left, 23 + len(shown) * pitch, x + width - left - 8, 32), self.stretch, self.first
         )

@@ -9,7 +9,6 @@ from hmmviz.drawing.chart import Chart, ticks
 from hmmviz.drawing.learning import climb, data
 from hmmviz.drawing.learning.base import PacedView
 from hmmviz.drawing.learning.paths import draw_paths
-from hmmviz.drawing.view import Control
 from hmmviz.explain.learning.bound import profile
 from hmmviz.explain.learning.evidence import beliefs_at
 from hmmviz.explain.numbers import number
@@ -26,13 +25,7 @@ class ProgressView(PacedView, draws=(Run, Restarts), name="progress"):
         curve = profile(self.run, k)
         now, (reached, promised) = curve.at(0)[0], curve.at(1)
         gains = {"promised": number(max(promised - now, 0), 3), "reached": number(max(reached - now, 0), 3)}
-        return self.voice("em.promise", **gains) if reached - now > 1e-9 and self.by == "half" else ""
-
-    def controls(self, step: int) -> list[Control]:
-        return [
-            *super().controls(step),
-            self.menu("parameter", self.voice("em.parameter"), self.chosen, "footer"),
-        ]
+        return self.voice("em.promise", **gains) if reached - now > 1e-9 else ""
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         run, say, (believed, shown) = self.run, self.voice, self.moment(step)
@@ -47,8 +40,8 @@ class ProgressView(PacedView, draws=(Run, Restarts), name="progress"):
             climb.draw_gain(canvas, boxes[1], run, shown, say),
         ):
             climb.clickable_iterations(chart, run.n_updates, lambda k: self.step_of(k, k), say)
-        moved = shown > believed or self.by == "iteration"
-        climb.draw_bound(canvas, (*boxes[2][:3], height - 18), run, believed, moved, say)
+        source = self.source(step)
+        climb.draw_bound(canvas, (*boxes[2][:3], height - 18), run, source, shown > source, say)
         draw_paths(canvas, (canvas.width - side, 0, side, canvas.height), self, shown)
 
     def _beliefs(self, canvas: Canvas, width: float, believed: int, shown: int) -> None:

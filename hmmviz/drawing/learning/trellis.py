@@ -72,10 +72,11 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
         return _TOP + (state + 0.5) * (_BOTTOM - _TOP) / self.model.n_states
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        model, (believed, shown) = self.model, self.moment(step)
+        model, k, shown = self.model, self.source(step), self.moment(step)[1]
         row, side = (_BOTTOM - _TOP) / model.n_states, max(210, canvas.width * 0.24)
-        lit = (self.chosen.row, self.chosen.column) if self.chosen.table == "transition" else None
-        lit = lit if shown > believed or (shown and self.by == "iteration") else None
+        lit = (
+            (self.chosen.row, self.chosen.column) if self.chosen.table == "transition" and shown > k else None
+        )
         named = range(0, model.n_states, -(-model.n_states // _MOST_NAMED))
         left = min(130, fonts.widest([model.states[i] for i in named], 15) + 14)
         for i in named:
@@ -89,8 +90,6 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
                 width=left - 10,
                 height=row,
             )
-        # Stepping by iteration, the arrows are those that made the model on show, as its fraction says.
-        k = max(shown - 1, 0) if self.by == "iteration" else believed
         self._unrolled(canvas, (left, 0, canvas.width - side - left - 30, canvas.height), k, lit)
         self._folded(canvas, (canvas.width - side, 0, side, canvas.height), k, shown > k, lit)
 
@@ -118,9 +117,7 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
                 canvas.shape(data.discs(centres, radius), "paper", "line")
             seen = shares > gamma.max() / 100
             canvas.shape(data.discs(centres[seen], radius * np.sqrt(shares[seen])), state_colour(state))
-        for end in self.stretch.bounds[
-            (self.stretch.bounds > times.start) & (self.stretch.bounds < times.stop)
-        ]:
+        for end in filter(times[1:].__contains__, self.stretch.bounds.tolist()):
             canvas.line(
                 [x + pitch * (end - times.start)] * 2, [_TOP, canvas.height - 6], "line", dash="dashed"
             )

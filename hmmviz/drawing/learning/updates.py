@@ -131,7 +131,10 @@ class UpdatesView(RunView, draws=(Run, Restarts), name="updates"):
         model, say = self.model, self.voice
         if table != "emission" or model.symbols is not None:
             names = headings(model, say)[table]
-            return [*("→ " * (table == "transition") + str(names[j]) for j in columns), say("em.row.total")]
+            return [
+                *("→ " * (table == "transition") + entries.short(names[j], 14) for j in columns),
+                say("em.row.total"),
+            ]
         kinds = [entries.kind_of(Entry(table, 0, j), model) for j in columns]
         ys = [(kind, f"y{d + 1}" if (model.emission.width or 1) > 1 else "y") for kind, d in kinds]
         return [*(f"Σ γ·({y} − μ)²" if kind == "variances" else f"Σ γ·{y}" for kind, y in ys), "Σ γ"]
@@ -150,7 +153,13 @@ class UpdatesView(RunView, draws=(Run, Restarts), name="updates"):
         )
         for words, values, total, colour, y in sides:
             data.heading(
-                canvas, _LEFT, y + 9, canvas.width - _LEFT - 8, words, data.part_on_show(stretch, say), colour
+                canvas,
+                _LEFT,
+                y + 9,
+                canvas.width - _LEFT - 24,
+                words,
+                data.part_on_show(stretch, say),
+                colour,
             )
             _bars(
                 canvas,
@@ -200,9 +209,8 @@ def _bars(canvas: Canvas, box: Box, values: np.ndarray, colour: str, shares: boo
     """A bar for each term. Shares of one step are drawn against 1, so that the two sums can be compared."""
     x, _, width, _ = box
     heights = binned(values, int(width / 2))
-    if np.count_nonzero(values) * 20 < len(values) and len(heights) < len(
-        values
-    ):  # Averages would hide them.
+    sparse = np.count_nonzero(values) * 20 < len(values)
+    if sparse and len(heights) < len(values):  # Averages would hide them.
         heights = np.maximum.reduceat(np.abs(values), np.arange(len(heights)) * len(values) // len(heights))
     low, high = (0.0, 1.0) if shares else (min(heights.min(), 0), max(heights.max(), 0))
     chart = Chart(canvas, box, (0, len(heights)), (low, high if high > low else low + 1))
@@ -227,7 +235,7 @@ def _table(
         canvas.text(
             left + cell * (j + 0.5),
             y + pitch / 2,
-            entries.short(caption, 26),
+            caption,
             14,
             "muted",
             width=cell - 6,

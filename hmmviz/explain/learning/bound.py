@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from hmmviz.inference.viterbi import best_paths
 from hmmviz.learning import Run, bound_at
 from hmmviz.learning.freezing import frozen_exits
 from hmmviz.learning.steps import log_prior
-from hmmviz.model import HMM
+from hmmviz.model import HMM, Gaussian
 from hmmviz.model.arrays import log
 
 REACH = (-0.5, 1.5)
@@ -52,19 +52,28 @@ def _blend_rows(now: np.ndarray, then: np.ndarray, place: float, frozen: np.ndar
     return np.divide(rows * share, totals, out=now.copy(), where=free & (totals > 0))
 
 
+def _blend_normals(now: Any, then: Any, place: float, floored: np.ndarray) -> dict[str, np.ndarray]:
+    """A mean moves evenly in standard deviations, so the bound is smooth however far a variance falls."""
+    places = np.where(floored, min(place, 1), place)  # EM may not go below a floor, so nor does the line.
+    ratios = ((then.variances / now.variances).T ** places).T
+    means = then.means + (1 - place) * np.sqrt(ratios) * (now.means - then.means)
+    return {"means": means, "variances": now.variances * ratios}
+
+
 def along(run: Run, k: int, place: float) -> HMM:
     """A model on the line through models k and k + 1. Frozen entries and zeros stay as they are."""
     now, then, frozen = run.models[k], model_after(run, k), run.models.recipe.frozen
     if place in (0, 1):
         return then if place else now
     emission = {}
+    if isinstance(now.emission, Gaussian):
+        floored = then.emission.at_floor(counts_at(run, k).emission, frozen)
+        emission = _blend_normals(now.emission, then.emission, place, floored)
     for name, old in now.emission.parameters.items():
         new = then.emission.parameters[name]
         if name == "probabilities":
             emission[name] = _blend_rows(old, new, place, frozen.get(name))
-        elif name == "variances":
-            emission[name] = old * (new / old) ** place
-        else:
+        elif name not in emission:
             emission[name] = _blend(old, new, place) if name == "rates" else old + place * (new - old)
     return now._with(
         _blend_rows(now.start, then.start, place, frozen.get("start")),

@@ -182,7 +182,7 @@ def movers(run: Run, most: int = 200) -> list[Entry]:
 @lru_cache(maxsize=6)
 def journeys(run: Run, entries: tuple[Entry, ...]) -> tuple[np.ndarray, np.ndarray]:
     """Iterations, and the entries' values at each. Of a long run of large models, only those that it kept."""
-    iterations = np.array(sorted(run.models._kept))
+    iterations = np.array(run.models.kept)
     places = [place_of(entry, run.model) for entry in entries]
     flat = (np.concatenate(list(matrices(run.models[k]).values()), axis=None) for k in iterations.tolist())
     return iterations, np.array([values[places] for values in flat])

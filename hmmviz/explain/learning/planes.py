@@ -75,19 +75,20 @@ def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tu
 @lru_cache(maxsize=4)
 def surface(run: Run, plane: Slice) -> Grid:
     """The heights at 100×100 points, or at fewer where the data is large."""
-    return plane.grid(int(np.clip(np.sqrt(_BUDGET / work(run)), 8, 100)))
+    n = int(np.clip(np.sqrt(_BUDGET / work(run)), 8, 100))
+    return plane.grid(n, pseudocount=run.models.recipe.pseudocount)
 
 
 def inside(plane: Slice, point: Point) -> Point:
-    """The nearest point from which EM can move in every direction."""
+    """A nearby point from which EM can move in every direction."""
     u, v = (
         float(np.clip(value, low + _INSET * (high - low), high - _INSET * (high - low)))
         for value, (low, high) in zip(point, plane.limits, strict=True)
     )
     (_, right), (_, top) = plane.limits
-    shrink = (
-        1 if plane.contains(right, top) else min(1, (1 - _INSET) * right / (u + v))
-    )  # A triangle's long side.
+    if plane.contains(right, top):
+        return u, v
+    shrink = min(1, (1 - _INSET) * right / (u + v))  # Back over a triangle's long side.
     return u * shrink, v * shrink
 
 

@@ -14,12 +14,10 @@ from hmmviz.learning import Restarts, Run
 _MOST_NAMED = 4
 
 
-def objective_name(run: Run, say: Voice) -> str:
-    """What the run raises."""
-    density = run.model.emission.is_density
-    name = say(
-        "em.objective." + ("path" if run.method == "viterbi" else "density" if density else "likelihood")
-    )
+def objective_name(run: Run, say: Voice, all_paths: bool = False) -> str:
+    """What the run raises, or with `all_paths` what Baum-Welch would raise in its place."""
+    summed = "density" if run.model.emission.is_density else "likelihood"
+    name = say(f"em.objective.{summed if all_paths or run.method != 'viterbi' else 'path'}")
     return say("em.objective.prior", name=name) if run.models.recipe.pseudocount else name
 
 
@@ -35,12 +33,9 @@ def likelihood(run: Run, k: int, say: Voice, gain: bool = True) -> Formula:
     parts: list[Part] = []
     if k and gain:
         before = run.log_likelihoods[k - 1]
-        parts = [
-            num(logarithm(before)),
-            "+" if now >= before else "−",
-            num(logarithm(abs(now - before))),
-            "=",
-        ]
+        change = abs(now - before)
+        written = number(change, 2) if 1e-12 * abs(now) < change < 1e-3 else logarithm(change)
+        parts = [num(logarithm(before)), "+" if now >= before or written == "0" else "−", num(written), "="]
     return row(left, "=", *parts, num(logarithm(now), "result"))
 
 
