@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmviz.explain.numbers import read_number
 from hmmviz.explain.voice import Complaint, Voice
 from hmmviz.model import HMM
+from hmmviz.practice.expressions import read_expression
 from hmmviz.practice.rounding import agrees, weigh
 from hmmviz.practice.running import attempt
 from hmmviz.practice.verdict import Verdict
@@ -156,7 +156,7 @@ def _number(given: Any) -> float:
     if isinstance(given, float):
         return given
     text = str(given).strip().replace("−", "-")
-    return -np.inf if text in ("-inf", "-∞") else read_number(text)
+    return -np.inf if text in ("-inf", "-∞") else read_expression(text)
 
 
 def _word(text: object) -> str:

@@ -34,6 +34,8 @@ KNOWN = {
         "no_later last_emission last_uniform last_zero",
         "last_start back_last_source back_stops_early back_direction back_reversed back_logs",
     ),
+    "total": Known("total_largest", "total_whole_table"),
+    "back_total": Known("total_beta_only", "total_largest no_start total_no_emission"),
     "delta": Known(
         "transposed no_emission earlier_emission sum_for_max",
         f"{_FIRST_COLUMN} later_emission source_emission no_transition no_earlier stay_only best_cell",

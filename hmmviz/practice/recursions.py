@@ -77,6 +77,22 @@ def forward(problem: Problem, slips: Slips = RIGHT, best: bool = False) -> Array
     return np.log(table) if "logs" in slips else table
 
 
+def total(problem: Problem, alpha: Array, slips: Slips) -> float:
+    """The likelihood, from α."""
+    terms = alpha if "total_whole_table" in slips else alpha[-1] * problem.ending
+    return terms.max() if "total_largest" in slips else terms.sum()
+
+
+def back_total(problem: Problem, beta: Array, slips: Slips) -> float:
+    """The likelihood, from β."""
+    terms = beta[0]
+    if not slips & {"no_start", "total_beta_only"}:
+        terms = terms * problem.start
+    if not slips & {"total_no_emission", "total_beta_only"}:
+        terms = terms * problem.emitted[0]
+    return terms.max() if "total_largest" in slips else terms.sum()
+
+
 def back_column(problem: Problem, t: int, later: Array, slips: Slips) -> Array:
     """A column of β, from the column after it."""
     if t == len(problem) - 1:
@@ -188,7 +204,7 @@ def xi(problem: Problem, alpha: Array, beta: Array, slips: Slips = RIGHT) -> Arr
 
 
 BY_OWN_SUM = "by_own_sum"
-"""No mistake, but a habit: dividing each time by its own sum rather than by P(Y). After a slip they differ."""
+"""No mistake, but a habit: dividing each time by its own sum, not by P(Y). After a slip they differ."""
 
 
 def _over_total(values: Array, alpha: Array, problem: Problem, slips: Slips) -> Array:

@@ -1,1 +1,5 @@
-"""The practice mode of the player, and pictures of a learner's own work."""
+"""The practice mode of the player, worksheets, and pictures of a learner's own work."""
+
+from hmmviz.drawing.practice.player import practice_of, practice_view
+
+__all__ = ["practice_of", "practice_view"]

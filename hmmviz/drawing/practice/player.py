@@ -1,0 +1,208 @@
+"""The practice mode of the player."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.practice.board import Board
+from hmmviz.drawing.practice.pictures import draw_board
+from hmmviz.drawing.view import Control, View, view_of
+from hmmviz.explain.step import Step
+from hmmviz.model import HMM
+from hmmviz.practice.blanks import exercise_for
+from hmmviz.practice.blanks.base import Exercise, Spot, Unsuited
+from hmmviz.practice.blanks.judging import Judgement, judge, read_state
+from hmmviz.practice.blanks.prompts import question
+from hmmviz.practice.mistakes import describe
+
+# Each wrong answer brings more help: its cause, then the hint, then the working.
+_HINT, _WORKING = 2, 3
+_LONGEST_QUOTED = 40
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The state of one blank: the last text typed, its judgement, and the help that has been given."""
+
+    text: str = ""
+    judgement: Judgement | None = None
+    help: int = 0
+
+    @property
+    def outcome(self) -> Literal["first", "later", "shown", "open"]:
+        """How the blank came to be filled, if it is."""
+        if self.judgement and self.judgement.outcome == "right":
+            return "later" if self.help else "first"
+        return "shown" if self.help >= _WORKING else "open"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PracticeView(View, draws=Exercise, name="practice"):
+    """Step 2k asks for blank k, and step 2k + 1 works it out. Every step past the open blank stays on it.
+
+    Where no kernel can judge an answer, the view is `unlocked`, so that stepping on reveals each one.
+    """
+
+    filled: tuple[Answer, ...] = ()
+    attempt: Answer = Answer()
+    unlocked: bool = False
+
+    def __len__(self) -> int:
+        return 2 * len(self.subject.asked)
+
+    @property
+    def result(self) -> Any:
+        return self.subject.result
+
+    @property
+    def model(self) -> HMM | None:
+        """The old tables play no part in an M-step."""
+        return None if self.subject.topic == "m_step" else self.subject.model
+
+    @property
+    def poster(self) -> int:
+        return min(self._frontier, len(self) - 1)
+
+    @property
+    def _frontier(self) -> int:
+        """The step of the open blank, or one past the end if there is none."""
+        return len(self) if self.unlocked else 2 * len(self.filled)
+
+    def _at(self, step: int) -> tuple[int, Spot, bool]:
+        """The number of a step's blank, its entry, and whether its answer is on show."""
+        k, solved = divmod(min(step, self._frontier), 2)
+        return k, self.subject.asked[k], bool(solved)
+
+    def default_title(self) -> str:
+        return self.voice(f"practice.title.{self.subject.topic}")
+
+    def counter(self, step: int) -> str:
+        return self.voice("practice.counter", n=self._at(step)[0] + 1, count=len(self.subject.asked))
+
+    def offline(self) -> View:
+        return replace(self, filled=(), attempt=Answer(), unlocked=True)
+
+    # Words and picture.
+
+    def explain(self, step: int) -> Step:
+        say, (k, spot, solved) = self.voice, self._at(step)
+        if solved:  # The ordinary player's notes can hold later answers, such as the sum of a column.
+            note = "" if self.unlocked else self._feedback(k)
+            finished = self._summary() if not self.unlocked and step == len(self) - 1 else ""
+            return replace(self.subject.worked(spot, say), note=say.join(note, finished))
+        if step < self._frontier:
+            return replace(question(self.subject, spot, say), note=say("practice.stepping"))
+        hinted = self.attempt.help >= _HINT
+        asked, feedback = question(self.subject, spot, say, hinted), self._feedback(k)
+        note = say("practice.clicking" if spot.is_state else "practice.typing")
+        if step > self._frontier:
+            note = say("practice.in_order")
+        elif k and self.filled[-1].outcome != "shown" and self.attempt == Answer():
+            note = say.join(self._feedback(k - 1), note)
+        sentence = say.join(feedback, asked.sentence) if hinted else feedback or asked.sentence
+        return replace(asked, sentence=sentence, note=note)
+
+    def _feedback(self, k: int) -> str:
+        """The judgement of what was last typed into a blank."""
+        say, answer, spot = self.voice, (*self.filled, self.attempt)[k], self.subject.asked[k]
+        if answer.judgement is None:
+            return ""
+        (outcome, causes), text = answer.judgement, answer.text
+        if spot.is_state:
+            states = self.subject.model.states
+            chosen, kept = read_state(text, states), self.subject.right(spot)
+            text = str(states[chosen])
+            if outcome == "right" and chosen != kept:
+                return say("practice.tied", text=text, state=states[kept])
+        text = text if len(text) <= _LONGEST_QUOTED else text[: _LONGEST_QUOTED - 1] + "…"
+        cause = describe([(name,) for name in causes], say) if outcome == "wrong" else ""
+        return say.join(say(f"practice.{outcome}", text=text), cause)
+
+    def _summary(self) -> str:
+        outcomes = [answer.outcome for answer in self.filled]
+        counts = {name: outcomes.count(name) for name in ("first", "later", "shown")}
+        return self.voice("practice.finished", **counts)
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        exercise, (_, spot, solved) = self.subject, self._at(step)
+        attempt = self.attempt if step >= self._frontier else Answer()
+        answers = zip(exercise.asked, self.filled, strict=False)
+        board = Board(
+            exercise,
+            self.voice,
+            known=exercise.spots[spot] + solved,
+            focus=spot,
+            lit=solved or attempt.help >= _HINT,
+            missed=attempt.judgement is not None and attempt.judgement.outcome == "wrong",
+            ticked={each for each, answer in answers if answer.outcome != "shown"},
+            step_of=self._step_of,
+        )
+        draw_board(canvas, board)
+
+    @cached_property
+    def _places(self) -> list[int]:
+        return [self.subject.spots[spot] for spot in self.subject.asked]
+
+    def _step_of(self, spot: Spot) -> int:
+        """Where a click leads: to the working of an entry that is filled, or else to a question."""
+        k = min(bisect_left(self._places, self.subject.spots[spot]), len(self._places) - 1)
+        return min(2 * k + (self.subject.asked[k] == spot), self._frontier)
+
+    # Controls.
+
+    def controls(self, step: int) -> list[Control]:
+        say, attempt = self.voice, self.attempt
+        again = Control("button", "again", say("practice.again"), disabled=not (self.filled or attempt.help))
+        if step >= self._frontier:
+            words = say("practice.help.show" if attempt.help >= _HINT else "practice.help.hint")
+            return [
+                Control("field", "answer", say("practice.answer"), attempt.text, place="explanation"),
+                Control("button", "help", words, len(self.filled), place="explanation"),
+                again,
+            ]
+        if self._frontier < len(self):
+            return [
+                Control("jump", "onward", say("practice.onward"), self._frontier, place="explanation"),
+                again,
+            ]
+        return [again]
+
+    def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
+        if name == "again":
+            return replace(self, filled=(), attempt=Answer()), 0
+        if name not in ("answer", "help"):
+            return super().act(name, value, step)
+        # Leaving the field for the button sends its text first, which may have filled the blank.
+        stale = name == "help" and value != len(self.filled)
+        if stale or self._frontier == len(self) or not str(value).strip():
+            return self, step
+        attempt = self._helped() if name == "help" else self._answered(str(value))
+        if attempt.outcome == "open":
+            return replace(self, attempt=attempt), self._frontier
+        view = replace(self, filled=(*self.filled, attempt), attempt=Answer())
+        return view, min(view._frontier - (attempt.outcome == "shown"), len(self) - 1)
+
+    def _helped(self) -> Answer:
+        return replace(self.attempt, help=max(self.attempt.help + 1, _HINT))
+
+    def _answered(self, text: str) -> Answer:
+        judgement = judge(self.subject, self.subject.asked[len(self.filled)], text)
+        return Answer(text, judgement, self.attempt.help + (judgement.outcome == "wrong"))
+
+
+def practice_view(x: object, topic: str | None = None, blanks: Any = None, **options: Any) -> View:
+    """The view in which to fill in a result. `options` are those of every view."""
+    return view_of(exercise_for(x, topic, blanks), **options)
+
+
+def practice_of(view: View) -> View | None:
+    """Practice on what a view shows, in its language and notation, or None if it offers none."""
+    if isinstance(view, PracticeView):
+        return None
+    try:
+        exercise = exercise_for(view.result, "xi" if view.name == "xi" else None)
+    except Unsuited:
+        return None
+    return PracticeView(exercise, language=view.language, notation=view.notation)

@@ -1,0 +1,34 @@
+"""Fill-in exercises, one for each topic. The practice player and the worksheets both draw them."""
+
+from typing import Any
+
+from hmmviz.inference import Backward, Forward, Path, Posterior, Viterbi
+from hmmviz.learning import Run
+from hmmviz.practice.blanks.base import Exercise, Unsuited
+from hmmviz.practice.blanks.posterior import GammaExercise, XiExercise
+from hmmviz.practice.blanks.trellis import BackwardExercise, ForwardExercise, PathExercise, ViterbiExercise
+from hmmviz.practice.blanks.update import UpdateExercise
+
+_SUBJECTS: dict[type[Exercise], type] = {
+    PathExercise: Path,
+    ForwardExercise: Forward,
+    BackwardExercise: Backward,
+    ViterbiExercise: Viterbi,
+    GammaExercise: Posterior,
+    XiExercise: Posterior,
+    UpdateExercise: Run,
+}
+
+
+def exercise_for(result: object, topic: str | None = None, blanks: Any = None) -> Exercise:
+    """The exercise on a result. Only a posterior has more than one topic, and "gamma" is its default."""
+    kinds = [kind for kind, subject in _SUBJECTS.items() if isinstance(result, subject)]
+    if not kinds:
+        raise Unsuited(
+            f"There is nothing to practise in a {type(result).__name__}. Pass the result of forward, "
+            "backward, viterbi, posterior, baum_welch or score_path, or one path of paths(model, y)."
+        )
+    topics = [kind.topic for kind in kinds]
+    if topic is not None and topic not in topics:
+        raise ValueError(f"A {type(result).__name__} has the topics {topics}, not {topic!r}.")
+    return kinds[topics.index(topic or topics[0])](result, blanks)

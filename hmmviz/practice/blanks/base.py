@@ -1,0 +1,213 @@
+"""What every fill-in exercise is: the entries of a result in working order, and what each should hold."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from hmmviz.explain.formula import Formula, label, num, row
+from hmmviz.explain.numbers import from_log, read_number
+from hmmviz.explain.step import Step, written
+from hmmviz.explain.tables import WINDOW, matrices, tables
+from hmmviz.explain.voice import Voice
+from hmmviz.model import HMM
+from hmmviz.model.arrays import Array
+from hmmviz.practice.mistakes import Slips, by_hand
+from hmmviz.practice.problems import Problem
+
+MOST_LABELS = WINDOW + 1  # the tables beside a picture show this many in full
+MOST_TIMES = 50
+_LARGEST_LOG = 650
+
+
+class Unsuited(ValueError):
+    """There is nothing here that could be worked by hand."""
+
+
+class Spot(NamedTuple):
+    """One entry. Its `kind` is the stage, in `hmmviz.practice.mistakes`, at which it is worked out."""
+
+    kind: str
+    t: int = 0
+    i: int = 0
+    j: int = 0
+
+    @property
+    def is_state(self) -> bool:
+        """Whether the answer is a state, and not a number."""
+        return self.kind in ("pointer", "path")
+
+
+class Reading(NamedTuple):
+    """What a learner works from: the model as its tables print it, and so many digits of earlier results."""
+
+    printed: bool = False
+    digits: int = 15
+
+    def __call__(self, values: Any) -> Array:
+        sizes = np.floor(np.log10(np.where(values > 0, values, 1)))
+        unit = 10.0 ** (sizes + 1 - self.digits)
+        return np.floor(values / unit + 0.5 + 1e-9) * unit
+
+
+EXACT = Reading()
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """`blanks` is how many of the last entries to ask for, or a list of their names, or None for all."""
+
+    result: Any
+    blanks: Any = None
+
+    topic: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        if self.model.n_states > MOST_LABELS:
+            raise Unsuited(f"Practice takes at most {MOST_LABELS} states, not {self.model.n_states}.")
+        self.refuse_unsuited()
+        if self.blanks is not None:
+            _ = self.asked
+
+    # What each exercise defines.
+
+    def refuse_unsuited(self) -> None:
+        """Raise `Unsuited` if the result is too large, or of the wrong kind."""
+
+    def list_spots(self) -> Iterable[Spot]:
+        """Every entry, in the order of working."""
+        raise NotImplementedError
+
+    def name(self, spot: Spot) -> Any:
+        """What `blanks` calls an entry."""
+        return self.model.states[spot.i], spot.t + 1
+
+    def right(self, spot: Spot) -> float:
+        """The library's value of an entry, or the index of its state."""
+        raise NotImplementedError
+
+    def accepted(self, spot: Spot) -> tuple[int, ...]:
+        """All the states that are right, where the answer is a state."""
+        raise NotImplementedError
+
+    def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
+        """What a learner gets from the right earlier entries, making these mistakes."""
+        raise NotImplementedError
+
+    def worked(self, spot: Spot, say: Voice) -> Step:
+        """The explanation of an entry, with its answer."""
+        raise NotImplementedError
+
+    def given(self, spot: Spot, say: Voice) -> list[Formula]:
+        """Values that an entry needs, and that neither the picture nor the tables hold."""
+        return []
+
+    def is_plain(self, spot: Spot) -> bool:
+        """Whether an entry is too dull to ask for, unless it is named."""
+        return not spot.is_state and self.right(spot) == 0
+
+    def opens(self, spot: Spot) -> bool:
+        """Whether an entry starts a recursion, and so has a rule of its own."""
+        return False
+
+    # What all share.
+
+    @property
+    def model(self) -> HMM:
+        """The model that the work starts from."""
+        return self.result.model
+
+    @cached_property
+    def spots(self) -> dict[Spot, int]:
+        """Every entry, with its place in the order of working."""
+        return {spot: place for place, spot in enumerate(self.list_spots())}
+
+    @cached_property
+    def asked(self) -> list[Spot]:
+        """The blanks, in the order of working."""
+        blanks = self.blanks
+        if isinstance(blanks, list | set | range) and len(blanks):
+            names = [self.name(spot) for spot in self.spots]
+            wanted = [tuple(name) if isinstance(name, list) else name for name in blanks]
+            if unknown := [name for name in wanted if name not in names]:
+                raise ValueError(
+                    f"There is no entry {unknown[0]!r}. They run from {names[0]!r} to {names[-1]!r}."
+                )
+            return [spot for spot, name in zip(self.spots, names, strict=True) if name in wanted]
+        if blanks is not None and not (isinstance(blanks, Integral) and int(blanks) > 0):
+            example = [self.name(next(iter(self.spots)))]
+            raise ValueError(
+                f"blanks is {blanks!r}, but must be a positive whole number, or a list such as {example}."
+            )
+        lively = [spot for spot in self.spots if not self.is_plain(spot)] or list(self.spots)
+        return lively[-int(blanks or 0) :]
+
+    def mistakes(self, spot: Spot) -> list[str]:
+        """The mistakes that can be made at an entry."""
+        return by_hand(spot.kind)
+
+    def wrong(self, spot: Spot, reading: Reading = EXACT) -> dict[str, float]:
+        """What each mistake gives. Some give the right answer."""
+        with np.errstate(all="ignore"):
+            return {name: self.work(spot, frozenset({name}), reading) for name in self.mistakes(spot)}
+
+
+class SequenceExercise(Exercise):
+    """An exercise on a result of one model and one sequence."""
+
+    @property
+    def logs(self) -> Array:
+        """The logarithms of the numbers that the learner works with."""
+        raise NotImplementedError
+
+    def refuse_unsuited(self) -> None:
+        if self.result.length > MOST_TIMES:
+            raise Unsuited(
+                f"Practice takes at most {MOST_TIMES} observations, not {self.result.length:,}. "
+                "Use the first few."
+            )
+        logs = np.append(self.logs, self.result.log_emissions)
+        if (np.abs(logs[np.isfinite(logs)]) > _LARGEST_LOG).any():
+            raise Unsuited("These numbers are too small to work with by hand. Use fewer observations.")
+
+    def mistakes(self, spot: Spot) -> list[str]:
+        last = spot.t == self.result.length - 1
+        return [name for name in super().mistakes(spot) if not (last and name == "later_emission")]
+
+    def problem(self, reading: Reading) -> Problem:
+        """The model and the sequence, as the learner reads them."""
+        return self._printed if reading.printed else self._exact
+
+    @cached_property
+    def _exact(self) -> Problem:
+        return Problem.of_result(self.result)
+
+    @cached_property
+    def _printed(self) -> Problem:
+        model, n = self.model, self.model.n_states
+        values = {name: table.copy() for name, table in matrices(model).items()}
+        for cell in (cell for table in tables(model, Voice()) for cells in table.cells for cell in cells):
+            values[cell.entry.table][cell.entry[1:]] = read_number(cell.text)
+        emitted = self._exact.emitted
+        if self._emissions_on_show:  # The column after the last symbol's is that of a gap.
+            emitted = np.column_stack([values["emission"], np.ones(n)])[:, self.result.data.values].T
+        ending = model.ending if model.stop is None else values["transition"][:, n]
+        return Problem(values["start"][0], values["transition"][:, :n], emitted, ending)
+
+    @property
+    def _emissions_on_show(self) -> bool:
+        return self.model.symbols is not None and len(self.model.symbols) <= MOST_LABELS
+
+    def emissions(self, t: int, say: Voice) -> list[Formula]:
+        """The emission factors of a time, where they cannot be read from the table."""
+        seen = self.result.observations[t]
+        if self._emissions_on_show and seen is not None:
+            return []
+        symbol = label(written(seen, self.model))
+        return [
+            row(say.emission(label(state), symbol), "=", num(from_log(value), "emission"))
+            for state, value in zip(self.model.states, self.result.log_emissions[t], strict=True)
+        ]

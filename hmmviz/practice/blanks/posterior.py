@@ -1,0 +1,80 @@
+"""Blanks for γ and ξ, with α and β given."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from hmmviz.explain.formula import Formula, num, row
+from hmmviz.explain.numbers import from_log
+from hmmviz.explain.posterior import explain_gamma, explain_xi
+from hmmviz.explain.step import Step
+from hmmviz.explain.voice import Voice
+from hmmviz.model.arrays import Array
+from hmmviz.practice import recursions
+from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, Unsuited
+from hmmviz.practice.mistakes import Slips
+from hmmviz.practice.problems import Problem
+
+
+class PosteriorExercise(SequenceExercise):
+    """What γ and ξ share."""
+
+    @property
+    def logs(self) -> Array:
+        alpha, beta = self.result.forward.log_alpha, self.result.backward.log_beta
+        return np.array([alpha, beta, alpha + beta])
+
+    def inputs(self, reading: Reading) -> tuple[Problem, Array, Array]:
+        """The problem, α and β, as the learner reads them."""
+        return self.problem(reading), reading(self.result.forward.alpha), reading(self.result.backward.beta)
+
+    def given(self, spot: Spot, say: Voice) -> list[Formula]:
+        return [row(say.likelihood(), "=", num(from_log(self.result.log_likelihood)))]
+
+
+class GammaExercise(PosteriorExercise):
+    """Each state at each time."""
+
+    topic = "gamma"
+
+    def list_spots(self) -> Iterator[Spot]:
+        return (Spot("gamma", *index) for index in np.ndindex(self.result.gamma.shape))
+
+    def right(self, spot: Spot) -> float:
+        return float(self.result.gamma[spot.t, spot.i])
+
+    def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
+        return recursions.gamma(*self.inputs(reading), slips)[spot.t, spot.i]
+
+    def worked(self, spot: Spot, say: Voice) -> Step:
+        return explain_gamma(self.result, spot.t, spot.i, say)
+
+
+class XiExercise(PosteriorExercise):
+    """Each move between each two times."""
+
+    topic = "xi"
+
+    def refuse_unsuited(self) -> None:
+        if self.result.length < 2:
+            raise Unsuited(Voice()("error.no_moves"))
+        super().refuse_unsuited()
+
+    def list_spots(self) -> Iterator[Spot]:
+        return (Spot("xi", *index) for index in np.ndindex(self.result.xi.shape))
+
+    def name(self, spot: Spot) -> Any:
+        return self.model.states[spot.i], self.model.states[spot.j], spot.t + 1
+
+    def right(self, spot: Spot) -> float:
+        return float(self.result.xi[spot[1:]])
+
+    def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
+        return recursions.xi(*self.inputs(reading), slips)[spot[1:]]
+
+    def given(self, spot: Spot, say: Voice) -> list[Formula]:
+        return super().given(spot, say) + self.emissions(spot.t + 1, say)
+
+    def worked(self, spot: Spot, say: Voice) -> Step:
+        return explain_xi(self.result, *spot[1:], say)

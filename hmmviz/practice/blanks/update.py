@@ -1,0 +1,128 @@
+"""Blanks for the M-step: the new π, A and B, with the E-step given."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hmmviz.explain.formula import Formula, Fraction, joined, label, num, row
+from hmmviz.explain.learning.entries import symbol_of
+from hmmviz.explain.learning.evidence import counts_at
+from hmmviz.explain.learning.updates import explain_update, update_of
+from hmmviz.explain.numbers import number
+from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.tables import matrices
+from hmmviz.explain.voice import Voice
+from hmmviz.inference import posterior
+from hmmviz.model import HMM
+from hmmviz.model.arrays import Array
+from hmmviz.practice.blanks.base import EXACT, MOST_LABELS, Exercise, Reading, Spot, Unsuited
+from hmmviz.practice.mistakes import RIGHT, Slips
+from hmmviz.practice.updates import TABLES, Tally, divided
+
+
+def _entry(spot: Spot) -> Entry:
+    return Entry(spot.kind, spot.i, spot.j)
+
+
+class UpdateExercise(Exercise):
+    """The first update of a run, from its expected counts."""
+
+    topic = "m_step"
+
+    @property
+    def model(self) -> HMM:
+        return self.result.models[0]
+
+    def refuse_unsuited(self) -> None:
+        model, settings = self.model, self.result.settings
+        if model.symbols is None or len(model.symbols) > MOST_LABELS:
+            raise Unsuited(
+                f"Practice of the M-step needs an emission table of at most {MOST_LABELS} symbols."
+            )
+        extras = {
+            "stop probabilities": model.stop is not None,
+            "a pseudocount": settings["pseudocount"],
+            "frozen entries": settings["freeze"],
+            "Viterbi training": self.result.method != "baum-welch",
+        }
+        for extra in filter(extras.get, extras):
+            raise Unsuited(f"Practice covers the plain M-step of Baum-Welch, but this run uses {extra}.")
+
+    @cached_property
+    def tally(self) -> Tally:
+        """The sums to divide."""
+        counts = counts_at(self.result, 0)
+        return Tally(counts.start, counts.stop, counts.transition, counts.emission["counts"])
+
+    def columns(self, table: str) -> Sequence[Any]:
+        """The labels of a table's columns."""
+        return self.model.symbols or () if table == "emission" else self.model.states
+
+    def list_spots(self) -> Iterator[Spot]:
+        for table, values in matrices(self.model).items():
+            yield from (Spot(table, 0, *index) for index in np.ndindex(values.shape))
+
+    def name(self, spot: Spot) -> Any:
+        rows = [self.model.states[spot.i]] * (spot.kind != "start")
+        return spot.kind, *rows, self.columns(spot.kind)[spot.j]
+
+    def right(self, spot: Spot) -> float:
+        return update_of(self.result, 0, _entry(spot)).new
+
+    def is_plain(self, spot: Spot) -> bool:
+        return super().is_plain(spot) or update_of(self.result, 0, _entry(spot)).outcome != "fraction"
+
+    def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
+        with np.errstate(all="ignore"):
+            new = divided(Tally(*[reading(sums) for sums in vars(self.tally).values()]), slips)
+        return np.atleast_2d(new[TABLES.index(spot.kind)])[spot.i, spot.j]
+
+    def worked(self, spot: Spot, say: Voice) -> Step:
+        return explain_update(self.result, 0, _entry(spot), say)
+
+
+class PencilUpdate(UpdateExercise):
+    """The same for two states, from γ and ξ at each time in hundredths, which the learner also adds up."""
+
+    @cached_property
+    def observations(self) -> Sequence[Any]:
+        """The run's one sequence."""
+        return list(self.result.sequences[0])
+
+    @cached_property
+    def beliefs(self) -> tuple[Array, Array]:
+        """γ and ξ, rounded so that ξ still sums to γ along its rows and its columns."""
+        exact = posterior(self.model, self.observations)
+        first, stays = np.round(100 * exact.gamma[:, 0]), np.round(100 * exact.xi[:, 0, 0])
+        leaves, arrives = first[:-1] - stays, first[1:] - stays
+        xi = np.column_stack([stays, leaves, arrives, 100 - stays - leaves - arrives])
+        return np.column_stack([first, 100 - first]) / 100, xi.reshape(-1, 2, 2) / 100
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally.of(*self.beliefs, self.result.sequences[0].values, len(self.columns("emission")))
+
+    def right(self, spot: Spot) -> float:
+        return self.work(spot, RIGHT, EXACT)
+
+    def worked(self, spot: Spot, say: Voice) -> Step:
+        (gamma, xi), (_, _, i, j) = self.beliefs, spot
+        line = row(symbol_of(_entry(spot), self.model, say), "←")
+        if spot.kind == "start":
+            line = row(line, say.cell("γ", label(1), label(self.model.states[j])), "=")
+        else:
+            seen = self.result.sequences[0].values == j
+            top, bottom = (
+                (xi[:, i, j], gamma[:-1, i]) if spot.kind == "transition" else (gamma[seen, i], gamma[:, i])
+            )
+            sums = Fraction(num(number(top.sum())), num(number(bottom.sum())))
+            line = row(line, Fraction(_added(top), _added(bottom)), "=", sums, "=")
+        answer = row(line, num(number(self.right(spot)), "result"))
+        return replace(super().worked(spot, say), formulas=(answer,))
+
+
+def _added(terms: Array) -> Formula:
+    return joined("+", [num(number(term)) for term in terms])
