@@ -106,9 +106,8 @@ class RunView(View):
     def explain(self, step: int) -> Step:
         said, say = self.narrate(step), self.voice
         if self.editing:
-            return replace(said, lit=frozenset(), note=say("em.editing"))
-        warning = story.troubles(self.run, self.moment(step)[1], say)
-        return said if warning in said.sentence else replace(said, note=warning)
+            said = replace(said, lit=frozenset(), note=say("em.editing"))
+        return replace(said, note=story.troubles(self.run, self.moment(step)[1], say) or said.note)
 
     def narrate(self, step: int) -> Step:
         """A step's explanation, before the run's warnings take the place of its note."""
@@ -174,12 +173,12 @@ class RunView(View):
             Control("button", "editing", say("em.done" if self.editing else "em.edit"), not self.editing),
         ]
 
-    def menu(self, name: str, label: str, chosen: Entry, place: Any = "tools") -> Control:
+    def menu(self, name: str, label: str, chosen: Entry, place: Any, mark: str = "") -> Control:
         """A menu of the model's entries: of a large model, those that move most."""
         model = self.model
         small = entries.count_entries(model) <= _MOST_LISTED
         listed = entries.all_entries(model) if small else sorted({chosen, *entries.movers(self.run, 40)})
-        options = {key_of(entry): entries.name_of(entry, model, self.voice, 24) for entry in listed}
+        options = {key_of(entry): mark + entries.name_of(entry, model, self.voice, 24) for entry in listed}
         return Control("menu", name, label, key_of(chosen), options, place)
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:

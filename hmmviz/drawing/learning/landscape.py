@@ -110,8 +110,8 @@ class LandscapeView(RunView, draws=(Run, Restarts), name="landscape"):
         formula = row(
             *planes.position(walk.models[step], self.pair, say), story.likelihood(walk, step, say, gain=False)
         )
-        note = planes.trades(self.plane, say)
-        return Step(sentence, (formula,), frozenset(self.pair), say("em.editing") if self.editing else note)
+        note = say("em.editing") if self.editing else planes.trades(self.plane, say)
+        return Step(sentence, (formula,), frozenset(self.pair), story.troubles(walk, step, say) or note)
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
         plain = super(LandscapeView, replace(self, **self.plain_options)).recomputed(model, observations)
@@ -127,8 +127,8 @@ class LandscapeView(RunView, draws=(Run, Restarts), name="landscape"):
     def controls(self, step: int) -> list[Control]:
         say = self.voice
         menus = [
-            self.menu(name, say(f"em.{name}"), entry, "explanation")
-            for name, entry in zip(("across", "up"), self.pair, strict=True)
+            self.menu(name, say(f"em.{name}"), entry, "explanation", mark)
+            for name, entry, mark in zip(("across", "up"), self.pair, ("↔ ", "↕ "), strict=True)
         ]
         clear = Control(
             "button", "clear", say("em.landscape.clear"), place="footer", disabled=not self.starts

@@ -35,6 +35,8 @@ def draw_paths(canvas: Canvas, box: Box, view: RunView, k: int) -> None:
         last = name == list(groups)[-1]
         _chart(canvas, (x, y, width, room + 16 * last), view, name, tuple(group), k, right)
         y += room
+    key = view.voice("em.values_at", k=f"{k:,}")
+    canvas.text(x + width - 2, y + 8, key, 12, "muted", align="right", width=right - 20)
 
 
 def _chart(
@@ -54,7 +56,6 @@ def _chart(
     xticks: dict[float, str] | None = None if box[1] + box[3] > canvas.height - 1 else {}
     chart = panel(canvas, box, (title, aside), iterations(run.n_updates), limits, xticks=xticks, right=right)
     x, y, width, height = chart.box
-    canvas.line([chart.x(k)] * 2, [y, y + height], "muted", 1)
     colours = [state_colour(entries.state_of(entry)) for entry in group]
     count = min(len(group), int((height + 10) // _LINE_HEIGHT))
     for place in sorted(range(count, len(group)), key=colours.__getitem__):
@@ -66,6 +67,9 @@ def _chart(
         dash = _DASHES[entry.column % 3 * (name in ("chain", "probabilities"))]
         dash = "dotted" if entry.table == "start" else dash
         canvas.line(chart.x(at), chart.y(values[:, place]), colours[place], weight, dash=dash)
+    if k < run.n_updates:  # What is still to come is paler.
+        canvas.box(chart.x(k), y - 2, x + width - chart.x(k), height + 1, fill="paper", opacity=0.45)
+    canvas.line([chart.x(k)] * 2, [y, y + height], "muted", 1)
     for place in sorted(range(count), key=colours.__getitem__):
         canvas.line([x + width + 9, x + width + 17], [ends[place], levels[place]], colours[place], 1.2)
     for entry, level in zip(group, levels, strict=False):

@@ -34,7 +34,7 @@ def likelihood(run: Run, k: int, say: Voice, gain: bool = True) -> Formula:
     if k and gain:
         before = run.log_likelihoods[k - 1]
         change = abs(now - before)
-        written = number(change, 2) if 1e-12 * abs(now) < change < 1e-3 else logarithm(change)
+        written = number(change, 2) if 1e-12 * abs(now) < change < 0.01 else logarithm(change)
         parts = [num(logarithm(before)), "+" if now >= before or written == "0" else "−", num(written), "="]
     return row(left, "=", *parts, num(logarithm(now), "result"))
 
@@ -59,10 +59,9 @@ def _listing(states: Sequence[Any], say: Voice) -> str:
 
 
 def ending(run: Run, say: Voice) -> str:
-    """Why the run ended, and what went wrong in it."""
+    """Why the run ended."""
     tol = number(run.models.recipe.tol or 0)
-    reason = say(f"em.stop.{run.stop_reason}", n=f"{run.n_updates:,}", tol=tol)
-    return say.join(reason, troubles(run, run.n_updates, say))
+    return say(f"em.stop.{run.stop_reason}", n=f"{run.n_updates:,}", tol=tol)
 
 
 def explain_e_step(run: Run, k: int, say: Voice) -> Step:
