@@ -5,9 +5,12 @@ from pathlib import Path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--topic", required=True, help="what to practise, such as forward or viterbi")
+    topics = "path, forward, backward, viterbi, gamma, xi or m_step"
+    parser.add_argument("--topic", required=True, help=topics)
     parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same sheets (default 0)")
-    parser.add_argument("--copies", type=int, default=1, help="how many different sheets (default 1)")
+    parser.add_argument(
+        "--copies", type=int, default=1, help="how many different sheets, up to 300 (default 1)"
+    )
     parser.add_argument("--language", choices=["en", "zh", "ja"], default="en")
     parser.add_argument("--out", type=Path, default="worksheets", metavar="DIR", help="default: worksheets")
 

@@ -3,11 +3,18 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.voice import LANGUAGES, Voice
 from hmmviz.model.arrays import Array
 
 Kind = Literal["right", "mistake", "wrong", "error", "not attempted"]
 _MARKS = {"right": "✓", "not attempted": "○"}
+
+
+def voice_for(language: str) -> Voice:
+    """The voice of a language that a user names."""
+    if language not in list(LANGUAGES):
+        raise ValueError(f"language is {language!r}, but must be one of {list(LANGUAGES)}.")
+    return Voice(language)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from hmmviz.explain.voice import LANGUAGES, Voice
 from hmmviz.practice import verdict
 
 if TYPE_CHECKING:
@@ -46,12 +45,6 @@ class Verdict(verdict.Verdict):
         return f'<div><img alt="{escape(view.heading)}" width="640" style="{style}" src="{source}"></div>'
 
 
-def _voice(language: str) -> Voice:
-    if language not in LANGUAGES:
-        raise ValueError(f"language is {language!r}, but must be one of {list(LANGUAGES)}.")
-    return Voice(language)
-
-
 def check(name: str, function: Callable[..., Any], *, language: str = "en") -> Verdict:
     """Run your own function on small models, and say whether it is right or which mistake it makes.
 
@@ -62,7 +55,7 @@ def check(name: str, function: Callable[..., Any], *, language: str = "en") -> V
     """
     from hmmviz.practice import code
 
-    return Verdict(**vars(code.check(name, function, _voice(language))))
+    return Verdict(**vars(code.check(name, function, verdict.voice_for(language))))
 
 
 def check_answer(
@@ -75,7 +68,7 @@ def check_answer(
     """
     from hmmviz.practice import answers
 
-    return Verdict(**vars(answers.check_answer(given, expected, mistakes, _voice(language))))
+    return Verdict(**vars(answers.check_answer(given, expected, mistakes, verdict.voice_for(language))))
 
 
 def practise(x: object, topic: str | None = None, blanks: Any = None, **options: Any) -> "Player":

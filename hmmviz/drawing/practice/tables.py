@@ -1,12 +1,19 @@
 """A plain table of numbers, some of them blank."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.grid import _LOOKS, Look
+from hmmviz.explain.numbers import number
+from hmmviz.model.arrays import Array
 
 Cell = tuple[Look, str]
+
+
+def given(values: Array, lit: Mapping[tuple[int, int], Look] | None = None) -> Callable[[int, int], Cell]:
+    """The cells of a table that is all filled in, with other looks where it is `lit`."""
+    return lambda i, j: ((lit or {}).get((i, j), "done"), number(values[i, j]))
 
 
 def draw_table(

@@ -1,6 +1,6 @@
 """Exercises that lie in tables: what is given above, and the blanks below."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,10 +9,8 @@ import numpy as np
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.grid import Look
 from hmmviz.drawing.practice.board import Board
-from hmmviz.drawing.practice.tables import Cell, draw_table
-from hmmviz.explain.numbers import number
+from hmmviz.drawing.practice.tables import draw_table, given
 from hmmviz.explain.step import written
-from hmmviz.model.arrays import Array
 from hmmviz.practice.blanks.base import Spot
 from hmmviz.practice.blanks.update import PencilUpdate, UpdateExercise
 
@@ -29,10 +27,6 @@ def _boxes(canvas: Canvas, lower: bool, shares: Sequence[float], rows: int) -> l
         (2 + unit * sum(shares[:k]) + _GAP * k, (half + 12) * lower, unit * share, height)
         for k, share in enumerate(shares)
     ]
-
-
-def _given(values: Array, lit: Mapping[tuple[int, int], Look]) -> Callable[[int, int], Cell]:
-    return lambda i, j: (lit.get((i, j), "done"), number(values[i, j]))
 
 
 def _blanks(
@@ -66,7 +60,7 @@ def draw_posterior(canvas: Canvas, board: Board) -> None:
         lit[1][spot.j if moves else spot.i, t + moves - times.start] = "later"
     halves = {"alpha": result.forward.alpha, "beta": result.backward.beta}
     for box, name, looks in zip(_boxes(canvas, False, (1, 1), len(states)), halves, lit, strict=True):
-        cells = _given(halves[name][times].T, looks)
+        cells = given(halves[name][times].T, looks)
         draw_table(canvas, box, say(f"practice.{name}"), states, [heads[time] for time in times], cells)
     box = _boxes(canvas, True, (1,), len(states))[0]
     if moves:
@@ -98,27 +92,25 @@ def _counts(canvas: Canvas, board: Board, exercise: UpdateExercise, shares: Sequ
     """The sums of the E-step. A hint lights the numerator, and the rest of the denominator."""
     say, tally, spot, states = board.say, exercise.tally, board.focus, exercise.model.states
     gammas = np.column_stack([tally.first, tally.last, tally.visits])
-    given = {
+    sums = {
         "start": ("gamma", [say(f"practice.counts.{name}") for name in ("first", "last", "all")], gammas),
         "transition": ("moves", states, tally.moves),
         "emission": ("emits", exercise.columns("emission"), tally.emits),
     }
-    for box, kind in zip(_boxes(canvas, False, shares, len(states)), given, strict=True):
-        name, columns, values = given[kind]
+    for box, kind in zip(_boxes(canvas, False, shares, len(states)), sums, strict=True):
+        name, columns, values = sums[kind]
         lit: dict[tuple[int, int], Look] = {}
         if spot and board.lit and spot.kind == kind:
             places = [(k, 0) if kind == "start" else (spot.i, k) for k in range(len(exercise.columns(kind)))]
             lit = dict.fromkeys(places, "earlier")
-        draw_table(canvas, box, say(f"practice.counts.{name}"), states, columns, _given(values, lit))
+        draw_table(canvas, box, say(f"practice.counts.{name}"), states, columns, given(values, lit))
 
 
 def _by_time(canvas: Canvas, board: Board, exercise: PencilUpdate) -> None:
     say, states, (gamma, xi) = board.say, exercise.model.states, exercise.beliefs
     heads = [f"{t + 1}: {seen}" for t, seen in enumerate(exercise.observations)]
     left, right = _boxes(canvas, False, (6, 5), len(states) ** 2)
-    draw_table(canvas, left, say("worksheet.by_time.gamma"), states, heads, _given(gamma.T, {}))
+    draw_table(canvas, left, say("worksheet.by_time.gamma"), states, heads, given(gamma.T))
     moves = [f"{source} → {target}" for source in states for target in states]
     heads = [f"t = {t + 1}" for t in range(len(xi))]
-    draw_table(
-        canvas, right, say("worksheet.by_time.xi"), moves, heads, _given(xi.reshape(len(xi), -1).T, {})
-    )
+    draw_table(canvas, right, say("worksheet.by_time.xi"), moves, heads, given(xi.reshape(len(xi), -1).T))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.explain.formula import Formula, Fraction, joined, label, num, row
+from hmmviz.explain.formula import Formula, Fraction, Part, joined, label, num, row
 from hmmviz.explain.learning.entries import symbol_of
 from hmmviz.explain.learning.evidence import counts_at
 from hmmviz.explain.learning.updates import explain_update, update_of
@@ -110,17 +110,17 @@ class PencilUpdate(UpdateExercise):
 
     def worked(self, spot: Spot, say: Voice) -> Step:
         (gamma, xi), (_, _, i, j) = self.beliefs, spot
-        line = row(symbol_of(_entry(spot), self.model, say), "←")
+        line: list[Part] = [symbol_of(_entry(spot), self.model, say), "←"]
         if spot.kind == "start":
-            line = row(line, say.cell("γ", label(1), label(self.model.states[j])), "=")
+            line += [say.cell("γ", label(1), label(self.model.states[j])), "="]
         else:
             seen = self.result.sequences[0].values == j
             top, bottom = (
                 (xi[:, i, j], gamma[:-1, i]) if spot.kind == "transition" else (gamma[seen, i], gamma[:, i])
             )
             sums = Fraction(num(number(top.sum())), num(number(bottom.sum())))
-            line = row(line, Fraction(_added(top), _added(bottom)), "=", sums, "=")
-        answer = row(line, num(number(self.right(spot)), "result"))
+            line += [Fraction(_added(top), _added(bottom)), "=", sums, "="]
+        answer = row(*line, num(number(self.right(spot)), "result"))
         return replace(super().worked(spot, say), formulas=(answer,))
 
 
