@@ -43,6 +43,7 @@ def test_clicks_on_parameters_the_landscape_and_restarts(tmp_path):
         search.locator(".hv-hotspot", has_text="optimum 2").click(position={"x": 20, "y": 20})
         expect(search.get_by_role("status")).to_contain_text("2.79 below the best")
         search.get_by_role("button", name="Open its best run").click()
+        expect(search.get_by_role("status")).to_contain_text("E-step")
         search.get_by_role("button", name="Last step").click()
         expect(search.get_by_role("status")).to_contain_text("−34.351")
         assert tabs.blocked == [] and tabs.errors == []

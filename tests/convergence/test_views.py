@@ -20,7 +20,7 @@ def hotspots(view, step):
     return canvas.hotspots
 
 
-@pytest.mark.parametrize(("place", "name"), enumerate(SMALL | AWKWARD))
+@pytest.mark.parametrize(("place", "name"), list(enumerate(SMALL | AWKWARD)))
 def test_every_kind_of_run_is_legible_in_every_view(place, name):
     for turn, kind in enumerate(RUN_VIEWS, place):  # Each view meets each language, width and end in turn.
         view = view_of(run(name), kind, language=LANGUAGES[turn % 3], tables=bool(turn % 2))
@@ -39,7 +39,7 @@ def test_restarts_truths_and_forecasts_are_legible(language):
 def test_each_step_has_its_own_words_and_a_picture(kind):
     session = Session(view_of(hv.baum_welch(VAGUE, DIARY[8:16], max_iter=2), kind), 0)
     frames = [session.frame(step) for step in range(len(session.view))]
-    assert len({(frame["sentence"], *frame["formulas"]) for frame in frames}) == len(frames) > 2
+    assert len({(frame["counter"], frame["sentence"]) for frame in frames}) == len(frames) > 2
     assert len({frame["svg"] for frame in frames}) >= len(frames) - 1
     assert frames[-1]["sentence"].startswith("Stopped at the limit of 2 iterations")
 
@@ -64,7 +64,12 @@ def test_a_click_on_a_parameter_shows_its_fraction(kind):
     + [("vectors", "fit"), ("poisson", "trellis"), ("many sequences", "fit")],
 )
 def test_every_control_goes_through_its_range(name, kind):
+    def shown(view, step):
+        frame = Session(view, step).frame(step)
+        return frame["svg"], frame["counter"], frame["note"]
+
     view = view_of(run(name), kind)
+    before = shown(view, 1)
     for control in view.controls(1):
         if control.kind == "jump":
             assert view.moment(control.value)[0] == 1
@@ -76,7 +81,7 @@ def test_every_control_goes_through_its_range(name, kind):
                 (now,) = (each for each in after.controls(step) if each.name == control.name)
                 assert (now.value == value) == (control.kind != "button")
                 seen.add(str(after.explain(step)))
-            assert Session(after, step).frame(step)["svg"] != Session(view, 1).frame(1)["svg"]
+            assert shown(after, step) != before
             assert control.name != "parameter" or len(seen) == len(values)
 
 

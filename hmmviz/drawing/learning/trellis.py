@@ -17,6 +17,7 @@ from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.learning import entries, story
 from hmmviz.explain.learning.evidence import beliefs_at, counts_at
+from hmmviz.explain.learning.updates import terms
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.learning import Restarts, Run
@@ -90,10 +91,12 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
                 width=left - 10,
                 height=row,
             )
-        self._unrolled(canvas, (left, 0, canvas.width - side - left - 30, canvas.height), k, lit)
+        box = (left, 0, canvas.width - side - left - 30, canvas.height)
+        self._unrolled(canvas, box, k, self.chosen if shown > k else None)
         self._folded(canvas, (canvas.width - side, 0, side, canvas.height), k, shown > k, lit)
 
-    def _unrolled(self, canvas: Canvas, box: Box, k: int, lit: tuple[int, int] | None) -> None:
+    def _unrolled(self, canvas: Canvas, box: Box, k: int, lit: Entry | None) -> None:
+        """The trellis under model k. The arrows or nodes that the numerator of `lit` adds up stand out."""
         (x, _, width, _), times, say, n = box, self._times, self.voice, self.model.n_states
         beliefs, window = beliefs_at(self.stretch, k), slice(times.start, times.stop)
         pitch, row = width / len(times), (_BOTTOM - _TOP) / n
@@ -105,7 +108,8 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
         t, i, j = np.nonzero(xi > _FAINTEST * (1 if n <= _MOST_NAMED else 5))
         tails, tips = np.column_stack([across[t], self._y(i)]), np.column_stack([across[t + 1], self._y(j)])
         weights = np.ceil(xi[t, i, j] * 16) / 16 * max(min(radius * 1.6, 12), 2.5)
-        marked = (i == lit[0]) & (j == lit[1]) if lit else np.ones(len(t), bool)
+        is_move = lit is not None and entries.kind_of(lit, self.model)[0] == "transition"
+        marked = (i == lit.row) & (j == lit.column) & is_move if lit else np.ones(len(t), bool)
         for colour, group in (("line", ~marked), ("transition", marked)):
             for weight in np.unique(weights[group]).tolist():
                 these = group & (weights == weight)
@@ -117,6 +121,11 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
                 canvas.shape(data.discs(centres, radius), "paper", "line")
             seen = shares > gamma.max() / 100
             canvas.shape(data.discs(centres[seen], radius * np.sqrt(shares[seen])), state_colour(state))
+        if lit and not is_move:
+            counted = across[terms(self.stretch, k, lit)[0][window] != 0]
+            centres = np.column_stack([counted, np.full(len(counted), self._y(entries.state_of(lit)))])
+            role = "emission" if lit.table == "emission" else "transition"
+            canvas.shape(data.discs(centres, radius + 2.5), None, role, 2.4)
         for end in filter(times[1:].__contains__, self.stretch.bounds.tolist()):
             canvas.line(
                 [x + pitch * (end - times.start)] * 2, [_TOP, canvas.height - 6], "line", dash="dashed"
