@@ -12,15 +12,14 @@ import numpy as np
 from hmmviz.explain.numbers import number
 from hmmviz.explain.voice import Complaint, Voice
 from hmmviz.model.arrays import Array
-from hmmviz.practice.mistakes import describe, in_code
-from hmmviz.practice.recursions import BY_OWN_SUM
+from hmmviz.practice.mistakes import HABITS, describe, in_code
 from hmmviz.practice.running import Attempt, Endless, attempt
 from hmmviz.practice.tasks import TASKS, Case, Task, cases
 from hmmviz.practice.verdict import Evidence, Verdict
 
 # For each call. Listing every path of the largest case takes about a tenth of these lines.
 LINES = 1_000_000
-SECONDS = 20
+SECONDS = 10
 _MOST_PAIRED = 40
 _SHAPES = {
     "alpha": "T×N",
@@ -183,13 +182,16 @@ def _stage(task: Task, causes: list[tuple[str, ...]], say: Voice) -> str:
 
 def _causes(task: Task, results: list[tuple[Case, Tables]]) -> list[tuple[str, ...]]:
     """The single mistakes that reproduce every result, or failing those, the pairs."""
+    possible = [HABITS[stage] for stage in task.stages if stage in HABITS]
+    habits = [chosen for size in range(len(possible) + 1) for chosen in combinations(possible, size)]
+
+    def gives(slips: tuple[str, ...], case: Case, mine: Tables) -> bool:
+        """Some code leaves 0 / 0 as NaN, and some guards against it."""
+        theirs = task.work(case.arguments, frozenset(slips))
+        return _same(tuple(map(np.nan_to_num, mine)), tuple(map(np.nan_to_num, theirs)))
 
     def fits(slips: tuple[str, ...]) -> bool:
-        habits = [(), (BY_OWN_SUM,)] if len(task.outputs) > 1 else [()]
-        return any(
-            all(_same(task.work(case.arguments, frozenset(slips + habit)), mine) for case, mine in results)
-            for habit in habits
-        )
+        return any(all(gives(slips + habit, *result) for result in results) for habit in habits)
 
     names = in_code(task.stages)
     paired = names if len(names) <= _MOST_PAIRED else in_code(task.stages[:2])

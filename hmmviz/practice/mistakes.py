@@ -13,6 +13,12 @@ Slips = frozenset[str]
 """The mistakes made in one piece of work. With none, the work is right."""
 RIGHT: Slips = frozenset()
 
+# Habits are no mistakes, but they change what a mistake gives.
+FROM_ONES = "from_ones"  # β starts as a table of ones, not of zeros
+BY_OWN_SUM = "by_own_sum"  # γ and ξ are divided by their own sum at each time, not by P(Y)
+BY_ROW_SUM = "by_row_sum"  # the counts of an M-step are divided by their own sum, not by Σ γ
+HABITS = {"backward": FROM_ONES, "gamma": BY_OWN_SUM, "transition": BY_ROW_SUM}
+
 
 class Known(NamedTuple):
     """Every worksheet exposes the `usual` ones. Those `in_code` are not made with a pencil."""

@@ -7,7 +7,7 @@ come from the library itself; with no slips, these functions agree with it.
 import numpy as np
 
 from hmmviz.model.arrays import Array
-from hmmviz.practice.mistakes import RIGHT, Slips
+from hmmviz.practice.mistakes import BY_OWN_SUM, FROM_ONES, RIGHT, Slips
 from hmmviz.practice.problems import Problem
 
 
@@ -117,7 +117,7 @@ def back_column(problem: Problem, t: int, later: Array, slips: Slips) -> Array:
 
 def backward(problem: Problem, slips: Slips = RIGHT) -> Array:
     """The table β."""
-    table, last = np.zeros_like(problem.emitted), len(problem) - 1
+    table, last = np.full_like(problem.emitted, FROM_ONES in slips), len(problem) - 1
     times = range("back_stops_early" in slips, last)
     for t in [last, *(times if "back_direction" in slips else reversed(times))]:
         table[t] = back_column(problem, t, table[min(t + 1, last)], slips)
@@ -201,10 +201,6 @@ def xi(problem: Problem, alpha: Array, beta: Array, slips: Slips = RIGHT) -> Arr
     if slips & {"xi_by_row", "xi_whole_table"}:
         return shares(arrows, 2 if "xi_by_row" in slips else None)
     return arrows if "xi_undivided" in slips else _over_total(arrows, alpha, problem, slips)
-
-
-BY_OWN_SUM = "by_own_sum"
-"""No mistake, but a habit: dividing each time by its own sum, not by P(Y). After a slip they differ."""
 
 
 def _over_total(values: Array, alpha: Array, problem: Problem, slips: Slips) -> Array:

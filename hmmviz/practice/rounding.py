@@ -34,8 +34,8 @@ def agrees(given: float, exact: float, least_digits: int = 2) -> bool:
 def weigh(given: float, right: float, wrong: Mapping[Cause, float]) -> tuple[Outcome, list[Cause]]:
     """Judge a number, and list the mistakes that give it.
 
-    It is "rough" where more digits are needed: it has just one, or it fits a mistake better than it fits
-    the right value, although it could be a rounding of either.
+    It is "rough" where more digits are needed: it has just one, or it has two and fits a mistake better
+    than it fits the right value, although it could be a rounding of either.
     """
     causes = [
         cause
@@ -43,6 +43,7 @@ def weigh(given: float, right: float, wrong: Mapping[Cause, float]) -> tuple[Out
         if agrees(given, value) and not math.isclose(value, right, rel_tol=1e-9)
     ]
     if agrees(given, right):
-        nearer = [cause for cause in causes if abs(given - wrong[cause]) < abs(given - right)]
-        return ("rough" if nearer and _digits(given) < 4 else "right"), []
+        rivals = [wrong[cause] for cause in causes if not math.isclose(wrong[cause], right, rel_tol=_DRIFT)]
+        nearer = any(abs(given - rival) < abs(given - right) for rival in rivals)
+        return ("rough" if nearer and _digits(given) < 3 else "right"), []
     return ("rough" if not causes and agrees(given, right, 1) else "wrong"), causes

@@ -23,7 +23,8 @@ from hmmviz.practice.tasks import has_tie
 APART = 0.03
 # The closest that two ways into a cell, or two cells of a column, may come.
 MARGIN = 0.05
-# No answer of γ, ξ or an M-step is smaller, since a tiny share hides mistakes.
+# No answer is smaller. A share has a higher floor, since a tiny one hides mistakes.
+_LEAST = 1e-4
 _LEAST_SHARE = 0.02
 
 # (N, K, T)
@@ -110,7 +111,8 @@ def _is_telling(exercise: Exercise) -> bool:
         return False
     if isinstance(exercise, PencilUpdate) and exercise.beliefs[1].min() <= 0:
         return False
-    if topic in ("gamma", "xi", "m_step") and min(map(exercise.right, exercise.asked)) < _LEAST_SHARE:
+    least = _LEAST_SHARE if topic in ("gamma", "xi", "m_step") else _LEAST
+    if any(exercise.right(spot) < least for spot in exercise.asked if not spot.is_state):
         return False
     slips = list(first_slips(exercise))
     return (

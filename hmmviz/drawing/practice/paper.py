@@ -23,8 +23,9 @@ from hmmviz.practice.worksheets import first_slips
 _A4_INCHES = 210 / 25.4, 297 / 25.4
 _WIDTH, _HEIGHT, _MARGIN = 945, 1336.5, 68  # 4.5 pixels to the millimetre
 _ROOM = _WIDTH - 2 * _MARGIN
-_PICTURE_HEIGHTS = {"path": 290, "gamma": 320, "xi": 320, "m_step": 380}
+_PICTURE_HEIGHTS = {"path": 290, "gamma": 320, "xi": 320, "m_step": 340}
 _TRELLIS_HEIGHT = 280
+_LEADING = 0.3
 
 
 def draw_page(exercise: Exercise, say: Voice, code: str, key: bool) -> Figure:
@@ -53,16 +54,15 @@ class _Page:
         exercise, say = self.exercise, self.say
         self._title(say(f"worksheet.title.{exercise.topic}"), code)
         self._answer_line(label(say("worksheet.name")))
-        pencil = isinstance(exercise, PencilUpdate)
         seen = exercise.observations if isinstance(exercise, PencilUpdate) else exercise.result.observations
         self._prose(say("worksheet.story", states=say.listing(exercise.model.states), seen=say.listing(seen)))
-        if not pencil:
+        if exercise.topic != "m_step":
             self._model()
         path = " → ".join(exercise.result.path) if exercise.topic == "path" else ""
         self._prose(say.join(say(f"worksheet.task.{exercise.topic}", path=path), say("worksheet.digits")))
         self._picture(known=0)
         for line in exercise.given(exercise.asked[0], say):
-            self._formulas([line], 18)
+            self._formulas([line])
         last = exercise.asked[-1]
         if last.kind == "path":
             self._answer_line(label(say("worksheet.best_path")))
@@ -83,7 +83,7 @@ class _Page:
         if exercise.topic == "viterbi":
             path = row(label(" → ".join(exercise.result.path)), role="result")
             lines.append(row(label(say("worksheet.best_path") + "   "), path))
-        self._formulas(lines, 17, columns=2 if exercise.topic == "m_step" else 1)
+        self._formulas(lines)
 
     def _title(self, title: str, code: str) -> None:
         self.canvas.text(0, 12, title, 25, align="left", bold=True, width=_ROOM - 220)
@@ -138,27 +138,28 @@ class _Page:
         parts = [part for line in rest if isinstance(line, Row) for part in line.parts[1:]]
         return row(self._name(spot), *parts)
 
-    def _formulas(self, lines: Sequence[Formula], largest: float, columns: int = 1) -> None:
+    def _formulas(self, lines: Sequence[Formula]) -> None:
         """Write lines down the page, as large as the room that is left allows."""
-        blocks, count = [lay_out(line) for line in lines], -(-len(lines) // columns)
-        stacks = [blocks[first : first + count] for first in range(0, len(blocks), count)]
-        tall = max(sum(block.above + block.below + 0.3 for block in stack) for stack in stacks)
-        wide = max(block.width + 1 for block in blocks)
-        size = min(largest, _ROOM / columns / wide, (self.canvas.height - self.y) / tall)
-        for place, stack in enumerate(stacks):
-            y = self.y
-            for block in stack:
-                block.draw(self.canvas, place * _ROOM / columns, y + block.above * size, size)
-                y += (block.above + block.below + 0.3) * size
-        self.y += tall * size + 10
+        blocks = [lay_out(line) for line in lines]
+        tall = sum(block.above + block.below + _LEADING for block in blocks)
+        size = min(17, _ROOM / max(block.width for block in blocks), (self.canvas.height - self.y) / tall)
+        for block in blocks:
+            block.draw(self.canvas, 0, self.y + block.above * size, size)
+            self.y += (block.above + block.below + _LEADING) * size
+        self.y += 10
 
     def _slips(self) -> None:
-        exercise, say = self.exercise, self.say
+        exercise, say, size = self.exercise, self.say, 14.5
         self._heading(say("worksheet.slips"))
+        blocks = {}
         for name, spot, value in first_slips(exercise):
             written = label(exercise.model.states[int(value)]) if spot.is_state else num(number(value, 3))
-            lay_out(row(self._name(spot), "=", written)).draw(self.canvas, 0, self.y + 10, 14.5)
-            words = say(f"mistake.{name}")
-            self.canvas.text(200, self.y + 10, words, 14.5, align="left", width=_ROOM - 200)
+            blocks[name] = lay_out(row(self._name(spot), "=", written))
+        left = max(block.width for block in blocks.values()) * size + 24
+        for name, block in blocks.items():
+            block.draw(self.canvas, 0, self.y + 10, size)
+            self.canvas.text(
+                left, self.y + 10, say(f"mistake.{name}"), size, align="left", width=_ROOM - left
+            )
             self.y += 23
         self.y += 10

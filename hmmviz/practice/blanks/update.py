@@ -55,7 +55,8 @@ class UpdateExercise(Exercise):
     def tally(self) -> Tally:
         """The sums to divide."""
         counts = counts_at(self.result, 0)
-        return Tally(counts.start, counts.stop, counts.transition, counts.emission["counts"])
+        visits = counts.transition.sum(axis=1) + counts.stop
+        return Tally(counts.start, counts.stop, visits, counts.transition, counts.emission["counts"])
 
     def columns(self, table: str) -> Sequence[Any]:
         """The labels of a table's columns."""
@@ -76,8 +77,7 @@ class UpdateExercise(Exercise):
         return super().is_plain(spot) or update_of(self.result, 0, _entry(spot)).outcome != "fraction"
 
     def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
-        with np.errstate(all="ignore"):
-            new = divided(Tally(*[reading(sums) for sums in vars(self.tally).values()]), slips)
+        new = divided(Tally(*[reading(sums) for sums in vars(self.tally).values()]), slips)
         return np.atleast_2d(new[TABLES.index(spot.kind)])[spot.i, spot.j]
 
     def worked(self, spot: Spot, say: Voice) -> Step:

@@ -1,0 +1,195 @@
+"""`check` on learners' functions."""
+
+import re
+import threading
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pictures import assert_legible, words
+from practice.corpus import FORWARD, SOLUTIONS, SPOILT, compiled
+from practice.mutants import mutants
+
+import hmmviz as hv
+from hmmviz.drawing.practice.evidence import EvidenceView
+from hmmviz.explain.voice import catalogue
+from hmmviz.practice import code, mistakes
+from hmmviz.practice.tasks import TASKS, cases
+
+MANUAL = " ".join((Path(__file__).parents[2] / "docs" / "practice.md").read_text("utf-8").split())
+
+
+def checked(body, **options):
+    return hv.check("forward", compiled(f"def f(start, A, B, y):\n    {body}", "f"), **options)
+
+
+@pytest.mark.parametrize("solution", SOLUTIONS, ids=lambda each: f"{each.task}, {each.style}")
+def test_a_right_solution_passes_and_each_slip_in_it_is_named(solution):
+    verdict = hv.check(solution.task, compiled(solution.source, solution.task))
+    assert verdict.ok and verdict, verdict
+    for old, new, cause in solution.edits:
+        verdict = hv.check(solution.task, solution.edited(old, new))
+        assert not verdict
+        if cause is None:
+            assert (verdict.kind, verdict.causes) == ("wrong", ()), new
+            assert "none of the usual" in verdict.message
+        else:
+            assert verdict.kind == "mistake" and cause in verdict.causes and len(verdict.causes) <= 2, new
+
+
+def test_the_manual_counts_the_corpus():
+    named = sum(cause is not None for *_, cause in SPOILT)
+    assert f"| Right, in different styles | {len(SOLUTIONS)} | {len(SOLUTIONS)} | 0 | 0 | 0 |" in MANUAL
+    assert f"| {len(SPOILT)} | 0 | {named} | {len(SPOILT) - named} | 0 |" in MANUAL
+
+
+def test_mechanical_changes_are_judged_rightly_and_a_named_cause_holds_on_a_new_model():
+    rng, kinds = np.random.default_rng(5), Counter()
+    tables = rng.dirichlet([2] * 3), rng.dirichlet([2] * 3, 3), rng.dirichlet([2] * 4, 3)
+    y = np.array([2, 0, 3, 3, 1, 0, 2])
+    model = hv.HMM(start=tables[0], transition=tables[1], emission=tables[2])
+    result = hv.posterior(model, y)
+    fresh = {"m_step": (result.gamma, result.xi, y, 4), "baum_welch": (*tables, y, 2)}
+    for task, function in mutants():
+        verdict = hv.check(task, function)
+        kinds[verdict.kind] += 1
+        if verdict.ok or (verdict.evidence and verdict.causes):
+            arguments = fresh.get(task, (*tables, y))
+            with np.errstate(all="ignore"):
+                mine = function(*[np.copy(each) if np.ndim(each) else each for each in arguments])
+                mine = np.concatenate(mine if len(TASKS[task].outputs) > 1 else [mine], axis=None)
+                accounts = [verdict.causes, *zip(verdict.causes)]
+                theirs = [
+                    np.concatenate(TASKS[task].work(arguments, frozenset((*slips, *habits))), axis=None)
+                    for slips in accounts
+                    for habits in [(), *zip(mistakes.HABITS.values()), mistakes.HABITS.values()]
+                ]
+            assert any(np.allclose(mine, each, rtol=1e-4, atol=1e-10, equal_nan=True) for each in theirs), (
+                verdict
+            )
+    counts = [kinds.total(), *(kinds[kind] for kind in ("right", "mistake", "wrong", "error"))]
+    assert "| " + " | ".join(map(str, counts)) + " |" in MANUAL
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_without_slips_the_pencil_work_agrees_with_the_library(name):
+    for case in cases(name):
+        for mine, theirs in zip(TASKS[name].work(case.arguments, mistakes.RIGHT), case.expected, strict=True):
+            np.testing.assert_allclose(mine, theirs, atol=1e-12)
+
+
+# In Baum-Welch, the divisions of the M-step undo some mistakes of scale in the E-step.
+@pytest.mark.parametrize("name", [name for name in TASKS if name != "baum_welch"])
+def test_the_test_models_expose_every_known_mistake(name):
+    task = TASKS[name]
+    for mistake in mistakes.in_code(task.stages):
+        with np.errstate(all="ignore"):
+            same = [
+                np.allclose(mine, theirs)
+                for case in cases(name)
+                for mine, theirs in zip(
+                    task.work(case.arguments, frozenset({mistake})), case.expected, strict=True
+                )
+            ]
+        assert not all(same), mistake
+
+
+def test_every_mistake_has_its_words():
+    described = {key.removeprefix("mistake.") for key in catalogue("en") if key.startswith("mistake.")}
+    assert described == set(mistakes.in_code(mistakes.KNOWN))
+
+
+def test_two_mistakes_at_once_are_both_named():
+    source = FORWARD.replace("alpha[t - 1] @ A", "A @ alpha[t - 1]").replace("start * B", "B")
+    assert set(hv.check("forward", compiled(source, "forward")).causes) == {"transposed", "no_start"}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "...",
+        "pass",
+        "raise NotImplementedError",
+        "return ...",
+        "alpha = np.zeros((len(y), len(start)))\n    alpha[0] = ...\n    return alpha",
+        "alpha = start * ...\n    return alpha",
+    ],
+)
+def test_a_stub_is_not_attempted(body):
+    verdict = checked(body)
+    assert verdict.kind == "not attempted" and not verdict.ok
+
+
+def test_an_ellipsis_in_an_index_is_no_blank():
+    assert checked("return B[..., y].T").kind in ("wrong", "mistake")
+
+
+@pytest.mark.parametrize(
+    ("line", "error"),
+    [("B[y[0], 9]", "IndexError"), ("np.ones(7) @ A", "ValueError"), ("raise SystemExit(3)", "SystemExit")],
+)
+def test_an_exception_is_a_verdict_with_its_line(line, error):
+    verdict = checked(f"print('so far')\n    {line}")
+    assert verdict.kind == "error" and error in verdict.message
+    assert f"Line 3, in f: {line}" in verdict.detail and "so far" in verdict.detail
+    assert len(verdict.arguments) == 4
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "t = 0\n    while t < len(y):\n        x = t",
+        "while True: pass",
+        "while True:\n        try:\n            A = A + 1\n        except Exception:\n            pass",
+        "while True:\n        print(y[0])",
+    ],
+)
+def test_an_endless_loop_is_stopped(body, monkeypatch):
+    monkeypatch.setattr(code, "SECONDS", 0.3)
+    threads = set(threading.enumerate())
+    verdict = checked(body)
+    assert verdict.kind == "error" and "Does each loop end?" in verdict.message
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(20)
+        assert not thread.is_alive()
+
+
+def test_endless_recursion_is_a_verdict():
+    assert "RecursionError" in checked("return f(start, A, B, y)").message
+
+
+def test_wrong_calls_are_explained():
+    with pytest.raises(ValueError, match="Choose from"):
+        hv.check("foward", print)
+    with pytest.raises(ValueError, match="without calling it"):
+        hv.check("forward", np.zeros(3))
+    with pytest.raises(ValueError, match="language"):
+        hv.check("forward", print, language="fr")
+    assert "(start, transition, emission, y)" in hv.check("forward", lambda y: y).message
+
+
+def test_a_learners_text_stays_text():
+    html = checked("raise ValueError('<img src=x> $a$')")._repr_html_()
+    assert "<img" not in html and "&lt;img src=x&gt; $a$" in html
+
+
+def test_a_verdict_draws_the_learners_table_with_the_first_wrong_entry_marked():
+    function = compiled(FORWARD.replace("alpha[t - 1] @ A", "A @ alpha[t - 1]"), "forward")
+    verdict = hv.check("forward", function)
+    mine = function(*verdict.arguments)
+    assert verdict.evidence.first_wrong == (1, 0) and "alpha[1, 0]" in verdict.message
+    marked = [word for word in words(EvidenceView(verdict.evidence), bare=True) if word.startswith("✗")]
+    assert [float(word[1:]) for word in marked] == [pytest.approx(mine[1, 0], rel=1e-3)]
+    assert re.search(r'<img alt="Your alpha[^>]*data:image/png', verdict._repr_html_())
+
+
+@pytest.mark.parametrize(
+    ("cause", "language"),
+    [("back_max", "ja"), ("from_one", "zh"), ("xi_swapped", "en"), ("start_last", "ja"), ("pooled", "zh")],
+)
+def test_each_kind_of_evidence_is_legible(cause, language):
+    solution, old, new, _ = next(edit for edit in SPOILT if edit[-1] == cause)
+    verdict = hv.check(solution.task, solution.edited(old, new), language=language)
+    assert catalogue(language)[f"mistake.{cause}"] in verdict.message
+    assert_legible(EvidenceView(verdict.evidence, language=language), bare=True, smallest=11)
