@@ -29,14 +29,14 @@ def draw_paths(canvas: Canvas, box: Box, view: RunView, k: int) -> None:
     groups = {name: group[:_MOST_LINES] for name, group in groups.items() if group}
     named = [entry for group in groups.values() for entry in group[:12]]
     longest = fonts.widest((_text(view, entry, 0) for entry in named), _LABEL_SIZE)
-    right = min(max(longest + 32, 124), width * 0.58)
+    right = min(max(longest + 32, 134), width * 0.58)
     wanted = np.array([min(max(len(group), 4), 12) + 3 for group in groups.values()])
     for (name, group), room in zip(groups.items(), (height - 16) * wanted / wanted.sum(), strict=True):
         last = name == list(groups)[-1]
         _chart(canvas, (x, y, width, room + 16 * last), view, name, tuple(group), k, right)
         y += room
     key = view.voice("em.values_at", k=f"{k:,}")
-    canvas.text(x + width - 2, y + 8, key, 12, "muted", align="right", width=right - 8)
+    canvas.text(x + width - 2, y + 8, key, 12, "muted", align="right", width=right - 20)
 
 
 def _chart(
