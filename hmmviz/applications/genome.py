@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from os import PathLike
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -111,6 +112,10 @@ class Segmentation:
             f"{record}\t{start}\t{end}\t{'_'.join(state.split())}\t{round(1000 * gc)}\n"
             for record, start, end, state, gc in self.regions
         )
+
+    def write_bed(self, path: str | PathLike[str]) -> None:
+        """Save the regions as a BED file."""
+        Path(path).expanduser().write_text(self.bed(), encoding="utf-8", newline="\n")
 
     def __repr__(self) -> str:
         return f"Segmentation({sum(map(len, self.records.values())):,} bases, {len(self.regions):,} regions)"

@@ -174,9 +174,15 @@ def _typed(text: str) -> str:
     if len(text) > MOST_KANA:
         raise ValueError(f"The text has {len(text):,} characters, and the limit is {MOST_KANA:,}.")
     if text.isascii():
-        spelt = re.sub("(?<!n)nn(?=[aiueo])", "n'n", text.lower())  # henna is へんな, not へんあ
-        return "".join(map(jaconv.alphabet2kana, spelt.split()))
+        text = re.sub(r"(?<!\d)[.,]", lambda mark: "。" if mark[0] == "." else "、", text.lower())
+    text = re.sub("(?<![A-Za-z])[a-z][a-z'-]*", lambda word: _from_romaji(word[0]), text)
     return unicodedata.normalize("NFC", jaconv.h2z("".join(text.split())))
+
+
+def _from_romaji(word: str) -> str:
+    """A word in hiragana, unless it is not romaji."""
+    kana = jaconv.alphabet2kana(re.sub("(?<!n)nn(?=[aiueo])", "n'n", word))  # henna is へんな, not へんあ
+    return word if re.search("[a-z]", kana) else kana
 
 
 def _fewest_unknown(words: list[Word], length: int) -> list[Word]:

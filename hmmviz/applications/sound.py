@@ -81,11 +81,11 @@ _VOWELS = {"a": (750, 1200), "i": (290, 2300), "u": (320, 800)}
 
 
 def synthetic_words(takes: int = 10, seed: int = 0) -> list[Recording]:
-    """Made-up words that need no download. All have the same three vowels, so only the order tells."""
+    """Two made-up words that need no download. Each is the other backwards, so only the order tells."""
     random = np.random.default_rng(seed)
     return [
         Recording(_say(word, random), RATE, f"{word}_robot_{take}", word, "robot", take)
-        for word in ("aiu", "iau", "uia")
+        for word in ("aiua", "auia")
         for take in range(takes)
     ]
 

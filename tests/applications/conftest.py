@@ -56,4 +56,4 @@ def recogniser(digits):
 
 @pytest.fixture(scope="session")
 def robot():
-    return Recogniser.train(synthetic_words(), n_states=3)
+    return Recogniser.train(synthetic_words(), n_states=4)

@@ -8,9 +8,10 @@ RANDOM = np.random.default_rng(0)
 RICH, POOR = ("".join(RANDOM.choice(list(bases), 300)) for bases in ("GGGGCCCCAT", "AAAATTTTGC"))
 
 
-def test_regions_tile_the_sequence_and_bed_counts_from_zero():
+def test_regions_tile_the_sequence_and_bed_counts_from_zero(tmp_path):
     found = segment(RICH + POOR)
-    first, second = (line.split("\t") for line in found.bed().splitlines())
+    found.write_bed(tmp_path / "a.bed")
+    first, second = (line.split("\t") for line in (tmp_path / "a.bed").read_text().splitlines())
     cut = int(first[2])
     assert abs(cut - 300) < 10
     gc = sum(base in "GC" for base in (RICH + POOR)[:cut]) / cut

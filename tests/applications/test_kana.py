@@ -72,6 +72,7 @@ def test_each_of_the_lectures_reasons_can_be_overturned(entry, value, winner):
         "へんな\u3000じがでる",
         "Henna ji ga deru",
         "hennnazigaderu",
+        "へんなじ ga deru",
     ],
 )
 def test_however_it_is_typed(typed):
@@ -81,6 +82,8 @@ def test_however_it_is_typed(typed):
 def test_unknown_characters_pass_through():
     assert LECTURE.convert("へんなネコがでる！<b>") == "変なネコが出る！<b>"
     assert LECTURE.convert("ぬ") == "ぬ"
+    assert LECTURE.convert("Pandaがでる") == "Pandaが出る"
+    assert LECTURE.convert("3.5 ga deru.") == "3.5が出る。"
 
 
 def test_when_every_path_is_forbidden_the_kana_stay():

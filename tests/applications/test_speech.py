@@ -17,8 +17,13 @@ def test_order_alone_tells_the_made_up_words_apart(robot):
     heard = robot.recognise(SAID[0])
     path = heard.alignment().indices
     assert (np.diff(path) >= 0).all()
-    assert set(path) == {0, 1, 2}
+    assert set(path) == {0, 1, 2, 3}
     assert {word: scores[-1] for word, scores in heard.running_scores.items()} == pytest.approx(heard.scores)
+
+
+def test_one_state_cannot_hear_order():
+    deaf = Recogniser.train(synthetic_words(), n_states=1)
+    assert 0.3 < deaf.evaluate(synthetic_words(20, seed=1)).accuracy < 0.7
 
 
 def test_no_state_ever_goes_back(robot):

@@ -87,7 +87,9 @@ def test_sentences_may_come_from_a_generator():
 def test_the_treebank_has_words_and_no_ranges(ewt):
     assert [sum(map(len, ewt[split])) for split in ("dev", "test")] == [25_147, 25_094]
     assert len({tag for sentence in ewt["dev"] for _, tag in sentence}) == 17
-    assert {"$$", "_", "#"} <= {word for split in ewt.values() for sentence in split for word, _ in sentence}
+    words = {word for split in ewt.values() for sentence in split for word, _ in sentence}
+    assert {"$$$", "_____", "#"} <= words
+    assert "_" not in words  # only an empty node is written so
 
 
 def test_accuracy_on_the_test_split(tagger, ewt):

@@ -18,6 +18,7 @@ from hmmviz.applications import (
     synthetic_words,
 )
 from hmmviz.datasets import Recording
+from hmmviz.drawing.theme import FULL_WIDTH, PICTURE_HEIGHT
 from hmmviz.drawing.view import view_of
 from hmmviz.explain.voice import Complaint
 from hmmviz.widgets.session import Session
@@ -151,10 +152,10 @@ def test_bad_typing_gets_a_message_that_can_be_translated(name, control, text):
 def test_picking_a_recording_and_a_word(robot, tmp_path):
     said = synthetic_words(1, seed=2)
     player = session(robot.recognise(said[0]), recordings=said)
-    player.act("pick", "2")
-    assert "heard as “uia”" in told(player)
-    player.act("word", "aiu")
-    assert "Viterbi's states in the model of “aiu”" in words(player.view)
+    player.act("pick", "1")
+    assert "heard as “auia”" in told(player)
+    player.act("word", "aiua")
+    assert "Viterbi's states in the model of “aiua”" in words(player.view)
     for language in ("zh", "ja"):
         assert_legible(player.view, 5, language=language)
     assert "data:audio/wav" in hv.save(player.view, tmp_path / "a.html", steps=[0]).read_text("utf-8")
@@ -163,5 +164,6 @@ def test_picking_a_recording_and_a_word(robot, tmp_path):
 def test_a_low_tone_is_drawn_low(robot):
     tone = Recording(np.sin(2 * np.pi * 300 * np.arange(4000) / 8000), 8000)
     png = hv.plot(robot.recognise(tone), bare=True)._repr_png_()
-    column = np.asarray(Image.open(io.BytesIO(png)).convert("L"))[30:186, 100:700].mean(axis=1)
+    picture = Image.open(io.BytesIO(png)).convert("L").resize((FULL_WIDTH, PICTURE_HEIGHT))
+    column = np.asarray(picture)[30:186, 100:700].mean(axis=1)
     assert column.argmin() > 0.7 * len(column)

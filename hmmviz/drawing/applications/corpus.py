@@ -106,7 +106,7 @@ class ConfusionsView(View, draws=Confusions, name="confusions"):
             for j, given in enumerate(labels):
                 if n := counts[right, given]:
                     box = left + pitch * j, y, pitch, line
-                    shade = 0.12 + 0.45 * n / worst
+                    shade = 0.04 + 0.55 * (n / worst) ** 0.7
                     canvas.box(*box, fill="faint" if i == j else "alert", opacity=1 if i == j else shade)
                     canvas.text(box[0] + pitch / 2, y + line / 2, n, min(15, line * 0.66), width=pitch - 4)
                     if (right, given) in self._pairs:

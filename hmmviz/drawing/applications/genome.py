@@ -2,15 +2,18 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 
-from hmmviz.applications import Segmentation
+from hmmviz.applications import Segmentation, gc_shares
+from hmmviz.drawing import fonts
 from hmmviz.drawing.applications.runs import IterationView
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import Chart, bands, legend, span, ticks
 from hmmviz.drawing.strips import state_strip
+from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.applications.summaries import explain_segmentation
 from hmmviz.explain.applications.wording import clipped
@@ -23,6 +26,12 @@ _MOST_LETTERED = 80
 _MOST_LISTED = 200
 _ZOOM = 5
 _LEFT = 84
+
+
+@lru_cache(maxsize=1)
+def _decoded(segmentation: Segmentation, record: str, iteration: int) -> tuple[np.ndarray, np.ndarray]:
+    """γ and Viterbi's path. The last answer is kept, so that zooming does not decode a genome again."""
+    return segmentation.posterior(record, iteration), segmentation.path(record, iteration)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -103,15 +112,16 @@ class GenomeView(IterationView, draws=Segmentation, name="genome"):
         return replace(self, window=(first + 1, first + size))
 
     def explain(self, step: int) -> Step:
-        regions = 1 + np.count_nonzero(np.diff(self.subject.path(self._record, step)))
+        _, path = _decoded(self.subject, self._record, step)
+        regions = 1 + np.count_nonzero(np.diff(path))
         return explain_segmentation(self.subject, step, int(regions), self.voice)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         say, shown, length = self.voice, self._shown, len(self._bases)
         states, beside = self.subject.model.states, 250 * (canvas.width > 900)
         width = canvas.width - _LEFT - 14 - beside
-        path = self.subject.path(self._record, step)
-        gamma = self.subject.posterior(self._record, step)[shown.start : shown.stop]
+        gamma, path = _decoded(self.subject, self._record, step)
+        gamma = gamma[shown.start : shown.stop]
 
         state_strip(canvas, (_LEFT, 6, width, 12), path, [""] * len(states))
         frame = max(4, width * len(shown) / length)
@@ -125,13 +135,11 @@ class GenomeView(IterationView, draws=Segmentation, name="genome"):
             weight=2,
         )
         canvas.hotspot(_LEFT, 0, width, 24, action=("centre", None), pick=True, title=say("genome.go"))
-        self._gc(canvas, width)
+        self._gc(canvas, width, step)
         canvas.text(_LEFT, 183, say("genome.posterior"), 14, align="left", bold=True, width=width * 0.55)
         legend(canvas, _LEFT + width * 0.6, 183, width * 0.4, states)
-        # Cut to their initials, the states' names would pass for bases.
-        names = states if len(shown) > _MOST_LETTERED else [""] * len(states)
         bands(canvas, (_LEFT, 196, width, 100), gamma)
-        state_strip(canvas, (_LEFT, 302, width, 20), path[shown.start : shown.stop], names)
+        self._path(canvas, width, path[shown.start : shown.stop])
         for y, text in ((12, say("genome.all")), (246, "γ"), (312, say("genome.viterbi"))):
             canvas.text(_LEFT - 8, y, text, 13, "muted", align="right", width=_LEFT - 10)
         self._positions(canvas, width, gamma)
@@ -140,13 +148,26 @@ class GenomeView(IterationView, draws=Segmentation, name="genome"):
             box = canvas.width - 170, 50, 160, 282
             self.curve(canvas, box, self.subject.run.log_likelihoods, step, "retraining.likelihood")
 
-    def _gc(self, canvas: Canvas, width: float) -> None:
-        """The share of G and C in a sliding window, which narrows as the view zooms in."""
+    def _path(self, canvas: Canvas, width: float, path: np.ndarray) -> None:
+        """A region has its whole name or none: an initial would pass for a base."""
+        states, pitch = self.subject.model.states, width / len(path)
+        state_strip(canvas, (_LEFT, 302, width, 20), path, [""] * len(states))
+        cuts = np.r_[0, np.flatnonzero(np.diff(path)) + 1, len(path)]
+        for region in np.flatnonzero(np.diff(cuts) * pitch >= fonts.widest(states, 13) + 6):
+            middle = _LEFT + pitch * (cuts[region] + cuts[region + 1]) / 2
+            canvas.text(middle, 312, states[path[cuts[region]]], 13, "on-state")
+
+    def _gc(self, canvas: Canvas, width: float, step: int) -> None:
+        """The share of G and C in a sliding window, which narrows on zooming in, and in each state."""
         shown = self._shown
         reach = max(10, int(float(f"{len(shown) / 100:.0e}")))
         middles = np.unique(np.linspace(shown.start, shown.stop - 1, int(width / 2)).round().astype(int))
         gc = 100 * self.subject.gc(middles - reach // 2, middles + reach // 2, self._record)
-        chart = Chart(canvas, (_LEFT, 50, width, 112), (shown.start - 0.5, shown.stop - 0.5), span(gc))
+        levels = 100 * gc_shares(self.model_at(step))
+        heights = span(np.r_[gc, levels, 100 * gc_shares(self.subject.model)])
+        chart = Chart(canvas, (_LEFT, 50, width, 112), (shown.start - 0.5, shown.stop - 0.5), heights)
+        for state, level in enumerate(levels):
+            chart.line(chart.xlim, [level, level], state_colour(state), 2, dash="dashed")
         chart.axes(self.voice("genome.gc", n=f"{reach:,}"), xticks={}, yticks=ticks(chart.ylim, 4))
         chart.line(middles, gc, "ink", 1.4)
 

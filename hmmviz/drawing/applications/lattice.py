@@ -28,7 +28,7 @@ _MOST_ROWS = 4
 _RANKED = 4
 _SEARCHED = 30
 _MOST_TABULATED = 12
-_LEAST_PITCH = 98
+_KANA_WIDTH, _WORD_WIDTH = 36, 102
 _TOP, _HEIGHT = 38, 240
 
 
@@ -69,6 +69,15 @@ class LatticeView(View, draws=Lattice, name="lattice"):
                     rows[index] = int(free[index].argmax())
                     taken[rows[index], span] = True
         return dict(sorted(rows.items()))
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        """Where each kana begins, and the last one ends. Each is just wide enough for the words on show."""
+        widths = np.full(len(self.subject.kana), float(_KANA_WIDTH))
+        for word in sorted((self.subject.words[i] for i in self.rows), key=lambda w: w.end - w.start):
+            own = widths[word.start : word.end]
+            own += max(0, _WORD_WIDTH - own.sum()) / len(own)
+        return np.r_[0, np.cumsum(widths)]
 
     def __len__(self) -> int:
         return len(self.rows) + 1 + len(self.candidates)
@@ -131,16 +140,22 @@ class LatticePicture:
         self.scores = words.scores(self.lattice, view.combine)
         self.rank = len(view) - 1 - step if step > len(view.rows) else None
         self.word = list(view.rows)[step] if step < len(view.rows) else None
-        length = len(self.lattice.kana)
-        count = min(length, int(canvas.width // _LEAST_PITCH))
         self.focus = self._focus()
-        first = min(max(self.focus - count // 2, 0), length - count)
-        self.columns = range(first, first + count)
-        self.pitch = min(150, canvas.width / count)
-        self.left = (canvas.width - self.pitch * count) / 2
+        self.columns = self._window()
+        first, last = self.columns.start, self.columns.stop
+        needed = view.edges[last] - view.edges[first]
+        stretch = min(1.5, canvas.width / needed)
+        self.edges = (canvas.width - stretch * needed) / 2 + stretch * (view.edges - view.edges[first])
         self.row = min(80, _HEIGHT / (max(view.rows.values(), default=0) + 1))
         spans = {index: self.lattice.words[index] for index in view.rows}
-        self.visible = [i for i, word in spans.items() if word.end > first and word.start < first + count]
+        self.visible = [i for i, word in spans.items() if word.end > first and word.start < last]
+
+    def _window(self) -> range:
+        """As many kana as fit, around the focus."""
+        edges, room = self.view.edges, self.canvas.width
+        left = max(0, min(edges[self.focus] - room / 2, edges[-1] - room))
+        first = int(np.searchsorted(edges, left - 1e-6))
+        return range(first, int(np.searchsorted(edges, edges[first] + room + 1e-6)) - 1)
 
     def _focus(self) -> int:
         """The kana that this step is about."""
@@ -156,12 +171,7 @@ class LatticePicture:
         word, height = self.lattice.words[index], min(62, self.row - 6)
         start, end = max(word.start, self.columns.start), min(word.end, self.columns.stop)
         y = _TOP + self.row * (self.view.rows[index] + 0.5) - height / 2
-        return (
-            self.left + (start - self.columns.start) * self.pitch + 15,
-            y,
-            (end - start) * self.pitch - 30,
-            height,
-        )
+        return self.edges[start] + 15, y, max(self.edges[end] - self.edges[start] - 30, 6), height
 
     def _arrows(self, pairs: Sequence[tuple[int, int]], colour: str, weight: float, **style: Any) -> None:
         boxes = [(self._box(a), self._box(b)) for a, b in pairs if a in self.visible and b in self.visible]
@@ -174,8 +184,8 @@ class LatticePicture:
         lattice, combine = self.lattice, self.view.combine
         ways = {index: words.sources(lattice, index, combine) for index in self.visible}
         used = {index: sources[:1] if combine == "max" else sources for index, sources in ways.items()}
-        self._arrows([(j, i) for i in ways for j in ways[i]], "faint", 1)
-        self._arrows([(j, i) for i in used for j in used[i] if self.steps[i] < self.step], "line", 1.2)
+        self._arrows([(j, i) for i in ways for j in ways[i]], "line", 1, dash="dotted")
+        self._arrows([(j, i) for i in used for j in used[i] if self.steps[i] < self.step], "muted", 1.2)
         looks: dict[int, Look] = {i: "done" if self.steps[i] <= self.step else "empty" for i in self.visible}
         if self.word is not None:
             looks |= dict.fromkeys(ways[self.word], "earlier")
@@ -210,6 +220,8 @@ class LatticePicture:
         )
         canvas.box(*box, 8, **style)
         canvas.hotspot(*box, step=self.steps[index], title=f"{word.spelling} ({state})")
+        if width < _WORD_WIDTH - 31:  # the window's edge leaves too little of it to write on
+            return
         middle, room, tall = x + width / 2, width - 6, height >= 54
         part = str(state).split(" ")[0]
         if tall and fonts.measure(part, 10) <= room:
@@ -224,15 +236,14 @@ class LatticePicture:
 
     def _kana(self) -> None:
         word = None if self.word is None else self.lattice.words[self.word]
-        for place, t in enumerate(self.columns):
-            x, lit = self.left + self.pitch * place, word is not None and word.start <= t < word.end
-            self.canvas.box(x + 2, 1, self.pitch - 4, 31, 6, fill="emission-tint" if lit else "panel")
-            self.canvas.text(
-                x + self.pitch / 2, 16, self.lattice.kana[t], 20, "emission" if lit else "ink", bold=lit
-            )
-        for x, t in ((14, self.columns.start - 1), (self.canvas.width - 14, self.columns.stop)):
+        for t in self.columns:
+            (x, right), lit = self.edges[t : t + 2], word is not None and word.start <= t < word.end
+            self.canvas.box(x + 2, 1, right - x - 4, 31, 6, fill="emission-tint" if lit else "panel")
+            colour = "emission" if lit else "ink"
+            self.canvas.text((x + right) / 2, 16, self.lattice.kana[t], 20, colour, bold=lit)
+        for x, t in ((7, self.columns.start - 1), (self.canvas.width - 7, self.columns.stop)):
             if 0 <= t < len(self.lattice.kana):
-                self.canvas.text(x, 16, "…", 16, "muted")
+                self.canvas.text(x, _TOP + self.row / 2, "…", 13, "muted")
 
     def _ranking(self) -> None:
         canvas = self.canvas

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -46,6 +47,14 @@ class TaggingView(View, draws=Tagging, name="tagging"):
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
         return self._tagged(Tagger(model), self.subject.words)
+
+    @cached_property
+    def _colours(self) -> dict[int, str]:
+        """A treebank has more tags than there are colours, so this sentence's tags choose first."""
+        tagging = self.subject
+        used = [int(i) for reading in tagging.readings for i in reading.indices if self.model is None]
+        order = dict.fromkeys([*used, *range(tagging.model.n_states)])
+        return {state: state_colour(place) for place, state in enumerate(order)}
 
     def _tagged(self, tagger: Tagger, sentence: str | Sequence[str]) -> Self:
         return replace(self, subject=tagger.tag(sentence, max(3, len(self.subject.readings))))
@@ -96,7 +105,7 @@ class TaggingView(View, draws=Tagging, name="tagging"):
                     state, y = int(reading.indices[t]), 236 + line * rank
                     stands_out = rank == 0 or state != readings[0].indices[t]
                     if stands_out:
-                        canvas.box(5, y + 2, pitch - 10, line - 4, 6, fill=state_colour(state))
+                        canvas.box(5, y + 2, pitch - 10, line - 4, 6, fill=self._colours[state])
                     colour, name = "on-state" if stands_out else "muted", tagging.model.states[state]
                     canvas.text(pitch / 2, y + line / 2, name, 15, colour, bold=stands_out, width=pitch - 16)
                 canvas.hotspot(0, 0, pitch, canvas.height, step=t, title=tagging.words[t])
@@ -119,7 +128,7 @@ class TaggingView(View, draws=Tagging, name="tagging"):
                     width / 2, y + 9, tagging.model.states[state], 14, bold=not place, width=width - 12
                 )
                 canvas.box(7, y + 19, width - 14, 7, 3, fill="faint")
-                canvas.box(7, y + 19, max(2, (width - 14) * gamma[state]), 7, 3, fill=state_colour(state))
+                canvas.box(7, y + 19, max(2, (width - 14) * gamma[state]), 7, 3, fill=self._colours[state])
                 canvas.text(width / 2, y + 36, percent(gamma[state]), 13, "muted")
 
 
@@ -169,7 +178,7 @@ class GuessView(View, draws=Guess, name="guess"):
             for column, tag in enumerate(tags if depth <= step else ()):
                 x, share = left + pitch * column + 6, guess.probabilities[depth, tag]
                 canvas.box(x, y + 6, pitch - 12, 7, 3, fill="faint")
-                canvas.box(x, y + 6, (pitch - 12) * share, 7, 3, fill=state_colour(tag))
+                canvas.box(x, y + 6, (pitch - 12) * share, 7, 3, fill=state_colour(column))
                 leads = share == guess.probabilities[depth].max()
                 canvas.text(
                     x + pitch / 2 - 6, y - 5, percent(share), 14, "ink" if leads else "muted", bold=leads
