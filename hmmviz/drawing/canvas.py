@@ -180,16 +180,15 @@ class Canvas:
             self.shape(shapes.polygon([(x - size, y + rise), (x + size, y + rise), (x, y - rise)]), colour)
 
     def heat(self, box: Box, shades: ArrayLike, colour: str | list[str] = "earlier") -> None:
-        """Fill a box with a matrix of shades from 0 (clear) to 1, in one colour or in one for each row."""
+        """Fill a box with shades from 0 (clear) to 1, row 0 on top, in one colour or in one for each row."""
         opacity = np.clip(np.nan_to_num(np.asarray(shades, float)), 0, 1)
         colours = [colour] if isinstance(colour, str) else colour
         pixels = np.empty((*opacity.shape, 4))
         pixels[..., :3] = np.array([to_rgb(paint(name)) for name in colours])[:, None, :]
         pixels[..., 3] = opacity
         self.finish()
-        x, y, width, height = box
-        # The canvas counts downwards, so the image's lower edge is the box's larger y.
-        frame = TransformedBbox(Bbox([[x, y + height], [x + width, y]]), self._transform)
+        # A transformed box keeps the order of its corners, so this is upright although y counts downwards.
+        frame = TransformedBbox(Bbox.from_bounds(*box), self._transform)
         image = BboxImage(frame, interpolation="nearest", origin="upper", zorder=1)
         image.set_data(pixels)
         image.set_clip_on(False)
