@@ -1,11 +1,13 @@
 """Accuracy and time of the four applications on their test splits: `python benchmarks/applications.py`.
 
-It needs the data sets (`hmmviz fetch`) and hmmlearn. Times are the best of three, after a first call.
+It needs the data sets (`hmmviz fetch`) and hmmlearn. Times are CPU seconds on one thread, the best of
+three after a first call. `held_out` compares settings, on training data alone.
 """
 
 import time
 from collections.abc import Callable
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from hmmlearn.hmm import GaussianHMM
@@ -13,14 +15,15 @@ from threadpoolctl import threadpool_limits
 
 from hmmviz import applications as apps
 from hmmviz import datasets
+from hmmviz.applications import spelling
 
 
 def timed(name: str, job: Callable[[], Any], repeats: int = 3) -> tuple[Any, float]:
     result, times = job(), []
     for _ in range(repeats):
-        began = time.perf_counter()
+        began = time.process_time()
         job()
-        times.append(time.perf_counter() - began)
+        times.append(time.process_time() - began)
     print(f"  {name}: {min(times):.3g} s")
     return result, min(times)
 
@@ -72,7 +75,7 @@ def peer_models(examples: dict[str, list[np.ndarray]], n_states: int) -> dict[st
 
 def speech() -> None:
     train, test = datasets.digits("train"), datasets.digits("test")
-    tables, _ = timed("features of 2,700 recordings", lambda: list(map(apps.features, train)), 1)
+    tables, hearing = timed("features of 2,700 recordings", lambda: list(map(apps.features, train)))
     examples: dict[str, list[np.ndarray]] = {}
     for recording, table in zip(train, tables, strict=True):
         examples.setdefault(str(recording.word), []).append(table)
@@ -83,11 +86,35 @@ def speech() -> None:
         peers, theirs = timed(f"hmmlearn, {n_states} states", lambda n=n_states: peer_models(examples, n), 1)
         scores = [[model.score(apps.features(each)) for model in peers.values()] for each in test]
         right = np.array(list(peers))[np.argmax(scores, axis=1)] == [each.word for each in test]
-        print(f"    {right.mean():.2%} right; our training takes {ours / theirs:.2f} of its time")
+        print(f"    {right.mean():.2%} right; our training takes {ours / theirs:.2f} of its time,", end=" ")
+        print(f"or {(ours + hearing) / (theirs + hearing):.2f} with the features on both sides")
+
+
+def held_out() -> None:
+    sentences = datasets.ewt("dev")
+    folds = [range(k * len(sentences) // 5, (k + 1) * len(sentences) // 5) for k in range(5)]
+    for weight in (0.5, 2, 8, 32):
+        with patch.dict(spelling.WEIGHTS, suffix=weight):
+            taggers = [apps.Tagger.train(sentences[: f.start] + sentences[f.stop :]) for f in folds]
+        scores = [t.evaluate(sentences[f.start : f.stop]) for t, f in zip(taggers, folds, strict=True)]
+        accuracy = sum(score.correct for score in scores) / sum(score.total for score in scores)
+        print(f"  tagger, five folds of dev, suffix weight {weight}: {accuracy:.2%}")
+    recordings = datasets.digits("train")
+    kept, held = [r for r in recordings if r.take >= 15], [r for r in recordings if r.take < 15]
+    for n_states in (1, 5, 8, 12, 16, 20):
+        print(
+            f"  digits, takes 5-14, {n_states} states:", apps.Recogniser.train(kept, n_states).evaluate(held)
+        )
+    for speaker in sorted({r.speaker for r in recordings}):
+        recogniser = apps.Recogniser.train(r for r in recordings if r.speaker != speaker)
+        print(
+            f"  digits, {speaker} unheard:",
+            recogniser.evaluate(r for r in recordings if r.speaker == speaker),
+        )
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        for application in (tagging, conversion, genome, speech):
+        for application in (tagging, conversion, genome, speech, held_out):
             print(application.__name__)
             application()

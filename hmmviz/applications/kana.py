@@ -182,7 +182,9 @@ def _typed(text: str) -> str:
 def _from_romaji(word: str) -> str:
     """A word in hiragana, unless it is not romaji."""
     kana = jaconv.alphabet2kana(re.sub("(?<!n)nn(?=[aiueo])", "n'n", word))  # henna is へんな, not へんあ
-    return word if re.search("[a-z]", kana) else kana
+    # The library reads any stray consonant as っ, which only a doubled one or its own spelling should give.
+    stray = kana.count("っ") > len(re.findall(r"([^aiueon'-])\1|tch|[xl]ts?u", word))
+    return word if stray or re.search("[a-z]", kana) else kana
 
 
 def _fewest_unknown(words: list[Word], length: int) -> list[Word]:

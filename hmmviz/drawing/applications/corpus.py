@@ -88,6 +88,10 @@ class ConfusionsView(View, draws=Confusions, name="confusions"):
     def __len__(self) -> int:
         return len(self._pairs)
 
+    @property
+    def poster(self) -> int:
+        return 0
+
     def explain(self, step: int) -> Step:
         return explain_confusion(self.subject, self._pairs[step], self.voice)
 

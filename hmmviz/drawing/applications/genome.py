@@ -151,7 +151,8 @@ class GenomeView(IterationView, draws=Segmentation, name="genome"):
     def _path(self, canvas: Canvas, width: float, path: np.ndarray) -> None:
         """A region has its whole name or none: an initial would pass for a base."""
         states, pitch = self.subject.model.states, width / len(path)
-        state_strip(canvas, (_LEFT, 302, width, 20), path, [""] * len(states))
+        unbroken = np.repeat(path, max(1, int(pitch)))  # a wide base would be drawn as a chip of its own
+        state_strip(canvas, (_LEFT, 302, width, 20), unbroken, [""] * len(states))
         cuts = np.r_[0, np.flatnonzero(np.diff(path)) + 1, len(path)]
         for region in np.flatnonzero(np.diff(cuts) * pitch >= fonts.widest(states, 13) + 6):
             middle = _LEFT + pitch * (cuts[region] + cuts[region + 1]) / 2

@@ -87,9 +87,8 @@ class RecognitionView(View, draws=Recognition, name="speech"):
 
         stairs = Chart(canvas, (_LEFT, 224, width, 112), (0, frames), (-0.5, len(states) - 0.5))
         seconds = {time / HOP: text for time, text in ticks((0, frames * HOP), 8).items()}
-        levels: dict[float, str] = {
-            level - 1: str(states[int(level) - 1]) for level in {1, (len(states) + 1) // 2, len(states)}
-        }
+        marked = range(len(states) - 1, -1, -(1 + len(states) // 7))
+        levels: dict[float, str] = {level: str(states[level]) for level in marked}
         stairs.axes(say("speech.alignment", word=self._word), say("speech.seconds"), seconds, levels)
         starts = np.flatnonzero(np.diff(path, prepend=-1)).tolist()
         height = 112 / len(states)
