@@ -17,23 +17,32 @@ from hmmviz.model.loops.rows import aligned
 from hmmviz.model.sequences import BLOCK, Batch
 
 
-def shares(logs: Array, axis: int | tuple[int, ...]) -> Array:
-    """Log weights as probabilities that sum to 1 along `axis`."""
-    weights = exp(logs - logs.max(axis=axis, keepdims=True))
-    weights /= weights.sum(axis=axis, keepdims=True)
+def shares(logs: Array) -> Array:
+    """Each row of log weights as probabilities that sum to 1."""
+    weights = exp(logs - logs.max(axis=1, keepdims=True, initial=-np.inf))
+    weights /= weights.sum(axis=1, keepdims=True)
     return weights
 
 
 def gamma_from(forward: Forward, backward: Backward) -> Array:
-    return shares(forward.log_filtered + backward.log_relative, axis=1)
+    return shares(forward.log_filtered + backward.log_relative)
+
+
+def xi_on_arrows(forward: Forward, backward: Backward, first: int, last: int) -> Array:
+    """ξ(t) for t from `first` up to, but not including, `last`, with a column for each a_ij above 0."""
+    a = forward.model.transition
+    i, j = a.nonzero()
+    ahead = forward.log_emissions[first + 1 : last + 1] + backward.log_relative[first + 1 : last + 1]
+    ahead -= ahead.max(axis=1, keepdims=True)
+    return shares(forward.log_filtered[first:last, i] + np.log(a[i, j]) + ahead[:, j])
 
 
 def xi_from(forward: Forward, backward: Backward, first: int, last: int) -> Array:
-    """ξ(t) for t from `first` up to, but not including, `last`."""
-    ahead = forward.log_emissions[first + 1 : last + 1] + backward.log_relative[first + 1 : last + 1]
-    ahead -= ahead.max(axis=1, keepdims=True)
-    logs = forward.log_filtered[first:last, :, None] + log(forward.model.transition) + ahead[:, None, :]
-    return shares(logs, axis=(1, 2))
+    """`xi_on_arrows` as an N×N table for each step."""
+    a = forward.model.transition
+    xi = np.zeros((last - first, *a.shape))
+    xi[:, a > 0] = xi_on_arrows(forward, backward, first, last)
+    return xi
 
 
 class Expectations(NamedTuple):
@@ -99,9 +108,10 @@ def expectations(model: HMM, data: Batch) -> Expectations:
             weights[data.spans[s]] = gamma
         else:
             np.add.at(weights, rows[data.spans[s]], gamma)
-        block = max(1, BLOCK // N**2)
+        arrows = model.transition > 0
+        block = max(1, BLOCK // max(N, int(arrows.sum())))
         for t in range(0, len(gamma) - 1, block):
-            moves += xi_from(forward, backward, t, min(t + block, len(gamma) - 1)).sum(axis=0)
+            moves[arrows] += xi_on_arrows(forward, backward, t, min(t + block, len(gamma) - 1)).sum(axis=0)
     lasts /= np.add.reduce(lasts, axis=1, keepdims=True)
     return Expectations(
         float(np.add.reduce(scores)), np.add.reduce(firsts), moves, np.add.reduce(lasts), weights

@@ -77,7 +77,7 @@ def trace_back(pointers: Array, last_states: Array, bounds: Array, path: Array) 
 
 def _empty_pointers(T: int, N: int) -> Array:
     check_size(T * N, "Viterbi's back-pointers", "Split the sequence.", limit=8 * MAX_CELLS)
-    return np.empty((T, N), dtype=np.uint8 if N <= 256 else np.uint32)
+    return np.empty((T, N), dtype=np.uint8 if N <= 256 else np.uint16)
 
 
 class Deltas(NamedTuple):
@@ -113,8 +113,8 @@ def best_paths(model: HMM, data: Batch) -> tuple[Array, Array]:
     if scores.min() == -math.inf:
         raise impossible(model, data, int(scores.argmin()))
     path = np.empty(T, dtype=np.int64)
-    # One compiled loop serves every N whose pointers are bytes.
-    trace_back.sized(T / 4, 1 if N <= 256 else N)(pointers, ties(lasts).argmax(axis=1), data.bounds, path)
+    # This loop has no rows, so it is compiled once for each size of pointer, whatever N is.
+    trace_back.sized(T / 4, pointers.itemsize)(pointers, ties(lasts).argmax(axis=1), data.bounds, path)
     return read_only(path), read_only(scores)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -55,9 +56,8 @@ class Notes:
 
     def compare(self, first: HMM, last: HMM) -> None:
         """Note the states that began as copies of each other, and that every update left so."""
-        twins = _copies(first)
-        if twins.sum() > len(twins):
-            twins &= _copies(last) & _move_alike(first)
+        if _may_have_copies(first):
+            twins = _copies(first) & _copies(last) & _move_alike(first)
             for group in twins[twins.sum(axis=1) > 1]:
                 self._add("inseparable", first, group, 0)
 
@@ -66,6 +66,15 @@ class Notes:
         states = tuple(state for state in model.names(np.flatnonzero(which)) if state not in named)
         if states:
             self.found.append(Note(kind, states, iteration))
+
+
+def _may_have_copies(model: HMM) -> bool:
+    """A quick look at one number of each state, which clears nearly every model."""
+    return any(
+        high - low <= 2 * SAME * abs(high)
+        for array in list(model.emission.parameters.values())[:1]
+        for low, high in pairwise(sorted(array.reshape(len(array), -1)[:, 0].tolist()))
+    )
 
 
 def _copies(model: HMM) -> Array:

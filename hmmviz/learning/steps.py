@@ -38,8 +38,11 @@ def _counts(
     model: HMM, data: Batch, score: float, start: Array, moves: Array, stop: Array, weights: Array
 ) -> Counts:
     levels = data.tabulated[0]
-    weights[(~model.emission.observed(levels)).nonzero()[0]] = 0
-    occupancy = np.einsum("ri->i", weights)
+    if data.n_observed == len(data.values):  # Every visit to a state ends in a move or a stop.
+        occupancy = np.add.reduce(moves, axis=1) + stop
+    else:
+        weights[(~model.emission.observed(levels)).nonzero()[0]] = 0
+        occupancy = np.einsum("ri->i", weights)
     return Counts(start, moves, stop, occupancy, model.emission.statistics(levels, weights), score)
 
 

@@ -85,7 +85,11 @@ class Emission(Immutable, ABC):
 
     def observed(self, values: Array) -> Array:
         """For each step, False if it is missing."""
-        return values == values if values.ndim == 1 else np.logical_or.reduce(values == values, axis=1)
+        if values.ndim == 1:
+            return values == values
+        seen = values[:, 0] == values[:, 0]
+        seen[~seen] = ~np.isnan(values[~seen]).all(axis=1)
+        return seen
 
     def reads_like(self, other: Emission) -> bool:
         """Whether both encode a sequence in the same way."""

@@ -89,15 +89,17 @@ class Gaussian(Emission):
         """
         y, N = _columns(values), self.n_states
         add_up, block = moments.sized(y.size, N), max(1, BLOCK // N)
-        # Squares about a far-off centre lose digits, so a first pass finds each state's own.
-        centres = np.zeros((y.shape[1], N))
-        for _ in range(2):
+        centres = _columns(self.means).T.copy()
+        for _ in range(3):
             sums = np.zeros((3 * len(centres), N))
             for t in range(0, len(y), block):
                 add_up(y[t : t + block], weights[t : t + block], centres, sums)
             total, shift = sums[0::3], sums[1::3] / np.maximum(sums[0::3], EMPTY)
-            centres = centres + shift
-        squares = np.maximum(sums[2::3] - shift * sums[1::3], 0)
+            centres, excess = centres + shift, shift * sums[1::3]
+            squares = np.maximum(sums[2::3] - excess, 0)
+            # Squares about a far-off centre lose digits, so then they are summed again about the new one.
+            if (excess <= 100 * squares).all():
+                break
         found = {"weights": total.T, "sums": (total * centres).T, "squares": squares.T}
         return {name: array.reshape(self.means.shape) for name, array in found.items()}
 

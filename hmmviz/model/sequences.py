@@ -5,8 +5,9 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
-from itertools import chain, pairwise
+from functools import cached_property, reduce
+from itertools import pairwise
+from operator import iadd
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -147,15 +148,15 @@ class Batch:
             shared = keep and type(y) is not Observations and (values is y or values.base is not None)
             return cls(emission, values.copy() if shared else np.ascontiguousarray(values).view())
         with suppress(ValueError):  # Going one by one, below, finds which sequence is at fault.
-            if (joined := _joined(sequences)) is not None:
-                return cls(emission, emission.encode(joined), np.cumsum([0, *map(len, sequences)]))
+            if (joined := _joined(sequences)) is not None and all(lengths := list(map(len, sequences))):
+                return cls(emission, emission.encode(joined), _bounds(lengths))
         parts = []
         for number, y in enumerate(sequences, 1):
             try:
                 parts.append(_encode(emission, y))
             except ValueError as error:
                 raise ValueError(f"Sequence {number}: {error}") from None
-        return cls(emission, np.concatenate(parts), np.cumsum([0, *map(len, parts)]))
+        return cls(emission, np.concatenate(parts), _bounds(list(map(len, parts))))
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -200,14 +201,19 @@ class Batch:
         return int(np.count_nonzero(self.emission.observed(self.values)))
 
 
+def _bounds(lengths: list[int]) -> Array:
+    return np.fromiter([0, *lengths], np.int64).cumsum()
+
+
 def _joined(sequences: Sequence[Any]) -> Any:
     """Sequences of one plain kind as a single one, which is far quicker to encode. Otherwise None."""
     kinds = set(map(type, sequences))
-    if kinds == {np.ndarray} and len({y.dtype for y in sequences}) == 1:
-        return np.concatenate(sequences) if all(y.size for y in sequences) else None
-    if kinds == {str} and all(sequences):
+    if kinds == {np.ndarray}:
+        with suppress(TypeError):  # The arrays differ in type.
+            return np.concatenate(sequences, casting="no")
+    if kinds == {str}:
         return "".join(sequences)
-    return list(chain.from_iterable(sequences)) if kinds <= {list, tuple} and all(sequences) else None
+    return reduce(iadd, sequences, []) if kinds <= {list, tuple} else None
 
 
 def _encode(emission: Emission, y: Any) -> Array:

@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import hmmviz as hv
 from hmmviz.learning import expected_counts
 from hmmviz.model import TooLarge
+from hmmviz.model.loops.rows import WIDEST
 from hmmviz.model.scaling import scaled
 
 STUCK = hv.HMM(start=[0.5, 0.5], transition=I2, emission=[[0.9, 0.1], [0.1, 0.9]])
@@ -109,8 +110,13 @@ def test_hard_cases_match_a_reference_in_logs(case):
 
 
 def test_more_states_than_are_ever_compiled():
-    model = random_hmm(np.random.default_rng(1), 260)
-    check_against_logs(model, hv.sample(model, 6, seed=0).observations)
+    model = random_hmm(np.random.default_rng(1), WIDEST + 1)
+    check_against_logs(model, hv.sample(model, 2, seed=0).observations)
+
+
+def test_more_states_than_a_byte_can_point_to(both_ways):
+    model = random_hmm(np.random.default_rng(1), 260).replace(transition=np.roll(np.eye(260), 1, axis=1))
+    assert hv.viterbi(model.replace(start=np.eye(260)[255]), [0] * 6).path == [255, 256, 257, 258, 259, 0]
 
 
 def test_trellises_of_a_large_problem():

@@ -9,7 +9,8 @@ import numpy as np
 
 from hmmviz.model.loops.rows import WIDEST
 
-SECONDS_PER_STEP = 1e-5  # Roughly, for an uncompiled loop.
+SECONDS_PER_STEP = 1e-5  # Roughly, for an uncompiled loop,
+SECONDS_PER_TERM = 2e-9  # and this much more for each of a step's N² terms.
 PATIENCE = 0.5  # Seconds of uncompiled work that are worth a wait for the compiler.
 LONG = 2_000  # Steps. No textbook example is this long.
 
@@ -35,7 +36,9 @@ class Kernel:
         self.busy = max(0.0, self.busy - (time.perf_counter() - self.idle_since) / 4)
         self.idle_since = time.perf_counter()
         self.long_calls += steps >= LONG
-        self.wanted |= self.long_calls > 1 or self.busy + steps * SECONDS_PER_STEP >= PATIENCE
+        seconds = steps * (SECONDS_PER_STEP + SECONDS_PER_TERM * self.width**2)
+        patience = PATIENCE * (1 + self.width / 128)  # Longer rows take longer to compile.
+        self.wanted |= self.long_calls > 1 or self.busy + seconds >= patience
 
     def __call__(self, *arguments: Any) -> Any:
         if self.wanted and self.width <= WIDEST and not self.machine_code:

@@ -60,19 +60,17 @@ class _Emitter(Chunks):
         return self._fold(row, table, 0.0, step, backwards=True, registers=6)
 
     def log_dot(self, row: Any, table: Any) -> Any:
-        b, N = self.builder, INDEX(self.width)
-        entries, sums = self._in_memory(row), self._in_memory(DOUBLE(-math.inf))
-        with cgutils.for_range(b, N) as i, cgutils.for_range(b, N) as j:
-            term = b.fadd(self._entry(entries, i.index), self._entry(self.address(table, i.index), j.index))
-            self._add_in_logs(b.gep(sums, [j.index]), term)
-        return self.join(self.load(sums))
+        add = self.builder.fadd
+        return self._fold(
+            row, table, -math.inf, lambda so_far, x, entries, *_: self._add_in_logs(so_far, add(x, entries))
+        )
 
     def log_total(self, row: Any) -> Any:
-        b = self.builder
-        entries, so_far = self._in_memory(row), cgutils.alloca_once_value(b, DOUBLE(-math.inf))
+        b, single = self.builder, _Emitter(self.builder, 1)
+        entries, so_far = self._in_memory(row), cgutils.alloca_once_value(b, single.repeat(DOUBLE(-math.inf)))
         with cgutils.for_range(b, INDEX(self.width)) as i:
-            self._add_in_logs(so_far, self._entry(entries, i.index))
-        return b.load(so_far)
+            b.store(single._add_in_logs(b.load(so_far), single.repeat(self._entry(entries, i.index))), so_far)
+        return b.extract_element(b.load(so_far), LANE(0))
 
     def add_outer(self, table: Any, left: Any, right: Any) -> Any:
         b, entries, parts = self.builder, self._in_memory(left), self.split(right)
@@ -100,12 +98,10 @@ class _Emitter(Chunks):
     def where(self, mask: Any, yes: Any, no: Any) -> Any:
         return self.each(self.builder.select, mask, yes, no)
 
-    def power_of_two(self, exponents: Any) -> Any:
+    def power_of_two(self, k: Any) -> Any:
         # Adding 2^52 leaves the biased exponent in a float's last bits; the shift moves it to its field.
-        b, bias, shift = self.builder, self.repeat(DOUBLE(2.0**52 + 1023)), self.repeat(INDEX(52))
-        return self.each(
-            lambda k: b.bitcast(b.shl(b.bitcast(b.fadd(k, bias), shift.type), shift), k.type), exponents
-        )
+        b = self.builder
+        return b.bitcast(b.shl(b.bitcast(b.fadd(k, DOUBLE(2.0**52 + 1023)), INDEX), INDEX(52)), DOUBLE)
 
     def spread(self, number: Any) -> Any:
         return self.join(self.split(number))
@@ -154,18 +150,25 @@ class _Emitter(Chunks):
                     b.store(step(b.load(results[chunk]), x, part, i, chunk), results[chunk])
         return self.join(map(b.load, results))
 
-    def _add_in_logs(self, place: Any, term: Any) -> None:
-        """numpy's logaddexp: the larger + log1p(exp(the lesser - the larger))."""
-        b = self.builder
-        larger, lesser = self._max(b.load(place), term), self._min(b.load(place), term)
-        b.store(larger, place)
+    def _add_in_logs(self, x: Any, y: Any) -> Any:
+        """numpy's logaddexp of two chunks: the larger + log1p(exp(the lesser - the larger))."""
+        b, larger = self.builder, self._max(x, y)
+        behind, result = b.fsub(self._min(x, y), larger), cgutils.alloca_once_value(b, larger)
         # Skip the two calls when they cannot change a bit: e^-50 is under half the last place of 1e-5.
-        is_large = b.fcmp_ordered(">", self._max(larger, b.fneg(larger)), DOUBLE(1e-5))
-        reach = b.select(is_large, DOUBLE(-50), DOUBLE(-750))
-        with b.if_then(b.fcmp_ordered(">", b.fsub(lesser, larger), reach)):
+        is_large = b.fcmp_ordered(">", self._max(larger, b.fneg(larger)), self.repeat(DOUBLE(1e-5)))
+        reach = b.select(is_large, self.repeat(DOUBLE(-50)), self.repeat(DOUBLE(-750)))
+        matters = b.fcmp_ordered(">", behind, reach)
+        with (
+            b.if_then(cgutils.is_not_null(b, b.bitcast(matters, ir.IntType(self.lanes))), likely=False),
+            cgutils.for_range(b, INDEX(self.lanes)) as lane,
+            b.if_then(b.extract_element(matters, lane.index)),
+        ):
             kind = ir.FunctionType(DOUBLE, [DOUBLE])
             exp, log1p = (cgutils.get_or_insert_function(b.module, kind, name) for name in ("exp", "log1p"))
-            b.store(b.fadd(larger, b.call(log1p, [b.call(exp, [b.fsub(lesser, larger)])])), place)
+            extra = b.call(log1p, [b.call(exp, [b.extract_element(behind, lane.index)])])
+            total = b.fadd(b.extract_element(larger, lane.index), extra)
+            b.store(b.insert_element(b.load(result), total, lane.index), result)
+        return b.load(result)
 
 
 @cache
@@ -195,8 +198,8 @@ def _operations(width: int) -> dict[str, Any]:
         return result(arrays), emit
 
     results = {
-        Row(width): "dot log_dot max_plus first_to_reach tied_with where power_of_two spread",
-        types.float64: "total log_total largest smallest",
+        Row(width): "dot log_dot max_plus first_to_reach tied_with where spread",
+        types.float64: "total log_total largest smallest power_of_two",
         types.none: "add_outer",
     }
     found = {name: operation(name, result) for result, names in results.items() for name in names.split()}

@@ -27,7 +27,7 @@ class Row(types.Type):
 
 
 class Table(types.Type):
-    """The address of a C-ordered array of floats or bytes, with `width` columns."""
+    """The address of a C-ordered array of floats or small whole numbers, with `width` columns."""
 
     def __init__(self, width: int, dtype: Any) -> None:
         self.width, self.dtype = width, dtype
@@ -138,8 +138,8 @@ def _read(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def _write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     chunks, address = _locate(context, builder, signature, values)
     parts = chunks.split(values[2])
-    if signature.args[0].dtype == types.uint8:
-        whole, byte = ir.VectorType(LANE, chunks.lanes), ir.VectorType(ir.IntType(8), chunks.lanes)
-        parts = [builder.trunc(builder.fptosi(part, whole), byte) for part in parts]
+    if signature.args[0].dtype != types.float64:
+        whole, small = ir.VectorType(LANE, chunks.lanes), ir.VectorType(address.type.pointee, chunks.lanes)
+        parts = [builder.trunc(builder.fptosi(part, whole), small) for part in parts]
     chunks.store(parts, address)
     return context.get_dummy_value()

@@ -10,7 +10,7 @@ import numpy as np
 
 from hmmviz.model.arrays import Array
 
-WIDEST = 128
+WIDEST = 1024
 """Longer rows are never compiled: numpy's cost per call is then small beside the N² terms of a step."""
 
 TIE = 1e-10
@@ -82,9 +82,9 @@ def where(condition: Any, yes: Any, no: Any) -> Any:
     return np.where(condition, yes, no)
 
 
-def power_of_two(exponents: Array) -> Array:
-    """2^k, for whole numbers k from -1022 to 1023."""
-    return np.ldexp(1.0, exponents.astype(np.int32))
+def power_of_two(k: Any) -> Any:
+    """2^k, for whole numbers k from -1022 to 1023. For k = -1023 it is 0."""
+    return np.ldexp(k > -1023, k.astype(np.int32), dtype=float)
 
 
 def all_at_once(steps: int) -> Iterable[Any]:
