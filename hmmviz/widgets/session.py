@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from hmmviz.datasets import examples
+from hmmviz.drawing.practice import practice_of
 from hmmviz.drawing.view import Control, View, views_of
 from hmmviz.explain.decoders import disagreement_found
 from hmmviz.explain.numbers import read_number
@@ -30,6 +31,7 @@ class Session:
         self._before: View | None = None
         self._gesture: tuple[object, View, list[View]] = None, view, []
         self._pages: dict[str, int] = {}
+        self._left: tuple[View, int] | None = None  # where to return to from practice
         self._camera = Camera(live=True)
 
     def frame(self, step: int) -> Json:
@@ -74,6 +76,8 @@ class Session:
             self.view, self.step = view.act(name, value, self.step)
             if self._before is not None:
                 self._before = self._dressed(self._before)
+        elif name == "practise":
+            self._toggle_practice()
         elif name == "undo":
             self.view, self._before, self._history = (
                 self._dressed(self._history[-1]),
@@ -107,6 +111,14 @@ class Session:
     def _model(self) -> HMM:
         assert self.view.model is not None
         return self.view.model
+
+    def _toggle_practice(self) -> None:
+        view, self._before = self.view, None
+        if self._left:
+            (left, self.step), self._left = self._left, None
+            self.view = replace(left, language=view.language, notation=view.notation)
+        elif practice := practice_of(view):
+            self.view, self.step, self._left = practice, 0, (view, self.step)
 
     def _edit(self, changed: View) -> None:
         self._history = [*self._history[-MOST_UNDONE:], self.view]
@@ -165,7 +177,7 @@ class Session:
             before.append(Control("menu", "example", say("editor.example"), None, titles))
             if view.decodes and self._model.symbols is not None:
                 after.append(Control("button", "find", say("editor.find")))
-        if view.editable or self._history:
+        if view.editable or (self._history and not self._left):
             after += [
                 Control("button", name, say(f"editor.{name}"), disabled=not self._history)
                 for name in ("undo", "reset")
@@ -179,6 +191,9 @@ class Session:
                     not view.tables,
                 )
             )
+        if self._left or practice_of(view):
+            words = say("editor.stop_practising" if self._left else "editor.practise")
+            after.append(Control("button", "practise", words, place="footer"))
         notations = {name: say(f"notation.{name}") for name in NOTATIONS}
         after.append(Control("menu", "notation", say("notation.label"), view.notation, notations, "footer"))
         after.append(

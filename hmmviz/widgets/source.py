@@ -79,7 +79,7 @@ class SourceForm(widgets.VBox):
         for control, trait in ((self._tabs, "selected_index"), (self._text, "value"), (self._path, "value")):
             control.observe(lambda _: self._start_afresh(), trait)
         for option in self._options.values():
-            option.observe(lambda _: self._quiet or changed(), "value")
+            option.observe(lambda _: None if self._quiet else changed(), "value")
 
     @property
     def source(self) -> str | Upload | Path:

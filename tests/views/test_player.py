@@ -212,6 +212,24 @@ def test_changing_the_data_and_the_models_shape(player, lab):
     expect(field).to_have_value("time flies like an arrow")
 
 
+def test_practising_an_edited_model_and_coming_back(player):
+    cell(player, "Rainy", 3).click()
+    entry = player.get_by_label("Start π, Rainy")
+    entry.fill("0.5")
+    entry.press("Enter")
+    expect(player.get_by_label("Start π, Sunny")).to_have_value("0.5")
+    press(player, "Practise")
+    expect(player.get_by_role("button", name="Undo")).to_have_count(0)
+    answer = player.get_by_label("Your answer")
+    answer.fill("0.5*0.1")
+    answer.press("Enter")
+    expect(player).to_contain_text("blank 2 of")
+    press(player, "Stop practising")
+    at(player, 4)
+    press(player, "Undo")
+    says(player, "0.02904")
+
+
 def test_presenting_takes_a_clicker_and_no_shortcut_of_jupyterlab(player, lab):
     small = player.bounding_box()["width"]
     press(player, "Present")
