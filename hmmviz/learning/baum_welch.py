@@ -98,4 +98,4 @@ def climb(model: HMM, recipe: Recipe, progress: bool = False) -> Run:
     notes.compare(history[0], history[-1])
     likelihoods, objectives = read_only(np.array(scores[: len(history)]).T.copy())
     found = tuple(note for note in notes.found if note.iteration < len(history))
-    return Run(history, likelihoods, objectives, stop_reason, found)
+    return Run(history, likelihoods, objectives, stop_reason, found, len(history) - 1 in notes.collapsed)

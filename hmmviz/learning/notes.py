@@ -44,6 +44,7 @@ class Notes:
     def __init__(self, frozen: Mapping[str, Array]) -> None:
         self.frozen = frozen
         self.found: list[Note] = []
+        self.collapsed: set[int] = set()  # The iterations whose model has a state on a spike.
 
     def after_e_step(self, model: HMM, counts: Counts, iteration: int) -> None:
         if counts.occupancy.min() < NEARLY_EMPTY:
@@ -53,6 +54,8 @@ class Notes:
         held = model.emission.at_floor(counts.emission, self.frozen)
         if held is not None and held.any():
             self._add("variance_floor", model, held, iteration)
+            if model.emission.collapsed(counts.emission, self.frozen):
+                self.collapsed.add(iteration)
 
     def compare(self, first: HMM, last: HMM) -> None:
         """Note the states that began as copies of each other, and that every update left so."""

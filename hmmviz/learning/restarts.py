@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -45,7 +45,8 @@ class Optimum:
         return len(self.runs)
 
     def __repr__(self) -> str:
-        return f"<Optimum: log-likelihood {self.log_likelihood:.6g}, {len(self)} run{'s' * (len(self) > 1)}>"
+        runs = f"{len(self)} run{'s' * (len(self) > 1)}" + ", collapsed" * self.best.collapsed
+        return f"<Optimum: log-likelihood {self.log_likelihood:.6g}, {runs}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,14 +58,14 @@ class Restarts:
 
     @property
     def best(self) -> Run:
-        """The run with the highest final objective."""
-        return max(self.runs, key=lambda run: run.objectives[-1])
+        """The run with the highest final objective. A collapsed run is chosen only if all are."""
+        return min(self.runs, key=_rank)
 
     @cached_property
     def optima(self) -> tuple[Optimum, ...]:
-        """The runs grouped by where they ended, best first. Swapped labels count as one place."""
+        """The runs grouped by where they ended, best first and collapsed last. Label swaps count as one."""
         groups: list[list[int]] = []
-        for index in sorted(range(len(self.runs)), key=lambda index: -self.runs[index].objectives[-1]):
+        for index in sorted(range(len(self.runs)), key=lambda index: _rank(self.runs[index])):
             home = next((g for g in groups if _same_optimum(self.runs[g[0]], self.runs[index])), None)
             if home is None:
                 groups.append([index])
@@ -73,11 +74,18 @@ class Restarts:
         return tuple(Optimum(tuple(self.runs[index] for index in group), tuple(group)) for group in groups)
 
     def __repr__(self) -> str:
-        cut = ", interrupted" if self.interrupted else ""
+        collapsed = sum(run.collapsed for run in self.runs)
+        cut = f", {collapsed} collapsed" * bool(collapsed) + ", interrupted" * self.interrupted
         return f"<Restarts: {len(self.runs)} runs, best log-likelihood {self.best.log_likelihood:.6g}{cut}>"
 
 
+def _rank(run: Run) -> tuple[bool, float]:
+    return run.collapsed, -run.objectives[-1]
+
+
 def _same_optimum(one: Run, other: Run) -> bool:
+    if one.collapsed != other.collapsed:
+        return False
     if abs(one.objectives[-1] - other.objectives[-1]) > SAME_HEIGHT * one.n_observations:
         return False
     ours, theirs = one.model, align(other.model, one.model)
@@ -146,7 +154,7 @@ def restarts(
     data = _read(sequences, emission, symbols)
     check_size(whole_number(n, "n"), "The list of runs", "Use fewer restarts.", limit=1_000_000)
     starts = _random_models(n_states, data, states, generator(seed).spawn(n))
-    recipe = prepare("baum-welch", starts[0], data, max_iter, tol, pseudocount, None)
+    recipe = replace(prepare("baum-welch", starts[0], data, max_iter, tol, pseudocount, None), runs=n)
     expect_passes(starts[0], n * min(max_iter, 30) * len(data.values))
     with Progress(n, "Restarts", progress) as bar:
         runs = _here(starts, recipe, bar) if executor is None else _elsewhere(starts, recipe, bar, executor)

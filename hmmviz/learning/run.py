@@ -12,6 +12,7 @@ from hmmviz.model.arrays import Array
 from hmmviz.model.sequences import Batch
 
 HISTORY = 4_000_000  # Parameters that a run keeps (32 MB). Models beyond that are recomputed when read.
+ALL_HISTORIES = 10 * HISTORY  # The same, for all the runs of one search.
 E_STEPS: dict[str, Callable[[HMM, Batch], Counts]] = {"baum-welch": e_step, "viterbi": best_path_step}
 
 
@@ -25,6 +26,8 @@ class Recipe:
     tol: float | None
     pseudocount: float
     frozen: Mapping[str, Array]
+    runs: int = 1
+    """How many runs follow this recipe, and so share the room for their models."""
 
     def counts(self, model: HMM) -> Counts:
         return E_STEPS[self.method](model, self.data)
@@ -49,14 +52,15 @@ class History(Sequence[HMM]):
         self._length = k + 1
         if (k - 1) % self._spacing:
             self._kept.pop(k - 1, None)
-        if len(self._kept) > max(4, HISTORY // (model.n_parameters + 1)):
+        room = min(HISTORY, ALL_HISTORIES // self.recipe.runs)
+        if len(self._kept) > max(4, room // (model.n_parameters + 1)):
             self._spacing *= 2
             self._kept = {n: kept for n, kept in self._kept.items() if n % self._spacing == 0 or n == k}
 
     @property
     def kept(self) -> list[int]:
         """The numbers of the models that are held, in order. Reading any other replays EM."""
-        return sorted(self._kept)
+        return sorted(k for k in self._kept if k < self._length)  # An interrupt may leave one more.
 
     def __len__(self) -> int:
         return self._length
@@ -96,6 +100,8 @@ class Run:
     stop_reason: str
     """One of "converged", "max_iter" and "interrupted"."""
     notes: tuple[Note, ...]
+    collapsed: bool
+    """Whether the last model has a state shrunk onto a spike. Only the floor then bounds its likelihood."""
 
     @property
     def model(self) -> HMM:

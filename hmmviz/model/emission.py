@@ -161,6 +161,10 @@ class Emission(Immutable, ABC):
         """For each state, whether the M-step that gave these parameters was held back by a floor."""
         return None
 
+    def collapsed(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> bool:
+        """Whether that M-step left a state on a spike, whose likelihood says nothing of the fit."""
+        return False
+
     def separation(self, other: Self) -> Array:
         """How unlike state i here and state j of `other` are, where 0 is the same and 0.1 is much alike."""
         ours, theirs = (

@@ -12,6 +12,8 @@ from hmmviz.model.loops.kernel import loop
 from hmmviz.model.loops.rows import all_at_once, as_rows, spread, where
 from hmmviz.model.sequences import BLOCK, as_sequence, is_missing
 
+FEW = 10  # Expected observations.
+
 
 @loop(writes="table")
 def log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
@@ -130,11 +132,23 @@ class Gaussian(Emission):
         variance = (statistics["squares"] + between).sum(axis=0) / weights.sum(axis=0)
         return np.where(variance > (1e-15 * mean) ** 2, self.variance_floor * variance, np.inf)
 
-    def at_floor(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
+    def _held(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
+        """Which variances the floor holds up."""
         floor = np.minimum(self._floor(statistics), self.variances)
         held = (self.variances <= floor) & (statistics["squares"] < floor * statistics["weights"])
-        held &= (statistics["weights"] > EMPTY) & ~frozen.get("variances", np.False_)
-        return np.logical_or.reduce(_columns(held), axis=1)
+        return held & (statistics["weights"] > EMPTY) & ~frozen.get("variances", np.False_)
+
+    def at_floor(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
+        return np.logical_or.reduce(_columns(self._held(statistics, frozen)), axis=1)
+
+    def collapsed(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> bool:
+        """At the floor, on a few observations or on one repeated value.
+
+        A tight cluster of many values is no spike, and a constant dimension treats every fit alike.
+        """
+        weights = statistics["weights"]
+        spike = (weights < FEW) | (statistics["squares"] < 1e-9 * self.variances * weights)
+        return bool((self._held(statistics, frozen) & spike & (self._floor(statistics) < np.inf)).any())
 
     def separation(self, other: Self) -> Array:
         """The root of the Bhattacharyya distance."""
