@@ -48,3 +48,24 @@ def test_compiled_code_is_cached_and_runs_with_nowhere_to_cache(tmp_path):
     cache = str(tmp_path / "cache")
     assert hits == "0" and python(LONG_RUN, tmp_path, NUMBA_CACHE_DIR=cache) == [score, "0"]
     assert python(LONG_RUN, tmp_path, NUMBA_CACHE_DIR=cache) == [score, "1"]
+
+
+def test_an_interrupt_while_the_compiler_loads_does_no_lasting_harm():
+    code = """
+import signal, sys, hmmviz as hv
+signal.signal(signal.SIGINT, signal.default_int_handler)
+once = {"numba.core.registry"}
+
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] in once:
+        once.clear()
+        signal.raise_signal(signal.SIGINT)
+
+sys.addaudithook(interrupt)
+model, y = hv.examples.casino()
+try:
+    hv.log_likelihood(model, y * 400)
+except KeyboardInterrupt:
+    print("interrupted", hv.log_likelihood(model, y * 400) < 0)
+"""
+    assert python(code, Path(hv.__file__).parent.parent) == ["interrupted", "True"]

@@ -206,3 +206,15 @@ def test_what_cannot_fit_is_refused_with_what_to_call():
     ):
         with pytest.raises(TooLarge):
             call()
+
+
+@pytest.mark.parametrize("repeats", [1, 30])  # A long sequence is tabulated by count, a short one by step.
+@pytest.mark.parametrize("least", [0, 7])
+def test_counts_with_gaps(both_ways, repeats, least):
+    model = random_hmm(np.random.default_rng(0), 3, "poisson")
+    y = [None, least, least + 12, None, None, least + 3, None] * repeats
+    check_against_logs(model, y)
+    counts = np.array(y, dtype=float)
+    gamma = hv.posterior(model, y).gamma[counts == counts]
+    rates = hv.baum_welch(model, counts, [None], y, max_iter=1).model.emission.rates
+    assert_allclose(rates, counts[counts == counts] @ gamma / gamma.sum(axis=0))

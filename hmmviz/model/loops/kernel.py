@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -40,13 +41,18 @@ class Kernel:
         patience = PATIENCE * (1 + self.width / 128)  # Longer rows take longer to compile.
         self.wanted |= self.long_calls > 1 or self.busy + seconds >= patience
 
-    def __call__(self, *arguments: Any) -> Any:
-        if self.wanted and self.width <= WIDEST and not self.machine_code:
+    def _compile(self, example: tuple[Any, ...]) -> None:
+        with _compiling:
             from hmmviz.model.loops.machine import compile_loop
 
-            with _compiling:
-                if not self.machine_code:
-                    self.machine_code = compile_loop(self.source, self.writes, self.width, arguments)
+            if not self.machine_code:
+                self.machine_code = compile_loop(self.source, self.writes, self.width, example)
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self.wanted and self.width <= WIDEST and not self.machine_code:
+            # Interrupts go to the main thread. One inside numba's import would break it until a restart.
+            with ThreadPoolExecutor(1) as aside:
+                aside.submit(self._compile, arguments).result()
         if self.machine_code:
             return self.machine_code(*arguments)
         began = time.perf_counter()
