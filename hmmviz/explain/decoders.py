@@ -79,16 +79,15 @@ class Decoders:
         likeliest = sorted(np.argsort(-shares, kind="stable")[:_MOST_STATES])
         terms = [
             row(
-                label(f"{states[i]} "),
+                label(f"{say.state(states[i])}: "),
                 num(number(shares[i], 3)),
                 role="result" if shares[i] == shares.max() else None,
             )
             for i in likeliest
         ]
         more = ["…"] * (len(states) > _MOST_STATES)
-        return row(
-            var("P"), "(", say.hidden(moment(t)), "|", given, ")", ":  ", joined(",  ", [*terms, *more])
-        )
+        belief = row(var("P"), "(", say.hidden(moment(t)), "|", given, ")")
+        return row(belief, "=", "{", joined(",  ", [*terms, *more]), "}")
 
 
 def disagreement_found(found: Disagreement, say: Voice) -> str:

@@ -136,8 +136,8 @@ def _markup(formula: Formula) -> str:
         case Term(text, "operator") if len(text) == 1 and text != " ":
             space = "0.25em" if text in SPACED else "0"
             return f'<mo stretchy="false" lspace="{space}" rspace="{space}">{escape(text)}</mo>'
-        case Term(text):
-            return f"<mtext>{escape(text).replace(' ', '&#160;')}</mtext>"
+        case Term(text):  # not <mtext>, beside which an operator loses its spacing
+            return f'<mi mathvariant="normal" class="hv-word">{escape(text).replace(" ", "&#160;")}</mi>'
         case Row(parts, role, hidden):
             tag = "mphantom" if hidden else "mrow"
             colour = f' class="hv-{role}"' if role else ""

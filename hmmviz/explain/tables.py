@@ -126,7 +126,7 @@ def direction(old: float, new: float) -> int:
 
 def _cut(names: list[str], letters: int) -> list[str]:
     """Shorten names, keeping their beginnings or else their ends, as long as they stay distinct."""
-    for part in (lambda name: name[: letters - 2] + "…", lambda name: "…" + name[2 - letters :]):
+    for part in (lambda name: name[: letters - 3] + "…", lambda name: "…" + name[3 - letters :]):
         short = [name if len(name) <= letters else part(name) for name in names]
         if len(set(short)) == len(names):
             return short

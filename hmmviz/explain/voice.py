@@ -12,7 +12,9 @@ from hmmviz.explain.formula import Formula, Part, Row, label, row, sub, var
 LANGUAGES = {"en": "EN", "zh": "中文", "ja": "日本語"}
 NOTATIONS = ("lecture", "rabiner")
 # A state that is just a number reads as "state 3" in these fields of a message.
-_STATE_FIELDS = frozenset({"state", "source", "target", "before", "after"})
+_STATE_FIELDS = frozenset(
+    {"state", "source", "target", "before", "after", "filtered", "smoothed", "viterbi", "truth"}
+)
 
 
 @cache
@@ -47,10 +49,14 @@ class Voice:
         """Fill in a message. Where `n` is 1, the message `<key>_one` is preferred."""
         messages = catalogue(self.language)
         for name in _STATE_FIELDS.intersection(values):
-            if isinstance(values[name], int):
-                values[name] = messages["player.numbered_state"].format(state=values[name])
+            values[name] = self.state(values[name])
         singular = messages.get(f"{key}_one") if values.get("n") in (1, "1") else None
         return (singular or messages[key]).format(**values)
+
+    def state(self, name: object) -> str:
+        """A state's name in running text, where a bare number would read as a value."""
+        numbered = catalogue(self.language)["player.numbered_state"]
+        return numbered.format(state=name) if isinstance(name, int) else str(name)
 
     def join(self, *sentences: str) -> str:
         """Run sentences together, leaving out empty ones."""

@@ -52,12 +52,16 @@ class SourceForm(widgets.VBox):
         self._upload: Upload | None = None
         self._uploaded_name = widgets.Label()
         self._text = widgets.Textarea(
-            text, placeholder="Paste a sequence or a table", continuous_update=False, layout={"width": "98%"}
+            text,
+            placeholder="Paste a sequence or a table",
+            rows=5,
+            continuous_update=False,
+            layout={"width": "98%"},
         )
         self._path = field(widgets.Text, "File name", 420, value=path, continuous_update=False)
         self._tabs = widgets.Tab(
             [self._text, line(UploadButton(self._receive, refused), self._uploaded_name), self._path],
-            titles=["Paste", "Upload", "File beside this notebook"],
+            titles=["Paste", "Upload", "File by name"],
             selected_index=2 if path else 0,
         )
         self._options = {

@@ -191,6 +191,21 @@ def test_switches_and_opening_a_cell(player):
     expect(player.locator(".hv-tables")).to_be_hidden()
 
 
+def test_no_word_is_drawn_as_boxes_after_a_change_of_language(player, lab):
+    """Ask Chromium which font drew each text. Without a font for it, a Latin one draws boxes."""
+    press(player, "日本語")
+    expect(player).to_have_attribute("lang", "ja")
+    tools = lab.context.new_cdp_session(lab)
+    tools.send("DOM.enable")
+    tools.send("CSS.enable")
+    root = tools.send("DOM.getDocument")["root"]["nodeId"]
+    for selector in (".hv-title", ".hv-relabel", ".hv-sentence"):
+        node = tools.send("DOM.querySelector", {"nodeId": root, "selector": f"[lang=ja] {selector}"})
+        fonts = tools.send("CSS.getPlatformFontsForNode", node)["fonts"]
+        assert any(font["isCustomFont"] for font in fonts), selector
+    tools.detach()
+
+
 def test_changing_the_data_and_the_models_shape(player, lab):
     field = player.get_by_label("Observations")
     field.fill("")

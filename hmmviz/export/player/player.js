@@ -284,10 +284,17 @@ class Player {
 
 /** Show a widget's player. */
 function render({ model, el }) {
-  let font = useFont(model.get("_font"));
+  let [data, font] = ["", null];
+  const loadFont = () => {
+    if (data !== model.get("_font")) font = useFont((data = model.get("_font")), font);
+  };
+  loadFont();
   const player = new Player(el, model.get("_state"), model);
-  model.on("change:_font", () => (font = useFont(model.get("_font"), font)));
-  model.on("change:_state", () => player.load(model.get("_state")));
+  model.on("change:_font", loadFont);
+  model.on("change:_state", () => {
+    loadFont(); // first, since Chromium keeps drawing boxes for words laid out before their font came
+    player.load(model.get("_state"));
+  });
   return () => {
     player.close();
     useFont("", font);
