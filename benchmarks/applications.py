@@ -6,6 +6,7 @@ three after a first call. `held_out` compares settings, on training data alone.
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 from unittest.mock import patch
 
@@ -79,15 +80,23 @@ def speech() -> None:
     examples: dict[str, list[np.ndarray]] = {}
     for recording, table in zip(train, tables, strict=True):
         examples.setdefault(str(recording.word), []).append(table)
-    recogniser, ours = timed("train, 16 states", lambda: apps.Recogniser.fit(examples))
-    print("  16 states:", recogniser.evaluate(test))
-    timed("recognise one recording", lambda: recogniser.recognise(test[0]))
     for n_states in (5, 16):
+        recogniser, ours = timed(f"{n_states} states", lambda n=n_states: apps.Recogniser.fit(examples, n))
+        print("   ", recogniser.evaluate(test))
         peers, theirs = timed(f"hmmlearn, {n_states} states", lambda n=n_states: peer_models(examples, n), 1)
         scores = [[model.score(apps.features(each)) for model in peers.values()] for each in test]
         right = np.array(list(peers))[np.argmax(scores, axis=1)] == [each.word for each in test]
         print(f"    {right.mean():.2%} right; our training takes {ours / theirs:.2f} of its time,", end=" ")
         print(f"or {(ours + hearing) / (theirs + hearing):.2f} with the features on both sides")
+    timed("recognise one recording", lambda: recogniser.recognise(test[0]))
+
+
+def in_a_room(recording: datasets.Recording) -> datasets.Recording:
+    """With a second's pause on each side, and white noise 30 dB under the loudest 25 ms throughout."""
+    samples = np.pad(recording.samples, recording.rate)
+    loudest = np.sqrt(np.convolve(samples**2, np.full(200, 1 / 200)).max())
+    noise = np.random.default_rng(recording.take).normal(0, loudest * 10**-1.5, len(samples))
+    return replace(recording, samples=samples + noise)
 
 
 def held_out() -> None:
@@ -105,6 +114,8 @@ def held_out() -> None:
         print(
             f"  digits, takes 5-14, {n_states} states:", apps.Recogniser.train(kept, n_states).evaluate(held)
         )
+    recogniser = apps.Recogniser.train(kept)
+    print("  digits, takes 5-14, in a noisy room:", recogniser.evaluate(map(in_a_room, held)))
     for speaker in sorted({r.speaker for r in recordings}):
         recogniser = apps.Recogniser.train(r for r in recordings if r.speaker != speaker)
         print(

@@ -13,6 +13,8 @@ FRAME, HOP = 0.025, 0.010
 """Each observation describes FRAME seconds of sound, and the next starts HOP seconds later."""
 QUIET = 9.0
 """How far below the loudest frame, in natural logs of energy, silence begins: about 39 dB."""
+PAUSE = 0.3
+"""A quiet stretch of this many seconds is no part of a word."""
 BOTTOM, TOP = 20, 3800
 """The lowest and highest frequency that is heard, in Hz."""
 
@@ -31,13 +33,20 @@ def heard(recording: Recording) -> tuple[np.ndarray, slice]:
 
     mfcc = _frames(kaldi.OnlineMfcc, kaldi.MfccOptions(), recording, bands=23)
     mfcc[:, 0] -= mfcc[:, 0].max()
-    loud = np.flatnonzero(mfcc[:, 0] > -QUIET)
+    loud = np.flatnonzero(mfcc[:, 0] > _silence(mfcc[:, 0]))
     spoken = slice(int(loud[0]), int(loud[-1]) + 1)
     return kaldi.compute_deltas(kaldi.DeltaOptions(order=1, window=3), mfcc[spoken]).astype(float), spoken
 
 
+def _silence(loudness: np.ndarray) -> float:
+    """The loudness up to which a frame is silent: just above the room's noise, if a pause shows it."""
+    frames = min(len(loudness), round(PAUSE / HOP))
+    noise = np.lib.stride_tricks.sliding_window_view(loudness, frames).max(axis=1).min()
+    return max(-QUIET, noise + 0.7) if noise < -QUIET / 3 else -QUIET
+
+
 def spectrogram(recording: Recording, bands: int = 48) -> np.ndarray:
-    """The log energy of each frame (rows) in bands of pitch (columns), evenly spaced in mels."""
+    """The log energy of each frame (rows) in bands of frequency (columns), evenly spaced in mels."""
     import kaldi_native_fbank as kaldi
 
     return _frames(kaldi.OnlineFbank, kaldi.FbankOptions(), recording, bands)

@@ -44,6 +44,12 @@ def test_a_recording_as_people_save_it(robot, tmp_path, name, subtype):
     assert abs(len(heard.features) - len(features(SAID[2]))) <= 6
 
 
+def test_the_hiss_of_a_room_before_and_after_a_word_is_left_out():
+    samples = np.pad(SAID[2].samples, RATE)
+    noisy = replace(SAID[2], samples=samples + np.random.default_rng(0).normal(0, 0.01, len(samples)))
+    assert abs(len(features(noisy)) - len(features(SAID[2]))) <= 6
+
+
 @pytest.mark.parametrize("hertz", [300, 1000, 3000])
 def test_a_tone_lies_at_its_mark_on_the_spectrogram(hertz):
     tone = Recording(np.sin(2 * np.pi * hertz * np.arange(800) / RATE), RATE)
