@@ -1,6 +1,9 @@
 """Cutting DNA into regions of different base composition, with no labels to learn from."""
 
+import gzip
+import os
 import re
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -118,7 +121,9 @@ class Segmentation:
         Path(path).expanduser().write_text(self.bed(), encoding="utf-8", newline="\n")
 
     def __repr__(self) -> str:
-        return f"Segmentation({sum(map(len, self.records.values())):,} bases, {len(self.regions):,} regions)"
+        return (
+            f"Segmentation(bases: {sum(map(len, self.records.values())):,}, regions: {len(self.regions):,})"
+        )
 
 
 def segment(
@@ -126,12 +131,13 @@ def segment(
     model: HMM | None = None,
     max_iter: int = 200,
     tol: float | None = 1e-8,
+    encoding: str | None = None,
 ) -> Segmentation:
-    """Fit a model to DNA by Baum-Welch. `dna` is a string of bases, a FASTA file's path, or named strings.
+    """Fit a model to DNA by Baum-Welch. `dna` is bases, named strings of them, or FASTA text or its path.
 
-    The default start is `gc_model` around the DNA's own share of G and C.
+    `encoding` is that of a file. The default start is `gc_model` around the DNA's own share of G and C.
     """
-    records = _records(dna)
+    records = _records(_read(dna, encoding))
     start = model or _starting_model(records)
     if start.symbols != tuple(BASES):
         raise ValueError(f"The model's symbols must be {list(BASES)}, in that order.")
@@ -151,13 +157,29 @@ def _starting_model(records: Mapping[str, str]) -> HMM:
     return gc_model(gc + apart, gc - apart)
 
 
-def _records(dna: str | PathLike[str] | Mapping[str, str]) -> dict[str, str]:
-    """Checked records in upper case, with T for RNA's U."""
-    if isinstance(dna, PathLike) or (isinstance(dna, str) and re.search(r"[./\\]", dna[:4096])):
-        from hmmviz.datasets.reading import read_fasta
+def _read(dna: str | PathLike[str] | Mapping[str, str], encoding: str | None) -> Mapping[str, str]:
+    """Named strings, from whichever form the DNA came in."""
+    from hmmviz.datasets.reading import Upload, pasted, read_fasta
+    from hmmviz.datasets.reading.source import MAX_BYTES
 
-        dna = read_fasta(dna)
-    named = {"sequence": dna} if isinstance(dna, str) else dna
+    if not isinstance(dna, str | PathLike):
+        return dna
+    if isinstance(dna, str) and dna.lstrip().startswith(">"):
+        return read_fasta(pasted(dna))
+    if isinstance(dna, str) and not (os.path.isfile(dna) or (len(dna) < 256 and re.search(r"[./\\]", dna))):
+        return {"sequence": dna}
+    path = Path(dna).expanduser()
+    if path.suffix.lower() != ".gz":
+        return read_fasta(path, encoding)
+    try:
+        with gzip.open(path) as file:
+            return read_fasta(Upload(file.read(MAX_BYTES + 1), path.name), encoding)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ValueError(f"{path.name} is not a whole gzip file: {error}.") from None
+
+
+def _records(named: Mapping[str, str]) -> dict[str, str]:
+    """Checked records in upper case, with T for RNA's U."""
     if not isinstance(named, Mapping) or not named or not all(isinstance(b, str) for b in named.values()):
         raise ValueError("Give a string of bases, the path of a FASTA file, or a dict of named strings.")
     records = {str(name): "".join(bases.split()).upper().replace("U", "T") for name, bases in named.items()}

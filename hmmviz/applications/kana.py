@@ -22,6 +22,7 @@ MOST_KANA = 2000
 Sentences = Sequence[Sequence[Morpheme]]
 _FUNCTION_WORDS = ("助詞", "助動詞", "判定詞", "特殊", "接尾辞")
 _OPEN = ("記号", "名詞性名詞接尾辞", "名詞性名詞助数辞", "名詞性特殊接尾辞")
+_LONG_VOWELS = str.maketrans({"ā": "aa", "ī": "ii", "ū": "uu", "ē": "ee", "ō": "ou"})
 
 
 def word_class(word: Morpheme) -> str:
@@ -173,8 +174,8 @@ def _typed(text: str) -> str:
         raise ValueError(f"Type some kana, such as へんなじがでる, not {text!r}.")
     if len(text) > MOST_KANA:
         raise ValueError(f"The text has {len(text):,} characters, and the limit is {MOST_KANA:,}.")
-    if text.isascii():
-        text = re.sub(r"(?<!\d)[.,]", lambda mark: "。" if mark[0] == "." else "、", text.lower())
+    if (romaji := unicodedata.normalize("NFC", text).lower().translate(_LONG_VOWELS)).isascii():
+        text = re.sub(r"(?<!\d)[.,]", lambda mark: "。" if mark[0] == "." else "、", romaji)
     text = re.sub("(?<![A-Za-z])[a-z][a-z'-]*", lambda word: _from_romaji(word[0]), text)
     return unicodedata.normalize("NFC", jaconv.h2z("".join(text.split())))
 

@@ -22,7 +22,9 @@ _TOKEN = re.compile(
     | (?:[a-z]\.){2,} | (?:mrs?|ms|dr|prof|etc|vs)\.                # an abbreviation
     | \d+(?:[.,:/]\d+)+                                             # 3.14 or 10:30
     | can(?=not\b) | \w+?(?=n't\b) | n't\b | (?<=\w)'(?:s|m|d|re|ve|ll)\b   # do n't, it 's
-    | \w+ | [.?!]+ | -+ | \S""",
+    | \w+ | [.?!]+ | -+
+    | \S (?: [\ufe0f\U0001f3fb-\U0001f3ff] | \u200d\S )*              # a mark, or an emoji of several parts
+    """,
     re.IGNORECASE | re.VERBOSE,
 )
 # Curly quotes become straight ones, and the invisible marks that come with pasted text are dropped.
@@ -78,7 +80,8 @@ class Tagger:
         )
         if not words or not all(isinstance(word, str) and word for word in words):
             raise ValueError("Give a sentence, as text or as a list of words.")
-        return Tagging(self, tuple(words), paths(self.model, self.symbols(words), readings))
+        text = sentence if isinstance(sentence, str) else " ".join(words)
+        return Tagging(self, text, tuple(words), paths(self.model, self.symbols(words), readings))
 
     def guess(self, word: str) -> Guess:
         """What the word alone says about its tag, clue by clue."""
@@ -121,9 +124,10 @@ class Tagger:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tagging:
-    """A tagged sentence. `readings` are its best paths, the best first."""
+    """A tagged sentence. `text` is as it was typed, and `readings` are its best paths, the best first."""
 
     tagger: Tagger
+    text: str
     words: tuple[str, ...]
     readings: Paths
 

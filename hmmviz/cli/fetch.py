@@ -1,5 +1,6 @@
 """Download the real data that the later lessons use, so that they run offline."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 
@@ -10,5 +11,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from hmmviz import datasets
 
-    datasets.fetch_all()
+    try:
+        datasets.fetch_all()
+    except datasets.MissingData as error:
+        # The command's own errors are one line, and this is a list of addresses to copy.
+        print(error, end="\n\n", file=sys.stderr)
+        raise ValueError("Some data is missing, as listed above.") from None
     print("All the data is on disk.")

@@ -10,6 +10,7 @@ import pooch
 import pytest
 
 from hmmviz import datasets
+from hmmviz.cli import main
 from hmmviz.datasets import download
 from hmmviz.datasets.sources import File, Source
 
@@ -144,6 +145,14 @@ def test_fetch_all_goes_on_after_a_failure(server):
     assert datasets.available("archive")
     server.files["/text"] = TEXT
     assert [path.name for path in datasets.fetch_all()] == ["text.txt", "set.tar.gz"]
+
+
+def test_the_command_gives_each_address_a_line(server, capsys):
+    del server.files["/text"]
+    assert main(["fetch"]) == 1
+    assert str(datasets.folder() / "text.txt") in map(str.strip, capsys.readouterr().err.splitlines())
+    server.files["/text"] = TEXT
+    assert main(["fetch"]) == 0
 
 
 def test_a_wrong_name_lists_the_right_ones():

@@ -1,3 +1,6 @@
+import gzip
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -30,6 +33,19 @@ def test_a_fasta_file_as_people_save_it(tmp_path):
         ("one", "GC-rich"),
         ("two", "AT-rich"),
     ]
+
+
+def test_fasta_that_is_pasted_packed_or_oddly_saved(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = f">NC_1.1 a note\n{RICH}\n{POOR}\n"
+    Path("genome.fna.gz").write_bytes(gzip.compress(text.encode()))
+    Path("genome").write_text(text)
+    Path("wide.fa").write_text(text, "utf-16")
+    for found in (*map(segment, [text, "genome.fna.gz", "genome"]), segment("wide.fa", encoding="utf-16")):
+        assert found.records == {"NC_1.1": RICH + POOR}
+    Path("cut.gz").write_bytes(gzip.compress(text.encode())[:-12])
+    with pytest.raises(ValueError, match="not a whole gzip file"):
+        segment("cut.gz")
 
 
 def test_n_is_missing():

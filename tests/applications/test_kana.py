@@ -84,6 +84,7 @@ def test_unknown_characters_pass_through():
     assert LECTURE.convert("ぬ") == "ぬ"
     assert LECTURE.convert("Pandaがでる") == "Pandaが出る"
     assert LECTURE.convert("html to matcha no kippu") == "htmlとまっちゃのきっぷ"
+    assert LECTURE.convert("Tōkyō ga deru") == "とうきょうが出る"
     assert LECTURE.convert("3.5 ga deru.") == "3.5が出る。"
 
 

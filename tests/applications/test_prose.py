@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hmmviz as hv
-from hmmviz.applications import Tagger, gc_model, gc_shares, segment
+from hmmviz.applications import Tagger, features, gc_model, gc_shares, segment
 
 
 def test_a_banana_is_a_gap():
@@ -60,3 +60,11 @@ def test_six_and_seven_begin_alike(recogniser, digits):
         running = recogniser.recognise(recording).running_scores
         close.append({"6", "7"} <= set(sorted(running, key=lambda word: -running[word][4])[:4]))
     assert np.mean(close) > 0.5
+
+
+def test_the_first_mistake_is_a_clipped_six(recogniser, digits):
+    scored = recogniser.evaluate(digits["test"])
+    first = next(each for each in digits["test"] if each.name == scored.examples[scored.mistakes[0]][0])
+    loudness = features(first)[:, 0]
+    assert (first.word, len(loudness)) == ("6", 14)
+    assert loudness[0] > -2

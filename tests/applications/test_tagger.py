@@ -21,6 +21,7 @@ TINY = Tagger.train(
     [
         ("I can’t, won't and cannot.", "I ca n't , wo n't and can not ."),
         ("It's Dr. Li's well-known “fix”!!", "It 's Dr. Li 's well - known \" fix \" !!"),
+        ("I❤️my👩‍👧👍🏽!", "I ❤️ my 👩‍👧 👍🏽 !"),
         ("Pay $3,000.50 by 10:30, e.g. today", "Pay $ 3,000.50 by 10:30 , e.g. today"),
         (
             "(see https://example.org/a?b=1) or me@example.org.",

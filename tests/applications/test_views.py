@@ -86,6 +86,14 @@ def test_typing_a_sentence_opens_on_its_least_certain_word():
     assert player.view.subject.tags[2] == "verb"
 
 
+def test_the_box_keeps_the_sentence_as_typed():
+    player = session(FLIES.tag("time flies"))
+    player.act("sentence", "Time's arrow flies ❤️.")
+    player.act("entry", ["emission", 2, 2, "0.95"])
+    assert player.view.controls(0)[0].value == "Time's arrow flies ❤️."
+    assert player.view.subject.words == ("Time", "'s", "arrow", "flies", "❤️", ".")
+
+
 def test_from_a_word_to_its_spelling_and_back():
     player = session(TINY.tag("the frog"), 1)
     player.act("spelling", 1)
@@ -119,6 +127,8 @@ def test_the_genome_zooms_to_single_bases_and_back():
         ("move", "earlier", (851, 950)),
         ("move", "whole", (1, 1000)),
         ("typed", "1,000", (981, 1000)),
+        ("typed", "900..1.000", (900, 1000)),
+        ("typed", "２００～１ ０００", (200, 1000)),
         ("typed", "11 – 40", (11, 40)),
     ]:
         player.act(name, value)
@@ -138,8 +148,11 @@ def test_the_genome_zooms_to_single_bases_and_back():
         ("lattice", "kana", "あ" * 2001),
         ("genome", "typed", "9-1"),
         ("genome", "typed", "there"),
+        ("genome", "typed", "22k-23k"),
+        ("genome", "typed", "-5"),
+        ("flies", "sentence", "\u200b"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_bad_typing_gets_a_message_that_can_be_translated(name, control, text):
     player = session(SUBJECTS[name]())

@@ -34,6 +34,14 @@ def _decoded(segmentation: Segmentation, record: str, iteration: int) -> tuple[n
     return segmentation.posterior(record, iteration), segmentation.path(record, iteration)
 
 
+def _typed_positions(typed: str) -> list[int]:
+    """The numbers of "22,000-23,000" or "22500". There are none in text of any other form."""
+    parts = re.split(r"[-–—~〜～－:]|\.\.", typed)
+    if not all(re.fullmatch(r"\d{1,12}|\d{1,3}([,，. ]\d{3}){1,3}", part.strip()) for part in parts):
+        return []
+    return [int(re.sub(r"\D", "", part)) for part in parts]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GenomeView(IterationView, draws=Segmentation, name="genome"):
     """`window` is the first and last base on show, counted from 1, of `record`."""
@@ -87,9 +95,7 @@ class GenomeView(IterationView, draws=Segmentation, name="genome"):
         if name == "record":
             return replace(self, record=value, window=None), step
         if name == "typed":
-            numbers = [
-                int(number) for number in re.findall(r"\d{1,12}", re.sub(r"[,，](?=\d{3})", "", value))
-            ]
+            numbers = _typed_positions(value)
             if len(numbers) == 2:
                 return replace(self, window=(numbers[0], numbers[1])), step
             if len(numbers) != 1 or not 1 <= numbers[0] <= length:
@@ -161,7 +167,7 @@ class GenomeView(IterationView, draws=Segmentation, name="genome"):
     def _gc(self, canvas: Canvas, width: float, step: int) -> None:
         """The share of G and C in a sliding window, which narrows on zooming in, and in each state."""
         shown = self._shown
-        reach = max(10, int(float(f"{len(shown) / 100:.0e}")))
+        reach = int(float(f"{max(10, 2 * len(shown) ** 0.5, len(shown) / 100):.0e}"))  # one digit, then zeros
         middles = np.unique(np.linspace(shown.start, shown.stop - 1, int(width / 2)).round().astype(int))
         gc = 100 * self.subject.gc(middles - reach // 2, middles + reach // 2, self._record)
         levels = 100 * gc_shares(self.model_at(step))

@@ -1,6 +1,7 @@
 """Runs of EM on text, an iteration a step."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -38,9 +39,9 @@ class IterationView(View):
         chart.line(iterations[: step + 1], values[: step + 1], colour, 2.5)
         chart.dots(step, values[step], colour, 5)
         stops = np.unique(np.linspace(0, len(values) - 1, _MOST_CLICKS).round().astype(int)).tolist()
-        for place, stop in enumerate(stops):
-            width = box[2] / len(stops)
-            canvas.hotspot(box[0] + place * width, box[1], width, box[3], step=stop, title=self.counter(stop))
+        edges = chart.x(np.r_[0, np.add(stops[:-1], stops[1:]) / 2, chart.xlim[1]])
+        for stop, (left, right) in zip(stops, pairwise(edges), strict=True):
+            canvas.hotspot(left, box[1], right - left, box[3], step=stop, title=self.counter(stop))
 
 
 @dataclass(frozen=True, eq=False)

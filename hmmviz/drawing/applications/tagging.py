@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from hmmviz.applications import Guess, Tagger, Tagging
+from hmmviz.applications import Guess, Tagger, Tagging, tokenize
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.theme import state_colour
@@ -46,7 +46,8 @@ class TaggingView(View, draws=Tagging, name="tagging"):
         return self.model is not None
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
-        return self._tagged(Tagger(model), self.subject.words)
+        tagging = self._tagged(Tagger(model), self.subject.words)
+        return replace(self, subject=replace(tagging, text=self.subject.text))
 
     @cached_property
     def _colours(self) -> dict[int, str]:
@@ -56,12 +57,12 @@ class TaggingView(View, draws=Tagging, name="tagging"):
         order = dict.fromkeys([*used, *range(tagging.model.n_states)])
         return {state: state_colour(place) for place, state in enumerate(order)}
 
-    def _tagged(self, tagger: Tagger, sentence: str | Sequence[str]) -> Self:
-        return replace(self, subject=tagger.tag(sentence, max(3, len(self.subject.readings))))
+    def _tagged(self, tagger: Tagger, sentence: str | Sequence[str]) -> Tagging:
+        return tagger.tag(sentence, max(3, len(self.subject.readings)))
 
     def controls(self, step: int) -> list[Control]:
         say, words = self.voice, self.subject.words
-        controls = [Control("field", "sentence", say("tagging.sentence"), " ".join(words))]
+        controls = [Control("field", "sentence", say("tagging.sentence"), self.subject.text)]
         if self.model is None:
             link = say("tagging.spelling", word=clipped(words[step], 16))
             controls.append(Control("link", "spelling", link, step, place="explanation"))
@@ -69,9 +70,9 @@ class TaggingView(View, draws=Tagging, name="tagging"):
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
         if name == "sentence":
-            if not value.strip():
+            if not tokenize(value):
                 raise Complaint("tagging.empty")
-            view = self._tagged(self.subject.tagger, value)
+            view = replace(self, subject=self._tagged(self.subject.tagger, value))
             return view, int(view.subject.confidence.argmin())
         if name == "spelling":
             guess = self.subject.tagger.guess(self.subject.words[value])
@@ -118,7 +119,7 @@ class TaggingView(View, draws=Tagging, name="tagging"):
         tagging, width = self.subject, canvas.width
         word, gamma = tagging.words[t], tagging.posterior.gamma[t]
         colour = "emission" if focused else "ink"
-        canvas.text(width / 2, 22, clipped(word, 20), 19, colour, bold=True, width=width - 6, height=34)
+        canvas.text(width / 2, 22, clipped(word, 20), 19, colour, bold=True, width=width - 10, height=34)
         if not tagging.tagger.knows(word):
             canvas.text(width / 2, 47, self.voice("tagging.unknown"), 12, "alert", width=width - 6)
         for place, state in enumerate(np.argsort(-gamma, kind="stable")[:_TAGS_SHOWN].tolist()):
