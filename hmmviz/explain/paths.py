@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmviz.explain.arithmetic import Arithmetic, Factor, log_sum
 from hmmviz.explain.formula import Formula, Part, Row, joined, label, row, sub, under, var, wrapped
-from hmmviz.explain.numbers import amount, number
+from hmmviz.explain.numbers import amount
 from hmmviz.explain.recursion import Focus, Recursion
 from hmmviz.explain.step import Entry, Step, emission_entries, written
 from hmmviz.explain.trellis import path_text
@@ -232,7 +232,7 @@ def explain_ranked(ranking: Ranking, log_emissions: np.ndarray, step: int, say: 
     product = Product(model, ranking.observations, log_emissions, path.indices)
     last, left = len(path.indices) - 1, joint(say)
     numbers = under(left, "=", product.written_out(last), "=", _WRITE.value(ranking.logs[step], "result"))
-    share = number(100 * float(np.exp(ranking.logs[step] - ranking.log_total)), 3)
+    share = from_log(np.log(100) + ranking.logs[step] - ranking.log_total, 3)
     sentence = say("paths.one", rank=step + 1, path=path_text(path.path), share=share)
     ties = (
         np.isclose(

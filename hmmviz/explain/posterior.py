@@ -73,8 +73,8 @@ def explain_xi(result: Posterior, t: int, i: int, j: int, say: Voice) -> Step:
     formula = _share(
         result, say.cell("ξ", moment(t), source, target), symbols, xi_factors(result, t, i, j), say
     )
-    sentence = say("xi.arrow", source=source.text, target=target.text, t=t + 1, next=t + 2)
-    note = say("xi.row", state=source.text, gamma=from_log(log_gamma(result, t)[i]))
+    sentence = say("xi.arrow", source=model.states[i], target=model.states[j], t=t + 1, next=t + 2)
+    note = say("xi.row", state=model.states[i], gamma=from_log(log_gamma(result, t)[i]))
     return Step(
         sentence, (formula,), frozenset({Entry("transition", i, j), *emission_entries(model, j, seen)}), note
     )
