@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmviz.explain.arithmetic import Arithmetic, Factor, log_sum
 from hmmviz.explain.formula import Formula, Part, Row, joined, label, row, sub, under, var, wrapped
-from hmmviz.explain.numbers import amount
+from hmmviz.explain.numbers import amount, from_log
 from hmmviz.explain.recursion import Focus, Recursion
 from hmmviz.explain.step import Entry, Step, emission_entries, written
 from hmmviz.explain.trellis import path_text
