@@ -19,14 +19,15 @@ def batch_log_likelihood(model: HMM, data: Batch) -> float:
     """`log_likelihood` of encoded sequences. It holds one block of steps at a time."""
     N = model.n_states
     front = Front.at_start(model.start, (len(data), N))
-    a, advance = aligned(model.transition), scaled_forward.sized(len(data.values), N)
+    chain = aligned(model.transition), model.ending[None]
+    advance = scaled_forward.sized(len(data.values), N)
     for block in data.blocks(N):
-        b, log_factors = model.emission.factors(block.levels)
-        advance(a, b, log_factors, block.rows, block.bounds, *front.of(block.sequences), NO_ROWS, NO_SCALES)
-    scores = front.log_likelihoods(model.stop)
+        evidence = (*model.emission.factors(block.levels), block.rows, block.bounds)
+        advance(*chain, *evidence, *front.of(block.sequences), NO_ROWS, NO_SCALES)
+    scores = front.scores
     for untrusted in np.isnan(scores).nonzero()[0]:
         scores[untrusted] = likelihood_in_logs(model, data.values[data.spans[untrusted]])[0]
-    return float(scores.sum())
+    return float(np.add.reduce(scores))
 
 
 def stacked_log_likelihoods(
@@ -43,10 +44,11 @@ def stacked_log_likelihoods(
     b, log_factors = scaled(logs.reshape(-1, N).copy())
     b, log_factors = b.reshape(M, -1, N), log_factors.reshape(M, -1)
     a, front = exits[:, :, :N].copy(), Front.at_start(starts[:, None], (M, S, N))
+    endings = exits[:, None, :, N].copy() if exits.shape[2] > N else np.ones((M, 1, N))
     advance = scaled_forward.sized(M * len(rows), N)
     for m in range(M):
-        advance(a[m], b[m], log_factors[m], rows, data.bounds, *front.of(m), NO_ROWS, NO_SCALES)
-    totals = front.log_likelihoods(exits[:, None, :, N] if exits.shape[2] > N else None).sum(axis=1)
+        advance(a[m], endings[m], b[m], log_factors[m], rows, data.bounds, *front.of(m), NO_ROWS, NO_SCALES)
+    totals = front.scores.sum(axis=1)
     for untrusted in np.flatnonzero(np.isnan(totals)).tolist():
         totals[untrusted] = batch_log_likelihood(model(untrusted), data)
     return totals

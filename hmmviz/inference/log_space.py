@@ -8,12 +8,10 @@ import math
 import numpy as np
 
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array, log
+from hmmviz.model.arrays import LOWEST, Array, log
 from hmmviz.model.loops.kernel import loop
 from hmmviz.model.loops.rows import as_rows, largest, log_dot, log_total
 from hmmviz.model.sequences import BLOCK
-
-LOWEST = -1e308  # Subtracted in place of -inf, which would turn a row of impossible states into NaN.
 
 
 @loop(writes="log_prior log_alpha log_scales")

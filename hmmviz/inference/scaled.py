@@ -26,27 +26,29 @@ SAFE = 1e-200  # A probability this large is 1e100 units of doubt.
 NO_ROWS, NO_SCALES = np.empty((0, 0)), np.empty(0)
 
 
-@loop(writes="priors lasts doubts scores alphas scales")
+@loop(writes="priors doubts offsets lasts scores alphas scales")
 def scaled_forward(
     a: Array,
+    ending: Array,
     b: Array,
     log_factors: Array,
     y: Array,
     bounds: Array,
     priors: Array,
-    lasts: Array,
     doubts: Array,
+    offsets: Array,
+    lasts: Array,
     scores: Array,
     alphas: Array,
     scales: Array,
 ) -> None:
     """Advance each sequence s over the steps from `bounds[s]` to `bounds[s + 1]`, updating its `Front`.
 
-    Step t emits with the row `b[y[t]]` times exp(`log_factors[y[t]]`). Every α and its divisor are kept in
-    `alphas` and `scales`, unless those are empty.
+    Step t emits with the row `b[y[t]]` times exp(`log_factors[y[t]]`), and `ending[0]` holds the stop
+    factors. Every α and its divisor are kept in `alphas` and `scales`, unless those are empty.
     """
     keep = len(scales) > 0
-    a, b, priors, lasts, doubts, alphas = as_rows((a, b, priors, lasts, doubts, alphas))
+    a, ending, b, priors, doubts, lasts, alphas = as_rows((a, ending, b, priors, doubts, lasts, alphas))
     for s in range(len(scores)):
         alpha = prior = priors[s]
         doubt, in_doubt, score = doubts[s], True, 0.0
@@ -71,8 +73,13 @@ def scaled_forward(
                 in_doubt = smallest(prior) < SAFE * largest(doubt)
             if keep:
                 alphas[t], scales[t] = alpha, scale
-        priors[s], lasts[s], doubts[s] = prior, alpha, doubt
-        scores[s] += score
+        priors[s], doubts[s] = prior, doubt
+        offsets[s] += score
+        # P(y) = Σ_i α_i(T) · stop_i
+        likelihood = total(alpha * ending[0])
+        trusted = likelihood >= SAFE * (1 + total(doubt * ending[0]))
+        lasts[s] = alpha * ending[0] / likelihood
+        scores[s] = offsets[s] + math.log(likelihood) if trusted else math.nan
 
 
 class Front(NamedTuple):
@@ -80,52 +87,51 @@ class Front(NamedTuple):
 
     priors: Array
     """The prediction for the next step."""
-    lasts: Array
-    """The last α."""
     doubts: Array
-    scores: Array
+    offsets: Array
     """The log of all that α has been divided by."""
+    lasts: Array
+    """γ(T), if the sequence ends here."""
+    scores: Array
+    """The log-likelihood if it ends here, or NaN if that cannot be trusted."""
 
     @classmethod
     def at_start(cls, start: Array, shape: tuple[int, ...]) -> "Front":
-        return cls(np.full(shape, start), np.empty(shape), np.zeros(shape), np.zeros(shape[:-1]))
+        priors, each = np.empty(shape), shape[:-1]
+        priors[:] = start
+        return cls(priors, np.zeros(shape), np.zeros(each), np.empty(shape), np.empty(each))
 
-    def of(self, which: int | slice) -> tuple[Array, ...]:
-        return self.priors[which], self.lasts[which], self.doubts[which], self.scores[which]
-
-    def log_likelihoods(self, stop: Array | None) -> Array:
-        """Each sequence's log-likelihood, or NaN if it cannot be trusted."""
-        lasts, doubts = (self.lasts, self.doubts) if stop is None else (self.lasts * stop, self.doubts * stop)
-        totals = np.einsum("...i->...", lasts)
-        trusted = totals >= SAFE * (1 + np.einsum("...i->...", doubts))
-        return self.scores + np.log(np.where(trusted, totals, np.nan))
+    def of(self, which: int | slice) -> list[Array]:
+        return [array[which] for array in self]
 
 
-@loop(writes="alphas ends moves weights")
+@loop(writes="alphas firsts moves weights")
 def scaled_backward(
     a_transposed: Array,
+    ending: Array,
     b: Array,
     y: Array,
     bounds: Array,
     scores: Array,
     scales: Array,
     alphas: Array,
-    ends: Array,
+    firsts: Array,
     moves: Array,
     weights: Array,
 ) -> None:
     """Go back over each sequence whose score is not NaN, turning its α into γ.
 
-    `ends[s]` enters as the stop factors and leaves as γ(1). Unless they are empty, `moves` gains
+    `firsts[s]` becomes γ(1). Unless they are empty, `moves` gains
     Σ_t ξ_ij(t) / a_ij, and γ(t) is added to `weights[y[t]]` instead of replacing α.
     """
     count_moves, count_emissions = len(moves) > 0, len(weights) > 0
-    a_transposed, b, alphas, ends, moves, weights = as_rows((a_transposed, b, alphas, ends, moves, weights))
+    a_transposed, ending, b = as_rows((a_transposed, ending, b))
+    alphas, firsts, moves, weights = as_rows((alphas, firsts, moves, weights))
     for s in range(len(scores)):
         if math.isnan(scores[s]):
             continue
         first, last = bounds[s], bounds[s + 1] - 1
-        beta = ends[s] / total(alphas[last] * ends[s])
+        beta = ending[0] / total(alphas[last] * ending[0])
         gamma = beta
         for t in range(last, first - 1, -1):
             gamma = alphas[t] * beta
@@ -142,4 +148,4 @@ def scaled_backward(
                 # ξ_ij(t-1) = α_i(t-1) · a_ij · b_j(y_t) · β_j(t)
                 if count_moves:
                     add_outer(moves, alphas[t - 1], ahead)
-        ends[s] = gamma
+        firsts[s] = gamma

@@ -61,15 +61,13 @@ def _both_passes(model: HMM, data: Batch, moves: Array, weights: Array) -> tuple
     levels, rows = data.tabulated
     b, log_factors = model.emission.factors(levels)
     front, table, scales = Front.at_start(model.start, (S, N)), np.empty((T, N)), np.empty(T)
-    scaled_forward.sized(T, N)(
-        aligned(model.transition), b, log_factors, rows, data.bounds, *front, table, scales
-    )
-    scores, ends = front.log_likelihoods(model.stop), np.full((S, N), model.ending)
-    lasts = front.lasts * ends
+    a, a_transposed, ending = aligned(model.transition), aligned(model.transition.T), model.ending[None]
+    scaled_forward.sized(T, N)(a, ending, b, log_factors, rows, data.bounds, *front, table, scales)
+    firsts = front.priors  # They have been used, so their room is free.
     scaled_backward.sized(T, N)(
-        aligned(model.transition.T), b, rows, data.bounds, scores, scales, table, ends, moves, weights
+        a_transposed, ending, b, rows, data.bounds, front.scores, scales, table, firsts, moves, weights
     )
-    return scores, ends, lasts, table
+    return front.scores, firsts, front.lasts, table
 
 
 def _untrusted(model: HMM, data: Batch, scores: Array) -> Iterator[tuple[int, Forward, Backward]]:
@@ -112,7 +110,6 @@ def expectations(model: HMM, data: Batch) -> Expectations:
         block = max(1, BLOCK // max(N, int(arrows.sum())))
         for t in range(0, len(gamma) - 1, block):
             moves[arrows] += xi_on_arrows(forward, backward, t, min(t + block, len(gamma) - 1)).sum(axis=0)
-    lasts /= np.add.reduce(lasts, axis=1, keepdims=True)
     return Expectations(
         float(np.add.reduce(scores)), np.add.reduce(firsts), moves, np.add.reduce(lasts), weights
     )

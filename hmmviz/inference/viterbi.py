@@ -20,7 +20,16 @@ from hmmviz.model import HMM
 from hmmviz.model.arrays import Array, exp, log, read_only
 from hmmviz.model.checks import MAX_CELLS, check_size
 from hmmviz.model.loops.kernel import loop
-from hmmviz.model.loops.rows import aligned, as_rows, first_to_reach, largest, max_plus, tied_with
+from hmmviz.model.loops.rows import (
+    aligned,
+    as_rows,
+    first_tied,
+    first_to_reach,
+    largest,
+    max_plus,
+    smallest,
+    tied_with,
+)
 from hmmviz.model.sequences import Batch, abridged
 
 DRIFT = 100.0  # δ is brought back to 0 when it strays this far, so that ties keep their digits.
@@ -66,11 +75,13 @@ def max_product(
         priors[s], lasts[s], scores[s] = prior, delta, offset
 
 
-@loop(writes="path")
-def trace_back(pointers: Array, last_states: Array, bounds: Array, path: Array) -> None:
-    """Follow the pointers from each sequence's last state to its first."""
-    for s in range(len(last_states)):
-        state = path[bounds[s + 1] - 1] = last_states[s]
+@loop(writes="scores path")
+def trace_back(pointers: Array, lasts: Array, bounds: Array, scores: Array, path: Array) -> None:
+    """Add each sequence's best last δ to its score, and follow the pointers from there to its first state."""
+    (rows,) = as_rows((lasts,))
+    for s in range(len(scores)):
+        scores[s] += largest(rows[s])
+        state = path[bounds[s + 1] - 1] = first_tied(rows[s])
         for t in range(bounds[s + 1] - 2, bounds[s] - 1, -1):
             state = path[t] = pointers[t, state]
 
@@ -109,12 +120,10 @@ def best_paths(model: HMM, data: Batch) -> tuple[Array, Array]:
         advance(log_a, *evidence, priors[s], lasts[s], scores[s], pointers[block.steps], NO_ROWS, NO_SCALES)
     if model.stop is not None:
         lasts += log(model.stop)
-    scores += lasts.max(axis=1)
-    if scores.min() == -math.inf:
-        raise impossible(model, data, int(scores.argmin()))
     path = np.empty(T, dtype=np.int64)
-    # This loop has no rows, so it is compiled once for each size of pointer, whatever N is.
-    trace_back.sized(T / 4, pointers.itemsize)(pointers, ties(lasts).argmax(axis=1), data.bounds, path)
+    trace_back.sized(T / 4, N)(pointers, lasts, data.bounds, scores, path)
+    if smallest(scores) == -math.inf:
+        raise impossible(model, data, int(scores.argmin()))
     return read_only(path), read_only(scores)
 
 

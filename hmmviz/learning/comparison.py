@@ -21,8 +21,6 @@ class Score(NamedTuple):
     aic: float
     bic: float
     held_out: float | None
-    collapsed: bool
-    """Whether every run collapsed, so that these scores are too good to be true."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,26 +42,29 @@ class Comparison:
                 selection.aic(run.model, *run.sequences),
                 selection.bic(run.model, *run.sequences),
                 selection.held_out(run.model, *self.held_out) if self.held_out else None,
-                run.collapsed,
             )
             for n_states, run in runs.items()
         )
 
     @property
+    def collapsed(self) -> tuple[int, ...]:
+        """The numbers of states at which every run collapsed, so that the scores are too good to be true."""
+        return tuple(n_states for n_states, fit in self.fits.items() if fit.best.collapsed)
+
+    @property
     def n_states(self) -> int:
         """The number of states with the lowest BIC. A collapsed fit is chosen only if all are."""
-        return min(self.scores, key=lambda score: (score.collapsed, score.bic)).n_states
+        return min(self.scores, key=lambda score: (score.n_states in self.collapsed, score.bic)).n_states
 
     def __repr__(self) -> str:
         lines = [
             "states  parameters  log-likelihood         AIC         BIC"
             + "    held out" * bool(self.held_out)
         ]
-        for n, size, fit, aic, bic, unseen, collapsed in self.scores:
+        for n, size, fit, aic, bic, unseen in self.scores:
             extra = "" if unseen is None else f"{unseen:12.4f}"
-            lines.append(
-                f"{n:6}{size:12}{fit:16.2f}{aic:12.2f}{bic:12.2f}{extra}" + "  collapsed" * collapsed
-            )
+            extra += "  collapsed" * (n in self.collapsed)
+            lines.append(f"{n:6}{size:12}{fit:16.2f}{aic:12.2f}{bic:12.2f}{extra}")
         return "\n".join(lines)
 
 

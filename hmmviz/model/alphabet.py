@@ -37,8 +37,9 @@ class Alphabet:
         if isinstance(y, np.ndarray):
             y = y.tolist()
         if len(y) >= LONG and self.gap < sys.maxunicode:
-            with suppress(KeyError, TypeError):  # Joining characters is the quickest way out of a tuple.
-                return _code_points("".join(itemgetter(*y)(self._as_characters)))
+            for characters in self._as_characters:
+                with suppress(KeyError, TypeError):  # Joining characters is the quickest way out of a tuple.
+                    return _code_points("".join(itemgetter(*y)(characters)))
         return np.array([self._code(y, t) for t in range(len(y))], dtype=np.uint32)
 
     def decode(self, codes: Array) -> list[Any]:
@@ -49,8 +50,10 @@ class Alphabet:
         return np.fromiter((*self.labels, None), dtype=object)
 
     @cached_property
-    def _as_characters(self) -> dict[Any, str]:
-        return {label: chr(code) for label, code in self.codes.items()}
+    def _as_characters(self) -> tuple[dict[Any, str], ...]:
+        """Without the gaps and then with them, since a dict is quicker if all its keys are text."""
+        known = {label: chr(code) for code, label in enumerate(self.labels)}
+        return known, dict.fromkeys((None, "", np.nan), chr(self.gap)) | known
 
     @cached_property
     def _counts_from_zero(self) -> bool:

@@ -10,6 +10,8 @@ Array: TypeAlias = NDArray[Any]
 EMPTY = 1e-100
 """An expected count at or below this is no evidence at all."""
 
+LOWEST = -1e308  # Subtracted in place of -inf, which would turn a row of impossible states into NaN.
+
 
 def read_only(array: Array) -> Array:
     """The same array, locked against writing."""

@@ -1,5 +1,6 @@
 """Emissions that are measurements."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
@@ -19,11 +20,13 @@ FEW = 10  # Expected observations.
 def log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
     """log b_i(y_t) = Σ_d [log peak_di - (y_td - μ_di)² / 2σ²_di], over the dimensions that are not NaN."""
     means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
-    for d in range(y.shape[1]):
-        for t in all_at_once(len(y)):
+    for t in all_at_once(len(y)):
+        z = (spread(y[t, 0]) - means[0]) * sharpness[0]
+        density = where(z == z, log_peaks[0] - z * z, 0.0)
+        for d in range(1, y.shape[1]):
             z = (spread(y[t, d]) - means[d]) * sharpness[d]
-            term = where(z == z, log_peaks[d] - z * z, 0.0)
-            table[t] = table[t] + term if d else term
+            density = density + where(z == z, log_peaks[d] - z * z, 0.0)
+        table[t] = density
 
 
 @loop(writes="sums")
@@ -69,9 +72,9 @@ class Gaussian(Emission):
         return self.means.shape[1] if self.means.ndim == 2 else None
 
     def log_likelihoods(self, values: Array) -> Array:
-        means, variances = _columns(self.means).T.copy(), _columns(self.variances).T.copy()
+        means, variances = _by_dimension(self.means), _by_dimension(self.variances)
         y, table = np.ascontiguousarray(_columns(values), dtype=float), np.empty((len(values), self.n_states))
-        sharpness, log_peaks = np.sqrt(0.5 / variances), -0.5 * (np.log(variances) + np.log(2 * np.pi))
+        sharpness, log_peaks = np.sqrt(0.5 / variances), -0.5 * (np.log(variances) + math.log(2 * math.pi))
         log_densities.at_once(y.size, self.n_states)(y, means, sharpness, log_peaks, table)
         return table
 
@@ -90,8 +93,8 @@ class Gaussian(Emission):
         `weights` = Σ γ, `sums` = Σ γ y, and `squares` = Σ γ (y - ȳ)², where ȳ = sums / weights.
         """
         y, N = _columns(values), self.n_states
-        add_up, block = moments.sized(y.size, N), max(1, BLOCK // N)
-        centres = _columns(self.means).T.copy()
+        add_up, block = moments.sized(y.size, N), max(1, BLOCK // (N + y.shape[1]))
+        centres = _by_dimension(self.means)
         for _ in range(3):
             sums = np.zeros((3 * len(centres), N))
             for t in range(0, len(y), block):
@@ -127,16 +130,19 @@ class Gaussian(Emission):
     def _floor(self, statistics: Mapping[str, Array]) -> Array:
         """The least variance for each dimension. Constant data has no scale, so its variances stay put."""
         weights = np.maximum(statistics["weights"], EMPTY)
-        mean = statistics["sums"].sum(axis=0) / weights.sum(axis=0)
+        total = np.add.reduce(weights)
+        mean = np.add.reduce(statistics["sums"]) / total
         between = np.where(weights > EMPTY, weights * (statistics["sums"] / weights - mean) ** 2, 0)
-        variance = (statistics["squares"] + between).sum(axis=0) / weights.sum(axis=0)
+        variance = np.add.reduce(statistics["squares"] + between) / total
         return np.where(variance > (1e-15 * mean) ** 2, self.variance_floor * variance, np.inf)
 
     def _held(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
         """Which variances the floor holds up."""
-        floor = np.minimum(self._floor(statistics), self.variances)
-        held = (self.variances <= floor) & (statistics["squares"] < floor * statistics["weights"])
-        return held & (statistics["weights"] > EMPTY) & ~frozen.get("variances", np.False_)
+        held = statistics["squares"] / np.maximum(statistics["weights"], EMPTY) < self.variances
+        if held.any():
+            held &= (self.variances <= self._floor(statistics)) & (statistics["weights"] > EMPTY)
+            held &= ~frozen.get("variances", np.False_)
+        return held
 
     def at_floor(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
         return np.logical_or.reduce(_columns(self._held(statistics, frozen)), axis=1)
@@ -178,3 +184,8 @@ class Gaussian(Emission):
 def _columns(array: Array) -> Array:
     """The array with one column a dimension, even if there is only one."""
     return array if array.ndim == 2 else array[:, None]
+
+
+def _by_dimension(parameters: Array) -> Array:
+    """A row of N states for each dimension."""
+    return parameters.T.copy() if parameters.ndim == 2 else parameters[None]

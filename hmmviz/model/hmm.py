@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from hmmviz.model import checks
-from hmmviz.model.arrays import Array, Immutable
+from hmmviz.model.arrays import Array, Immutable, read_only
 from hmmviz.model.categorical import Categorical
 from hmmviz.model.emission import Emission, brief
 from hmmviz.model.sequences import abridged
@@ -66,10 +67,10 @@ class HMM(Immutable):
         N = self.n_states
         return N - 1 + N * (N - 1 if self.stop is None else N) + self.emission.n_parameters
 
-    @property
+    @cached_property
     def ending(self) -> Array:
         """The factor for ending in each state: `stop`, or ones."""
-        return np.ones(self.n_states) if self.stop is None else self.stop
+        return read_only(np.ones(self.n_states)) if self.stop is None else self.stop
 
     @property
     def exits(self) -> Array:

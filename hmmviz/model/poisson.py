@@ -9,10 +9,33 @@ import numpy as np
 from hmmviz.model import checks
 from hmmviz.model.arrays import EMPTY, Array, log
 from hmmviz.model.emission import Emission
+from hmmviz.model.loops.kernel import loop
+from hmmviz.model.loops.rows import all_at_once, as_rows, spread, where
 from hmmviz.model.sequences import as_numbers, reject
 
 GAP = -1
 LARGEST = 2**53  # Beyond this, floats skip whole numbers.
+LOG_FACTORIALS = np.array([math.lgamma(y + 1) for y in range(512)])
+
+
+@loop(writes="table")
+def log_masses(y: Array, log_y: Array, log_peaks: Array, per_state: Array, table: Array) -> None:
+    """log b_i(y) = log peak(y) + y log(λ_i / y) - (λ_i - y), for counts too large for the plain formula.
+
+    `per_state` holds λ and log λ. Where λ is near y, the last two terms nearly cancel. There
+    log(λ / y) = 2 (u + u³/3 + u⁵/5 + ...) with u = (λ - y) / (λ + y), and they cancel on paper instead.
+    """
+    per_state, table = as_rows((per_state, table))
+    for t in all_at_once(len(y)):
+        count = spread(y[t])
+        excess = per_state[0] - count
+        u = excess / (per_state[0] + count)
+        v = u * u
+        tail = 1 / 11 + v * (1 / 13 + v * (1 / 15 + v * (1 / 17)))
+        series = 1 / 3 + v * (1 / 5 + v * (1 / 7 + v * (1 / 9 + v * tail)))
+        near = u * (2.0 * count * v * series - excess)
+        far = count * (per_state[1] - spread(log_y[t])) - excess
+        table[t] = where(v > 0.01, far, near) + spread(log_peaks[t])
 
 
 class Poisson(Emission):
@@ -50,12 +73,23 @@ class Poisson(Emission):
         return np.arange(low, high + 1), (values - low if low else values).astype(np.uint32)
 
     def log_likelihoods(self, values: Array) -> Array:
-        # y log λ - λ - log y!, grouped so that no two large terms cancel when the counts are large.
-        y = np.maximum(values, 1.0)[:, None]
-        excess = (self.rates - y) / y
-        with np.errstate(divide="ignore"):
-            log_ratio = np.where(np.abs(excess) < 0.5, np.log1p(excess), log(self.rates) - np.log(y))
-        return np.where(values[:, None] == 0, -self.rates, y * (log_ratio - excess) + _log_peak(y))
+        """y log λ - λ - log y!"""
+        log_rates = log(self.rates)
+        if values.max(initial=0) < len(LOG_FACTORIALS):
+            table = np.zeros((len(values), self.n_states))
+            np.multiply(values[:, None], log_rates, out=table, where=values[:, None] > 0)
+            return table - self.rates - LOG_FACTORIALS[values.astype(np.int64), None]
+        y, table = np.maximum(values, 1.0), np.empty((len(values), self.n_states))
+        log_y = np.log(y)
+        per_state = np.array([self.rates, log_rates])
+        log_masses.at_once(*table.shape)(y, log_y, _log_peak(y, log_y), per_state, table)
+        table[(values == 0).nonzero()[0]] = -self.rates
+        return table
+
+    def log_table(self, values: Array) -> Array:
+        table = self.log_likelihoods(values)
+        table[(values == GAP).nonzero()[0]] = 0
+        return table
 
     def draw(self, states: Array, uniforms: Array, rng: np.random.Generator) -> Array:
         return rng.poisson(self.rates[states])
@@ -90,10 +124,11 @@ class Poisson(Emission):
         return self._with(rates=rng.choice(values, n_states) + rng.uniform(0.1, 1, n_states))
 
 
-_SMALL_PEAKS = np.array([0.0] + [y * math.log(y) - y - math.lgamma(y + 1) for y in range(1, 101)])
-
-
-def _log_peak(y: Array) -> Array:
+def _log_peak(y: Array, log_y: Array) -> Array:
     """log P(y) when the rate is y itself. Past 100, Stirling's series gives every digit."""
-    stirling = -0.5 * np.log(2 * np.pi * y) - (1 / 12 - (1 / 360 - 1 / 1260 / y**2) / y**2) / y
-    return np.where(y > 100, stirling, _SMALL_PEAKS.take(y.astype(np.int64), mode="clip"))
+    inverse = 1 / y
+    square = inverse * inverse
+    peaks = -0.5 * (log_y + math.log(2 * math.pi)) - (1 / 12 - (1 / 360 - square / 1260) * square) * inverse
+    few = (y <= 100).nonzero()[0]
+    peaks[few] = y[few] * (log_y[few] - 1) - LOG_FACTORIALS[y[few].astype(np.int64)]
+    return peaks

@@ -169,15 +169,18 @@ def test_sequences_that_straddle_blocks(family):
 
 
 def test_our_exp_is_good_to_the_last_places(both_ways):
-    x = np.concatenate([-np.random.default_rng(0).uniform(0, 707, 20_000), [0, -1e-300, -math.inf]])
+    x = np.concatenate([[0, -1e-300, -math.inf], -np.random.default_rng(0).uniform(0, 707, 20_000)])
     assert_allclose(scaled(np.column_stack([x, np.zeros(len(x))]))[0][:, 0], np.exp(x), rtol=4.5e-16)
 
 
-@pytest.mark.parametrize(("count", "rate"), [(3, 1e-300), (100, 90.5), (101, 90.5), (5000, 5010.0), (1, 1e9)])
-def test_poisson_keeps_its_digits(count, rate):
-    exact = count * Decimal(rate).ln() - Decimal(rate) - Decimal(math.factorial(count)).ln()
-    model = hv.HMM(start=[1], transition=[[1]], emission=hv.Poisson([rate]))
-    assert hv.log_likelihood(model, [count]) == pytest.approx(float(exact), rel=1e-13)
+@pytest.mark.parametrize("count", [0, 1, 3, 100, 101, 511, 512, 5000])
+@pytest.mark.parametrize("largest", [0, 10**6])  # One large count changes the formula for all.
+def test_poisson_keeps_its_digits(both_ways, count, largest):
+    rates = [1e-300, 1e9, *(max(count, 1) * np.array([0.5, 0.81, 0.82, 0.999, 1, 1.22, 1.23]))]
+    log_factorial = Decimal(math.factorial(count)).ln()
+    exact = [float(count * Decimal(rate).ln() - Decimal(rate) - log_factorial) for rate in rates]
+    table = hv.Poisson([0, *rates]).log_table(np.array([count, largest]))
+    assert_allclose(table[0], [-math.inf if count else 0, *exact], rtol=5e-13)
 
 
 @pytest.mark.parametrize("family", ["categorical", "poisson", "gaussian"])
@@ -209,9 +212,9 @@ def test_what_cannot_fit_is_refused_with_what_to_call():
 
 
 @pytest.mark.parametrize("repeats", [1, 30])  # A long sequence is tabulated by count, a short one by step.
-@pytest.mark.parametrize("least", [0, 7])
+@pytest.mark.parametrize("least", [0, 7, 600])
 def test_counts_with_gaps(both_ways, repeats, least):
-    model = random_hmm(np.random.default_rng(0), 3, "poisson")
+    model = random_hmm(np.random.default_rng(0), 3).replace(emission=hv.Poisson(least + np.array([1, 5, 11])))
     y = [None, least, least + 12, None, None, least + 3, None] * repeats
     check_against_logs(model, y)
     counts = np.array(y, dtype=float)

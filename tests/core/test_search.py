@@ -190,7 +190,7 @@ def test_a_number_of_states_that_only_collapses_is_not_chosen(constant_column):
     y = np.column_stack([y, np.ones(61)]) if constant_column else y
     comparison = hv.compare([1, 2], y, emission="gaussian", n=3)
     one, two = comparison.scores
-    assert two.collapsed and two.bic < one.bic and not one.collapsed and comparison.n_states == 1
+    assert comparison.collapsed == (2,) and two.bic < one.bic and comparison.n_states == 1
     assert repr(comparison).endswith("collapsed")
 
 

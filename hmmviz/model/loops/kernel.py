@@ -83,8 +83,11 @@ class Loop:
         return kernel
 
     def at_once(self, steps: int, width: int) -> Callable[..., Any]:
-        """`sized`, for a loop over `all_at_once`: numpy is quick at it, so only the cells count."""
-        return self.sized(steps * width / 8, width)
+        """`sized`, for a loop over `all_at_once`: numpy is quick at it, so only the cells count.
+
+        On long rows it is nearly as quick as machine code, so only time already spent is a reason to compile.
+        """
+        return self.sized(steps * width / 8 if width <= 128 else 0, width)
 
 
 def loop(writes: str) -> Callable[[Callable[..., Any]], Loop]:

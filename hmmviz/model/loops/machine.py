@@ -95,13 +95,27 @@ class _Emitter(Chunks):
         fixed, relative = self.repeat(DOUBLE(TIE)), self.repeat(DOUBLE(TIE / 100))
         return self.each(lambda x: b.fsub(x, b.fadd(fixed, b.fmul(relative, self._max(x, b.fneg(x))))), best)
 
+    def first_tied(self, row: Any) -> Any:
+        b, entries = self.builder, self._in_memory(row)
+        goal = b.extract_element(self.split(self.tied_with(self.largest(row)))[0], LANE(0))
+        found = cgutils.alloca_once_value(b, INDEX(0))
+        with cgutils.for_range(b, INDEX(self.width)) as counter:
+            i = b.sub(INDEX(self.width - 1), counter.index)
+            b.store(b.select(b.fcmp_ordered(">=", self._entry(entries, i), goal), i, b.load(found)), found)
+        return b.load(found)
+
     def where(self, mask: Any, yes: Any, no: Any) -> Any:
         return self.each(self.builder.select, mask, yes, no)
 
-    def power_of_two(self, k: Any) -> Any:
+    def power_of_two(self, exponents: Any) -> Any:
         # Adding 2^52 leaves the biased exponent in a float's last bits; the shift moves it to its field.
-        b = self.builder
-        return b.bitcast(b.shl(b.bitcast(b.fadd(k, DOUBLE(2.0**52 + 1023)), INDEX), INDEX(52)), DOUBLE)
+        b, bias, shift = self.builder, self.repeat(DOUBLE(2.0**52 + 1023)), self.repeat(INDEX(52))
+        return self.each(
+            lambda k: b.bitcast(b.shl(b.bitcast(b.fadd(k, bias), shift.type), shift), k.type), exponents
+        )
+
+    def at_least(self, row: Any, lowest: Any) -> Any:
+        return self.each(self._max, row, lowest)
 
     def spread(self, number: Any) -> Any:
         return self.join(self.split(number))
@@ -198,8 +212,9 @@ def _operations(width: int) -> dict[str, Any]:
         return result(arrays), emit
 
     results = {
-        Row(width): "dot log_dot max_plus first_to_reach tied_with where spread",
-        types.float64: "total log_total largest smallest power_of_two",
+        Row(width): "dot log_dot max_plus first_to_reach tied_with where at_least power_of_two spread",
+        types.float64: "total log_total largest smallest",
+        types.int64: "first_tied",
         types.none: "add_outer",
     }
     found = {name: operation(name, result) for result, names in results.items() for name in names.split()}

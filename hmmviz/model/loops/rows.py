@@ -57,6 +57,11 @@ def tied_with(best: Any) -> Any:
     return best - (TIE + TIE / 100 * abs(best))
 
 
+def first_tied(row: Array) -> Any:
+    """The lowest index whose log score ties with the best."""
+    return (row >= tied_with(largest(row))).argmax()
+
+
 def add_outer(table: Array, left: Array, right: Array) -> None:
     """Add left_i · right_j to each table_ij."""
     table += left[:, None] * right
@@ -82,7 +87,11 @@ def where(condition: Any, yes: Any, no: Any) -> Any:
     return np.where(condition, yes, no)
 
 
-def power_of_two(k: Any) -> Any:
+def at_least(row: Array, lowest: float) -> Array:
+    return np.maximum(row, lowest)
+
+
+def power_of_two(k: Array) -> Array:
     """2^k, for whole numbers k from -1022 to 1023. For k = -1023 it is 0."""
     return np.ldexp(k > -1023, k.astype(np.int32), dtype=float)
 
