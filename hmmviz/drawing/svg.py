@@ -41,7 +41,8 @@ class _Renderer(RendererSVG):
 
 @lru_cache(maxsize=4096)
 def _measured(text: str, font: FontProperties) -> tuple[float, float, float]:
-    return text_to_path.get_text_width_height_descent(text, font, ismath=False)
+    known = "".join(each if fonts.has_glyph(each) else "M" for each in text)  # the browser draws the rest
+    return text_to_path.get_text_width_height_descent(known, font, ismath=False)
 
 
 def _written(figure: Figure) -> str:

@@ -54,6 +54,8 @@ class View:
     choices: ClassVar[Mapping[str, Sequence[str]]] = {}
     # Whether the player offers to find a sequence on which the decoders disagree.
     decodes: ClassVar[bool] = False
+    # Whether an editable view can show the textbook examples in place of its own model.
+    takes_examples: ClassVar[bool] = True
 
     def __init_subclass__(cls, draws: type | tuple[type, ...] = (), name: str = "") -> None:
         if name:

@@ -173,8 +173,9 @@ class Session:
                         typed.as_text(observations, self._model),
                     )
                 )
-            titles = {key: say(f"example.{key}") for key in examples.ALL}
-            before.append(Control("menu", "example", say("editor.example"), None, titles))
+            if view.takes_examples:
+                titles = {key: say(f"example.{key}") for key in examples.ALL}
+                before.append(Control("menu", "example", say("editor.example"), None, titles))
             if view.decodes and self._model.symbols is not None:
                 after.append(Control("button", "find", say("editor.find")))
         if view.editable or (self._history and not self._left):

@@ -177,3 +177,10 @@ def test_the_true_values_stand_beside_the_learnt_ones():
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         hv.plot(run("diary"), **options)
+
+
+def test_a_collapsed_optimum_is_not_said_to_lie_below_the_best():
+    search = hv.restarts(2, [4.0, 4, 4, 4, 0.1, -0.5, 0.7, 1.2], emission="gaussian", n=10)
+    player = hv.Player(search, step=-1)
+    assert search.optima[-1].best.collapsed
+    assert "collapsed onto a spike" in player.view.explain(player.step).sentence

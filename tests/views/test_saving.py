@@ -145,3 +145,9 @@ def test_computing_and_saving_a_model_import_no_drawing_or_compiler(tmp_path):
     assert (
         subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True).strip() == "set()"
     )
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_emoji_is_left_to_the_browser(tmp_path):
+    model = hv.HMM(states=["👩"], start=[1], transition=[[1]], emission=[[1]])
+    assert "👩" in hv.save(model, tmp_path / "emoji.svg").read_text("utf-8")

@@ -68,7 +68,9 @@ class ComparisonView(View, draws=Comparison, name="comparison"):
         return Step(
             say.join(sentence, say("comparison.choice", n=self.subject.n_states)),
             lines,
-            note=say("comparison.note"),
+            note=say(
+                "comparison.collapsed" if score.n_states in self.subject.collapsed else "comparison.note"
+            ),
         )
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
@@ -106,7 +108,8 @@ class ComparisonView(View, draws=Comparison, name="comparison"):
         chart.dots(counts, values, colour)
         for n in np.array(counts)[~np.isfinite(values)]:
             chart.canvas.text(chart.x(n), chart.y(chart.ylim[0]) - 10, "−∞", 13, colour)
-        best = int(np.argmax(values) if name == "held_out" else np.argmin(values))
+        misfit = -values if name == "held_out" else values
+        best = min(range(len(counts)), key=lambda k: (counts[k] in self.subject.collapsed, misfit[k]))
         if name != "log_likelihood" and np.isfinite(values[best]):
             x, y = chart.x(counts[best]), chart.y(values[best])
             chart.canvas.circle(x, y, 9, edge=colour, weight=2)

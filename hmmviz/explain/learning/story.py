@@ -113,9 +113,10 @@ def explain_optimum(found: Restarts, place: int, swapped: int, say: Voice) -> St
     """One of the places where restarts end. `swapped` of its runs have the states in another order."""
     optimum, count = found.optima[place], f"{len(found.runs):,}"
     best, behind = optimum.best, found.best.objectives[-1] - optimum.best.objectives[-1]
+    standing = "collapsed" if best.collapsed else "worse" if place else "best"
     sentence = say.join(
         say(
-            "em.optima.worse" if place else "em.optima.best",
+            f"em.optima.{standing}",
             n=f"{len(optimum):,}",
             count=count,
             behind=number(behind, 3),

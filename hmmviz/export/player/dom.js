@@ -74,7 +74,7 @@ function textBox(label, commit, attributes = {}) {
 function useFont(base64, earlier = null) {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
   const face = base64 ? new FontFace("hmmviz CJK", bytes) : null;
-  if (face) document.fonts.add(face);
   if (earlier) document.fonts.delete(earlier);
+  if (face) document.fonts.add(face);
   return face;
 }
