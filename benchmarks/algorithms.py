@@ -2,7 +2,7 @@
 
 python benchmarks/algorithms.py              everything, in about four minutes
 python benchmarks/algorithms.py gaussian     only the rows whose name holds this text
-python benchmarks/algorithms.py scale        or "textbook": the two tables that have no peer
+python benchmarks/algorithms.py scale        or "textbook" or "start": the tables that have no peer
 """
 
 import argparse
@@ -10,6 +10,9 @@ import math
 import os
 import platform
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 import tracemalloc
 from functools import partial
@@ -22,30 +25,40 @@ from hmmviz.learning import Parameter, Slice
 
 JOBS = ["likelihood", "Viterbi", "posteriors", "EM iteration"]
 SHAPES = [(2, 10_000), (2, 1_000_000), (4, 1_000_000), (7, 50_000), (16, 100_000), (64, 20_000)]
-CASES = [  # What is observed, states, steps, sequences, symbols.
+CASES = [  # What is observed, states, steps, sequences, and symbols or dimensions.
     *[(kind, N, T, 1, 8) for kind in ("integers", "poisson", "gaussian") for N, T in SHAPES],
-    ("gaussian 13-D", 8, 50_000, 1, 0),
+    ("large counts", 4, 50_000, 1, 0),
+    ("gaussian far apart", 16, 50_000, 1, 0),
+    ("gaussian left to right", 32, 30_000, 1, 0),
+    ("gaussian vectors", 8, 50_000, 1, 13),
+    ("gaussian vectors", 5, 20_000, 1, 39),
     ("string", 2, 50_000, 1, 4),
     ("names", 2, 50_000, 1, 8),
     ("names", 16, 100_000, 1, 8),
     ("integers", 17, 20, 2_000, 5_000),
     ("names", 17, 20, 2_000, 5_000),
+    ("gaussian", 5, 50, 400, 0),
 ]
 
 
 def problem(kind, N, T, S=1, K=8):
-    """A random dense model, and S sequences of T steps drawn from it."""
+    """A random model, and S sequences of T steps drawn from it."""
     rng = np.random.default_rng([N, T])
     if kind == "poisson":
         emission = hv.Poisson(rng.uniform(1, 30, N))
+    elif kind == "large counts":
+        emission = hv.Poisson(np.geomspace(1e3, 3e5, N))
     elif kind.startswith("gaussian"):
-        shape = N if kind == "gaussian" else (N, 13)
-        emission = hv.Gaussian(rng.normal(0, 2, shape), rng.uniform(0.5, 2, shape))
+        shape, spread = (N, K) if "vectors" in kind else N, 25 if "far apart" in kind else 2
+        emission = hv.Gaussian(rng.normal(0, spread, shape), rng.uniform(0.5, 2, shape))
     else:
         symbols = {"string": "ACGT", "names": [f"word{k}" for k in range(K)]}.get(kind)
         emission = hv.Categorical(rng.dirichlet(np.ones(K), N), symbols)
     transition = (np.eye(N) + rng.dirichlet(np.ones(N), N)) / 2
     model = hv.HMM(start=rng.dirichlet(np.ones(N)), transition=transition, emission=emission)
+    if "left to right" in kind:
+        moves = np.eye(N) + np.eye(N, k=1) * N / T
+        model = model.replace(start=np.eye(N)[0], transition=moves / moves.sum(axis=1, keepdims=True))
     drawn = hv.sample(model, S * T, seed=0).observations
     # Names are split from a text, as a user's are, so that each is an object of its own.
     holder = {"string": "".join, "names": lambda y: " ".join(y).split()}.get(kind, np.array)
@@ -88,11 +101,12 @@ def header(*cells):
 
 
 def ms(seconds):
-    return f"{seconds * 1e3:.0f}" if seconds >= 0.01 else f"{seconds * 1e3:.2g}"
+    return f"{seconds * 1e3:.{0 if seconds >= 0.01 else 1 if seconds >= 0.001 else 2}f}"
 
 
 def name_of(kind, N, T, S, K):
-    return f"{kind}, {N} × {T:,}" + (f", {S:,} sequences, {K:,} symbols" if S > 1 else "")
+    size = f", {K} dimensions" if "vectors" in kind else f", {K:,} symbols" * (K > 8)
+    return f"{kind}, {N} × {T:,}" + f", {S:,} sequences" * (S > 1) + size
 
 
 def against_peers(cases):
@@ -112,12 +126,11 @@ def against_peers(cases):
                     disagreements.append(f"{peer} on {job} for {name_of(*case)}")
             ours, *peers = best_times(calls)
             ratios.append(min(peers) / ours)
-            verdict = f"**{ratios[-1]:.1f}×**" + " (misses 2×)" * (ratios[-1] < 2)
+            verdict = f"**{math.floor(ratios[-1] * 10) / 10}×**" + " (misses 2×)" * (ratios[-1] < 2)
             cells.append(f"{verdict} {ms(ours)} / {ms(min(peers))} {'hd'[np.argmin(peers)]}")
         row(name_of(*case), *cells)
-    print(
-        f"\nGeometric mean {statistics.geometric_mean(ratios):.1f}×, lowest {min(ratios):.1f}×, of {len(ratios)} cells."
-    )
+    mean, misses = statistics.geometric_mean(ratios), sum(ratio < 2 for ratio in ratios)
+    print(f"\nGeometric mean {mean:.1f}×, lowest {min(ratios):.1f}×; {misses} of {len(ratios)} miss 2×.")
     if disagreements:
         raise SystemExit("Answers differ: " + "; ".join(disagreements))
     print("Both peers' answers agree with ours in every cell.")
@@ -169,6 +182,23 @@ def textbook():
         row(f"{name}, compiled", ms(*best_times([call])))
 
 
+def start():
+    header("a new Python, from launch to exit", "empty cache, s", "cached, s")
+    for name, call in {
+        "Baum-Welch on the ice-cream diary": "hv.baum_welch(*hv.examples.ice_cream())",
+        "likelihood, 300,000 rolls": "hv.log_likelihood(model, y * 1000)",
+        "10 updates, 300,000 rolls": "hv.baum_welch(model, y * 1000, max_iter=10, tol=None)",
+    }.items():
+        command = [sys.executable, "-c", f"import hmmviz as hv; model, y = hv.examples.casino(); {call}"]
+        seconds = []
+        with tempfile.TemporaryDirectory() as cache:
+            for _ in range(2):
+                began = time.perf_counter()
+                subprocess.run(command, env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True)
+                seconds.append(f"{time.perf_counter() - began:.1f}")
+        row(name, *seconds)
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -176,16 +206,15 @@ def main():
     parser.add_argument("only", nargs="?", default="")
     only = parser.parse_args().only
     cases = [case for case in CASES if only in name_of(*case)]
-    if not cases and only not in ("scale", "textbook"):
+    tables = [table for table in (start, textbook, scale) if only in ("", table.__name__)]
+    if not cases and not tables:
         parser.error(f"no row's name holds {only!r}")
     packages = ", ".join(
         f"{name} {version(name)}" for name in ("numpy", "numba", "hmmlearn", "dynamax", "jax")
     )
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {packages}")
-    if only in ("", "textbook"):  # First, while nothing is compiled.
-        textbook()
-    if only in ("", "scale"):
-        scale()
+    for table in tables:  # First, since `textbook` needs nothing to be compiled yet.
+        table()
     if cases:
         against_peers(cases)
 

@@ -13,7 +13,6 @@ from dynamax.hidden_markov_model import hmm_filter, hmm_posterior_mode, hmm_smoo
 from hmmlearn import hmm
 
 import hmmviz as hv
-from hmmviz.inference import smooth
 
 jax.config.update("jax_enable_x64", True)
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)
@@ -23,7 +22,7 @@ def hmmviz_jobs(model):
     return {
         "likelihood": lambda ys: hv.log_likelihood(model, *ys),
         "Viterbi": lambda ys: (hv.viterbi if len(ys) == 1 else hv.decode)(model, *ys).indices,
-        "posteriors": lambda ys: (hv.posterior if len(ys) == 1 else smooth)(model, *ys).gamma,
+        "posteriors": lambda ys: (hv.posterior if len(ys) == 1 else hv.smooth)(model, *ys).gamma,
         "EM iteration": lambda ys: hv.baum_welch(model, *ys, max_iter=1).model.transition,
     }
 

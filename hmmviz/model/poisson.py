@@ -19,10 +19,11 @@ LOG_FACTORIALS = np.array([math.lgamma(y + 1) for y in range(512)])
 
 
 @loop(writes="table")
-def log_masses(y: Array, log_y: Array, log_peaks: Array, per_state: Array, table: Array) -> None:
+def log_masses(y: Array, log_y: Array, per_state: Array, table: Array) -> None:
     """log b_i(y) = log peak(y) + y log(λ_i / y) - (λ_i - y), for counts too large for the plain formula.
 
-    `per_state` holds λ and log λ. Where λ is near y, the last two terms nearly cancel. There
+    The peak is P(y) at the rate y, from Stirling's series. `per_state` holds λ and log λ.
+    Where λ is near y, the last two terms nearly cancel. There
     log(λ / y) = 2 (u + u³/3 + u⁵/5 + ...) with u = (λ - y) / (λ + y), and they cancel on paper instead.
     """
     per_state, table = as_rows((per_state, table))
@@ -35,7 +36,9 @@ def log_masses(y: Array, log_y: Array, log_peaks: Array, per_state: Array, table
         series = 1 / 3 + v * (1 / 5 + v * (1 / 7 + v * (1 / 9 + v * tail)))
         near = u * (2.0 * count * v * series - excess)
         far = count * (per_state[1] - spread(log_y[t])) - excess
-        table[t] = where(v > 0.01, far, near) + spread(log_peaks[t])
+        w = 1 / y[t]
+        log_peak = -0.5 * (log_y[t] + math.log(2 * math.pi)) - w * (1 / 12 - w * w * (1 / 360))
+        table[t] = where(v > 0.01, far, near) + spread(log_peak)
 
 
 class Poisson(Emission):
@@ -74,16 +77,14 @@ class Poisson(Emission):
 
     def log_likelihoods(self, values: Array) -> Array:
         """y log λ - λ - log y!"""
-        log_rates = log(self.rates)
         if values.max(initial=0) < len(LOG_FACTORIALS):
             table = np.zeros((len(values), self.n_states))
-            np.multiply(values[:, None], log_rates, out=table, where=values[:, None] > 0)
+            np.multiply(values[:, None], log(self.rates), out=table, where=values[:, None] > 0)
             return table - self.rates - LOG_FACTORIALS[values.astype(np.int64), None]
         y, table = np.maximum(values, 1.0), np.empty((len(values), self.n_states))
-        log_y = np.log(y)
-        per_state = np.array([self.rates, log_rates])
-        log_masses.at_once(*table.shape)(y, log_y, _log_peak(y, log_y), per_state, table)
-        table[(values == 0).nonzero()[0]] = -self.rates
+        log_masses.at_once(*table.shape)(y, np.log(y), np.array([self.rates, log(self.rates)]), table)
+        small = (values < len(LOG_FACTORIALS)).nonzero()[0]
+        table[small] = Poisson.log_likelihoods(self, values[small])
         return table
 
     def log_table(self, values: Array) -> Array:
@@ -122,13 +123,3 @@ class Poisson(Emission):
     def random(self, n_states: int, values: Array, rng: np.random.Generator) -> Self:
         """Rates near observed counts."""
         return self._with(rates=rng.choice(values, n_states) + rng.uniform(0.1, 1, n_states))
-
-
-def _log_peak(y: Array, log_y: Array) -> Array:
-    """log P(y) when the rate is y itself. Past 100, Stirling's series gives every digit."""
-    inverse = 1 / y
-    square = inverse * inverse
-    peaks = -0.5 * (log_y + math.log(2 * math.pi)) - (1 / 12 - (1 / 360 - square / 1260) * square) * inverse
-    few = (y <= 100).nonzero()[0]
-    peaks[few] = y[few] * (log_y[few] - 1) - LOG_FACTORIALS[y[few].astype(np.int64)]
-    return peaks

@@ -174,7 +174,7 @@ def test_our_exp_is_good_to_the_last_places(both_ways):
 
 
 @pytest.mark.parametrize("count", [0, 1, 3, 100, 101, 511, 512, 5000])
-@pytest.mark.parametrize("largest", [0, 10**6])  # One large count changes the formula for all.
+@pytest.mark.parametrize("largest", [0, 10**6])  # Small counts alone, and beside a large one.
 def test_poisson_keeps_its_digits(both_ways, count, largest):
     rates = [1e-300, 1e9, *(max(count, 1) * np.array([0.5, 0.81, 0.82, 0.999, 1, 1.22, 1.23]))]
     log_factorial = Decimal(math.factorial(count)).ln()
