@@ -98,7 +98,7 @@ def explain_row(model: HMM, part: Distribution, say: Voice) -> Step:
     if (rest := np.delete(values, shown).sum()) > 0:
         symbols.append("…")
         numbers.append(num(number(rest), "muted"))
-    working = ["=", joined("+", numbers)] * (len(numbers) > 1)
+    working: list[Part] = ["=", joined("+", numbers)] * (len(numbers) > 1)
     lines = joined("+", symbols), row(*working, "=", num("1", "result"))
     return Step(say(f"model.{part.table}", state=state), lines, part.entries(model))
 
