@@ -20,7 +20,7 @@ class Backward(Result):
 
     @cached_property
     def _tables(self) -> tuple[Array, Array]:
-        log_b, log_a = self.log_emissions, log(self.model.transition)
+        log_b, log_a = self.log_emissions, self.model.log_transition
         log_beta, log_scales = np.empty(log_b.shape), np.zeros(self.length)
         log_beta[-1] = log(self.model.ending)
         log_backward.sized(*log_b.shape)(log_a.T.copy(), log_b, log_beta, log_scales)
@@ -44,7 +44,7 @@ class Backward(Result):
     @cached_property
     def log_likelihood(self) -> float:
         """log P(y) = log Σ_i π_i b_i(y_1) β_i(1)."""
-        return float(np.logaddexp.reduce(log(self.model.start) + self.log_emissions[0] + self.log_beta[0]))
+        return float(np.logaddexp.reduce(self.model.log_start + self.log_emissions[0] + self.log_beta[0]))
 
     def __repr__(self) -> str:
         return self._summary(f"log-likelihood {self.log_likelihood:.6g}")

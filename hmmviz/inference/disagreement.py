@@ -72,11 +72,11 @@ def disagreement(model: HMM, max_length: int = 12, *, all_three: bool = False) -
 def _decode_all(model: HMM, codes: Array) -> list[tuple[Array, Array]]:
     """The three decoders on every column of `codes` at once. Tables are steps × states × sequences."""
     log_b = log(model.emission.probabilities)[:, codes].swapaxes(0, 1)
-    log_a = log(model.transition)[:, :, None]
+    log_a = model.log_transition[:, :, None]
     tables = []
     for combine in (np.maximum, np.logaddexp):  # Viterbi is forward with max in place of sum.
         before, after = np.empty(log_b.shape), np.empty(log_b.shape)
-        before[0], after[-1] = log(model.start)[:, None] + log_b[0], log(model.ending)[:, None]
+        before[0], after[-1] = model.log_start[:, None] + log_b[0], log(model.ending)[:, None]
         for t in range(1, len(codes)):
             before[t] = combine.reduce(before[t - 1][:, None] + log_a, axis=0) + log_b[t]
             after[-1 - t] = combine.reduce(log_a + log_b[-t] + after[-t], axis=1)

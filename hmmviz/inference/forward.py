@@ -39,7 +39,7 @@ class Forward(Result):
 
     @cached_property
     def _tables(self) -> tuple[Array, Array]:
-        return filter_in_logs(log(self.model.start), log(self.model.transition), self.log_emissions)
+        return filter_in_logs(log(self.model.start), self.model.log_transition, self.log_emissions)
 
     @property
     def log_filtered(self) -> Array:

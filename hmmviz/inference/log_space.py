@@ -53,7 +53,7 @@ def filter_in_logs(log_prior: Array, log_a: Array, log_b: Array) -> tuple[Array,
 
 def likelihood_in_logs(model: HMM, values: Array) -> tuple[float, int | None]:
     """log P(y) of one encoded sequence, a block at a time, and the step at which it became impossible."""
-    log_prior, log_a = log(model.start), log(model.transition)
+    log_prior, log_a = log(model.start), model.log_transition
     total, block = 0.0, max(1, BLOCK // model.n_states)
     for first in range(0, len(values), block):
         levels, rows = model.emission.tabulate(values[first : first + block])

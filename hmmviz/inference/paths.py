@@ -175,7 +175,7 @@ def paths(model: HMM, y: Any, k: int | None = None, *, end: int | None = None) -
         raise ValueError(f"end must be a state index below {model.n_states}, not {end}.")
     ending = model.ending if end is None else np.eye(model.n_states)[end]
     log_b = Result(model, data).log_emissions
-    trellis = Trellis(log(model.start), log(model.transition), log_b, log(ending))
+    trellis = Trellis(model.log_start, model.log_transition, log_b, log(ending))
     limit = max(1, min(MAX_PATHS, MAX_PATH_STEPS // len(log_b)))
     possible = trellis.count(enough=min(k or limit, limit))
     if not possible:
@@ -195,7 +195,7 @@ def paths(model: HMM, y: Any, k: int | None = None, *, end: int | None = None) -
 def joint_log_probability(result: Result, indices: Array) -> float:
     """log [π · b · a · b ⋯ a · b · stop] along one path."""
     model = result.model
-    moves = log(model.transition)[indices[:-1], indices[1:]].sum()
+    moves = model.log_transition[indices[:-1], indices[1:]].sum()
     emissions = result.log_emissions[np.arange(result.length), indices].sum()
     return float(log(model.start[indices[0]]) + moves + emissions + log(model.ending[indices[-1]]))
 

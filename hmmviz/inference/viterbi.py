@@ -21,7 +21,6 @@ from hmmviz.model.arrays import Array, exp, log, read_only
 from hmmviz.model.checks import MAX_CELLS, check_size
 from hmmviz.model.loops.kernel import loop
 from hmmviz.model.loops.rows import (
-    aligned,
     as_rows,
     first_tied,
     first_to_reach,
@@ -112,8 +111,8 @@ def fill_deltas(log_start: Array, log_a: Array, log_b: Array) -> Deltas:
 def best_paths(model: HMM, data: Batch) -> tuple[Array, Array]:
     """Each sequence's best path, end to end, and each one's log probability."""
     S, T, N = len(data), len(data.values), model.n_states
-    log_a, pointers = aligned(log(model.transition)), _empty_pointers(T, N)
-    priors, lasts, scores = np.full((S, N), log(model.start)), np.empty((S, N)), np.zeros(S)
+    log_a, pointers = model.log_transition, _empty_pointers(T, N)
+    priors, lasts, scores = np.full((S, N), model.log_start), np.empty((S, N)), np.zeros(S)
     advance = max_product.sized(T, N)
     for block in data.blocks(N):
         s, evidence = block.sequences, (model.emission.log_table(block.levels), block.rows, block.bounds)
@@ -146,7 +145,7 @@ class Viterbi(Result):
 
     @cached_property
     def _deltas(self) -> Deltas:
-        return fill_deltas(log(self.model.start), log(self.model.transition), self.log_emissions)
+        return fill_deltas(self.model.log_start, self.model.log_transition, self.log_emissions)
 
     @cached_property
     def log_delta(self) -> Array:

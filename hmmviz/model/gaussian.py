@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -21,11 +22,13 @@ def log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, ta
     """log b_i(y_t) = Σ_d [log peak_di - (y_td - μ_di)² / 2σ²_di], over the dimensions that are not NaN."""
     means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
     for t in all_at_once(len(y)):
-        z = (spread(y[t, 0]) - means[0]) * sharpness[0]
-        density = where(z == z, log_peaks[0] - z * z, 0.0)
+        x = spread(y[t, 0])
+        z = (x - means[0]) * sharpness[0]
+        density = where(x == x, log_peaks[0] - z * z, 0.0)
         for d in range(1, y.shape[1]):
-            z = (spread(y[t, d]) - means[d]) * sharpness[d]
-            density = density + where(z == z, log_peaks[d] - z * z, 0.0)
+            x = spread(y[t, d])
+            z = (x - means[d]) * sharpness[d]
+            density = density + where(x == x, log_peaks[d] - z * z, 0.0)
         table[t] = density
 
 
@@ -71,11 +74,21 @@ class Gaussian(Emission):
     def width(self) -> int | None:
         return self.means.shape[1] if self.means.ndim == 2 else None
 
+    @cached_property
+    def _constants(self) -> tuple[Array, Array, Array]:
+        """The means, sharpness and log peaks that `log_densities` reads."""
+        variances = _by_dimension(self.variances)
+        log_peaks = -0.5 * (np.log(variances) + math.log(2 * math.pi))
+        return _by_dimension(self.means), np.sqrt(0.5 / variances), log_peaks
+
+    def _with(self, **parameters: Any) -> Self:
+        new = super()._with(**parameters)
+        vars(new).pop("_constants", None)
+        return new
+
     def log_likelihoods(self, values: Array) -> Array:
-        means, variances = _by_dimension(self.means), _by_dimension(self.variances)
         y, table = np.ascontiguousarray(_columns(values), dtype=float), np.empty((len(values), self.n_states))
-        sharpness, log_peaks = np.sqrt(0.5 / variances), -0.5 * (np.log(variances) + math.log(2 * math.pi))
-        log_densities.at_once(y.size, self.n_states)(y, means, sharpness, log_peaks, table)
+        log_densities.at_once(y.size, self.n_states)(y, *self._constants, table)
         return table
 
     def log_table(self, values: Array) -> Array:

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from hmmviz.model import checks
-from hmmviz.model.arrays import Array, Immutable, read_only
+from hmmviz.model.arrays import Array, Immutable, log, read_only
 from hmmviz.model.categorical import Categorical
 from hmmviz.model.emission import Emission, brief
+from hmmviz.model.loops.rows import aligned
 from hmmviz.model.sequences import abridged
 
 
@@ -71,6 +72,14 @@ class HMM(Immutable):
     def ending(self) -> Array:
         """The factor for ending in each state: `stop`, or ones."""
         return read_only(np.ones(self.n_states)) if self.stop is None else self.stop
+
+    @cached_property
+    def log_start(self) -> Array:
+        return read_only(log(self.start))
+
+    @cached_property
+    def log_transition(self) -> Array:
+        return read_only(aligned(log(self.transition)))
 
     @property
     def exits(self) -> Array:
