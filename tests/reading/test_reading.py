@@ -6,7 +6,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import hmmviz as hv
@@ -226,6 +226,7 @@ NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
 
 
 @given(st.lists(st.tuples(LABELS, NUMBERS), min_size=1), st.sampled_from(",;\t"), st.sampled_from(".,"))
+@example([('x" ,z', 0.0)], ",", ".")
 def test_what_a_csv_writer_wrote_comes_back(rows, separator, decimal):
     text = io.StringIO()
     written = [(label, repr(value).replace(".", decimal)) for label, value in rows]

@@ -27,7 +27,7 @@ def split_rows(text: str, separator: str, name: str) -> Iterator[Row]:
             words = [line.strip(_BLANKS)] if separator == "\n" else line.split()
             yield number, list("".join(words)) if separator == "" else list(filter(None, words))
         return
-    text = re.sub(rf'"[ \u00a0]+(?=[{re.escape(separator)}\n]|$)', '"', text)
+    text = _unpadded(text, separator)
     lines = ("" if line.isspace() else line for line in io.StringIO(text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
@@ -40,6 +40,15 @@ def split_rows(text: str, separator: str, name: str) -> Iterator[Row]:
             f"{name}, line {number}: a quotation mark is left open, or a cell is too long ({error}). "
             'To write " in a cell, double it and put the cell in quotation marks.'
         ) from None
+
+
+def _unpadded(text: str, separator: str) -> str:
+    """Drop spaces after a closing quotation mark, which `csv` refuses. Those inside a cell stay."""
+    border = rf"{re.escape(separator)}\n"
+    padding = rf"[ \u00a0]+(?![^{border}])"
+    if not re.search(f'"{padding}', text):
+        return text
+    return re.sub(rf'(?<![^{border}])( *+"(?:[^"]++|"")*+")(?:{padding})?', r"\1", text)
 
 
 def table_separator(text: str, options: Options, default: str) -> str:
