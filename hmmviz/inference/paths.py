@@ -77,7 +77,7 @@ class Trellis:
             for t, detour in zip(
                 range(end - 1, first - 1, -1), detours[: end - first][::-1].tolist(), strict=True
             ):
-                if detour > worst:  # No second choice can enter the list, so each path takes its first.
+                if detour > worst + _slack(worst):  # No second choice can enter: each takes its first.
                     states = pointers[t - first][states]
                 else:
                     candidates = (losses[:, None] + extra[t - first][states]).ravel()
@@ -97,15 +97,18 @@ def _shortfalls(scores: Array) -> Array:
     return np.where(ties(scores), 0.0, np.where(scores > -np.inf, below, np.inf))
 
 
+def _slack(loss: Any) -> Any:
+    """How far another loss may lie from this one, and still tie with it."""
+    return TIE * (1 + loss / 100)
+
+
 def _ranked(losses: Array) -> Array:
     """Indices from least loss to most. Tied losses stay in their order, which is that of the tie rule."""
     order = np.argsort(losses, kind="stable")
     ranked = losses[order]
     group = np.zeros(len(order), dtype=np.int64)
     # Only Viterbi's own ties have a loss of exactly 0, and nothing may come before them.
-    group[1:] = (ranked[1:] - ranked[:-1] > TIE * (1 + ranked[1:] / 100)) | (
-        (ranked[:-1] == 0) & (ranked[1:] > 0)
-    )
+    group[1:] = (np.diff(ranked) > _slack(ranked[1:])) | ((ranked[:-1] == 0) & (ranked[1:] > 0))
     return order[np.lexsort((order, group.cumsum()))]
 
 

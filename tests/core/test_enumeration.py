@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 from core.oracle import cases, every_path, in_logs, log_emissions, random_hmm
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
@@ -54,6 +54,17 @@ def test_sums_over_paths(case):
 
 @settings(max_examples=150)
 @given(cases(), st.integers(1, 6))
+@example(  # the second and third paths tie, but for rounding
+    (
+        hv.HMM(
+            start=[0, 1, 0],
+            transition=[[0, 0, 1], [0, 2 / 3, 1 / 3], [0, 1, 0]],
+            emission=hv.Poisson([0, 0, 0]),
+        ),
+        [0] * 4,
+    ),
+    2,
+)
 def test_ranking_of_paths(case, k):
     model, y = case
     x, scores = every_path(model, y)
