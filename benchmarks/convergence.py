@@ -14,8 +14,8 @@ from hmmviz.drawing.view import view_of
 from hmmviz.export.frames import Camera
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from browser import chromium, jupyter, open_notebook, run_all
-from player import TIMER, median
+from browser import chromium, open_notebook, run_all
+from player import TIMER, course_server, median
 
 SETUP = """
 import itertools, hmmviz as hv
@@ -47,7 +47,7 @@ def main():
     views = [view_of(hv.forward(model, diary)), *(view_of(run, name) for name in VIEWS)]
     drawn = [drawing_time(view) for view in views]
     players = ["hv.show(hv.forward(model, diary))", *(f"hv.show(run, view={name!r})" for name in VIEWS)]
-    with tempfile.TemporaryDirectory() as folder, chromium() as tabs, jupyter(folder) as server:
+    with tempfile.TemporaryDirectory() as folder, chromium() as tabs, course_server(folder) as server:
         page = tabs.new_page()
         open_notebook(page, server, [SETUP, *players, *CELLS.values()])
         run_all(page)

@@ -20,8 +20,10 @@ def problem(n, length):
     return model, rng.integers(3, size=length)
 model, y = problem(3, 8)
 """
+LARGE = SETUP + "hv.show(hv.forward(*problem(20, 10_000)), step=100_000)"
 
 # The usual approach: pyplot draws the trellis again for each position of a slider.
+USUAL = "pyplot redraw under `interact`"
 REDRAW = """
 import ipywidgets, matplotlib.pyplot as plt
 alpha = hv.forward(model, y).alpha
@@ -69,16 +71,16 @@ TIMER = """async ([index, action]) => {
     return performance.now() - began;
 }"""
 CLICKS = 20
-PAUSE = 400  # ms between clicks
+PAUSES = range(200, 1000, 800 // CLICKS)  # ms; varied, so that clicks meet every phase of fetching ahead
 
 
 def median(page, cell, action):
     page.locator(".jp-Cell").nth(cell).locator(".jp-OutputArea").first.scroll_into_view_if_needed()
     page.wait_for_timeout(1000)
     times = []
-    for _ in range(CLICKS):
+    for pause in PAUSES:
         times.append(page.evaluate(TIMER, [cell, action]))
-        page.wait_for_timeout(PAUSE)
+        page.wait_for_timeout(pause)
     return statistics.median(times)
 
 
@@ -91,35 +93,47 @@ def first_view(tabs, server, code):
     return seconds
 
 
+def clicks(tabs, server):
+    """Milliseconds from each kind of click to its frame."""
+    page = tabs.new_page()
+    run = "hv.show(hv.baum_welch(*hv.examples.ice_cream(), max_iter=20, tol=None))"
+    open_notebook(page, server, [SETUP, REDRAW, "hv.show(hv.forward(model, y))", run, LARGE])
+    run_all(page)
+    times = {
+        USUAL: median(page, 1, "button"),
+        "Step": median(page, 2, ".hv-next"),
+        "Edit": median(page, 2, "edit"),
+        "Step of Baum-Welch on the ice-cream diary": median(page, 3, ".hv-next"),
+        "Step, 20 states × 10,000 steps": median(page, 4, ".hv-next"),
+    }
+    page.close()
+    return times
+
+
+def course_server(folder, **options):
+    """JupyterLab as `python start.py` opens it."""
+    return jupyter(folder, command=[sys.executable, "-m", "hmmviz", "lab", str(folder)], **options)
+
+
 def main():
     scratch = Path(tempfile.mkdtemp())
     caches = {"NUMBA_CACHE_DIR": str(scratch / "numba"), "MPLCONFIGDIR": str(scratch / "matplotlib")}
-    large = SETUP + "hv.show(hv.forward(*problem(20, 10_000)), step=100_000)"
-    with chromium() as tabs, jupyter(scratch, env=caches) as server:
-        opening = {
-            "A lesson's first view, empty font and compiler caches": "import hmmviz as hv\n"
-            "hv.show(hv.forward(*hv.examples.weather()))",
-            "20 states × 10,000 steps, new kernel, empty compiler cache": large,
-            "20 states × 10,000 steps, new kernel": large,
-        }
-        seconds = {name: first_view(tabs, server, code) for name, code in opening.items()}
-        page = tabs.new_page()
-        run = "hv.show(hv.baum_welch(*hv.examples.ice_cream(), max_iter=20, tol=None))"
-        open_notebook(page, server, [SETUP, REDRAW, "hv.show(hv.forward(model, y))", run, large])
-        run_all(page)
-        usual = median(page, 1, "button")
-        rows = {
-            "pyplot redraw under `interact`": usual,
-            "Step": median(page, 2, ".hv-next"),
-            "Edit": median(page, 2, "edit"),
-            "Step of Baum-Welch on the ice-cream diary": median(page, 3, ".hv-next"),
-            "Step, 20 states × 10,000 steps": median(page, 4, ".hv-next"),
-        }
-        seconds["20 states × 10,000 steps, running kernel"] = page.evaluate(TIMER, [4, "run"]) / 1000
-    print("| Click to frame | Median, ms | Quicker by |\n|---|--:|--:|")
-    for name, time in rows.items():
-        print(f"| {name} | {time:.0f} | {usual / time:.1f}× |")
-    print("\n| Running the cell to its first frame | Seconds |\n|---|--:|")
+    opening = {
+        "A lesson's first view, empty font and compiler caches": "import hmmviz as hv\n"
+        "hv.show(hv.forward(*hv.examples.weather()))",
+        "20 states × 10,000 steps, empty compiler cache": LARGE,
+    }
+    with chromium() as tabs:
+        with course_server(scratch, env=caches) as server:
+            seconds = {name: first_view(tabs, server, code) for name, code in opening.items()}
+            ours = clicks(tabs, server)
+        with jupyter(scratch, env=caches) as server:
+            plain = clicks(tabs, server)
+    print("| Click to frame: ms, and speed-up | `hmmviz lab` | `jupyter lab` |\n|---|--:|--:|")
+    for name in ours:
+        cells = [f"{times[name]:.0f}, {times[USUAL] / times[name]:.1f}×" for times in (ours, plain)]
+        print(f"| {name} | {' | '.join(cells)} |")
+    print("\n| A new kernel's first cell to its first frame | Seconds |\n|---|--:|")
     for name, time in seconds.items():
         print(f"| {name} | {time:.1f} |")
 

@@ -48,6 +48,7 @@ def serve(folder: Path, first: str, arguments: Namespace) -> None:
         f"--IdentityProvider.token={os.environ.get('JUPYTER_TOKEN') or secrets.token_hex(24)}",
         f"--ServerApp.root_dir={folder}",
         "--ServerApp.allow_root=True",  # in a container, root is often the only user
+        "--ServerApp.kernel_websocket_connection_class=hmmviz.cli.connection.PromptConnection",
         "--ContentsManager.pre_save_hook=hmmviz.export.notebooks.before_save",
         f"--{App.__name__}.default_url=/{view}/{quote(first)}",
     ]

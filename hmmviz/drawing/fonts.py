@@ -39,12 +39,6 @@ def _font(family: str, bold: bool) -> uharfbuzz.Font:
 
 
 @cache
-def has_glyph(character: str) -> bool:
-    """Whether a bundled font can draw it. Most emoji are in none."""
-    return any(_font(family, False).get_nominal_glyph(ord(character)) for family in FAMILIES)
-
-
-@cache
 def _advance(character: str, bold: bool) -> float:
     for family in FAMILIES:
         font = _font(family, bold)

@@ -5,21 +5,19 @@ import json
 import re
 import threading
 from collections.abc import Iterable
-from functools import lru_cache
 from html import escape
-from typing import Any
 
 import matplotlib
 from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
+from matplotlib.text import Text
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Hotspot
 from hmmviz.drawing.theme import NAMES
 
-_SETTINGS = {"svg.fonttype": "none", "svg.image_inline": True}
+_ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 # A player draws on a thread of its own while a cell runs, and matplotlib's settings are global.
 _settings_lock = threading.Lock()
@@ -30,53 +28,56 @@ _OUTLINE = re.compile(r'(?<=<path d=")[^"]*')
 _LONG_DECIMALS = re.compile(r"(?<=\.\d\d)\d+|\s(?=\s)")
 
 
-class _Renderer(RendererSVG):
-    """Remembers the size of each text from frame to frame, which saves a quarter of a frame's time."""
-
-    def get_text_width_height_descent(
-        self, s: str, prop: FontProperties, ismath: Any
-    ) -> tuple[float, float, float]:
-        return _measured(s, prop)
-
-
-@lru_cache(maxsize=4096)
-def _measured(text: str, font: FontProperties) -> tuple[float, float, float]:
-    known = "".join(each if fonts.has_glyph(each) else "M" for each in text)  # the browser draws the rest
-    return text_to_path.get_text_width_height_descent(known, font, ismath=False)
-
-
-def _written(figure: Figure) -> str:
-    """The figure as matplotlib writes it, in points."""
+def _shapes(figure: Figure, texts: list[Text]) -> str:
+    """The figure without `texts`, as matplotlib writes it, in points."""
     buffer, dpi = io.StringIO(), figure.dpi
     width, height = figure.get_size_inches() * 72
-    settings: dict = matplotlib.rcParams
     with _settings_lock:
-        users = {key: settings[key] for key in _SETTINGS}
-        settings.update(_SETTINGS)
-        figure.dpi = 72
+        inline = matplotlib.rcParams["svg.image_inline"]
+        matplotlib.rcParams["svg.image_inline"], figure.dpi = True, 72
+        for text in texts:
+            text.set_visible(False)
         try:
-            renderer = _Renderer(width, height, buffer, image_dpi=dpi, metadata=_NO_METADATA)
+            renderer = RendererSVG(width, height, buffer, image_dpi=dpi, metadata=_NO_METADATA)
             figure.draw(renderer)
             renderer.finalize()
         finally:
-            figure.dpi = dpi
-            settings.update(users)
-    return buffer.getvalue()
+            matplotlib.rcParams["svg.image_inline"], figure.dpi = inline, dpi
+            for text in texts:
+                text.set_visible(True)
+    markup = buffer.getvalue()
+    markup = markup[markup.index(">", markup.index("<svg")) + 1 : markup.rindex("</svg>")]
+    markup = _PLUMBING.sub(lambda match: "<g>" if match[0].startswith("<g") else "", markup)
+    return _OUTLINE.sub(lambda match: _LONG_DECIMALS.sub("", match[0]), markup)
 
 
-def _body(figure: Figure, themed: bool) -> str:
+def _line(text: Text, figure: Figure) -> str:
+    """One line of a canvas's text. The browser lays it out, so matplotlib need not: that is half a frame."""
+    x, y = text.get_transform().transform(text.get_position()) * 72 / figure.dpi
+    y = figure.get_figheight() * 72 - y
+    style = (
+        f"font-size:{text.get_fontsize():g}px;fill:{to_hex(text.get_color())};"
+        f"text-anchor:{_ANCHORS[text.get_horizontalalignment()]}"
+        + ";font-weight:700" * (text.get_fontweight() == 700)
+        + ";font-style:italic" * (text.get_fontstyle() == "italic")
+    )
+    turn = f' transform="rotate(-90 {x:.1f} {y:.1f})"' * bool(text.get_rotation())
+    return (
+        f'<text style="{style}" x="{x:.1f}" y="{y:.1f}"{turn}>{escape(text.get_text(), quote=False)}</text>'
+    )
+
+
+def _body(figure: Figure) -> str:
     """The markup inside the figure's <svg>, without what would clash with other pictures on a page."""
-    text = _written(figure)
-    text = text[text.index(">", text.index("<svg")) + 1 : text.rindex("</svg>")]
+    texts = [text for axes in figure.axes for text in axes.texts]
+    return _shapes(figure, texts) + "".join(_line(text, figure) for text in texts if text.get_text())
 
+
+def _themed(body: str) -> str:
     def restyle(match: re.Match[str]) -> str:
-        style = re.sub(r"font-family: [^;]*;? ?", "", match[2])
-        if themed:
-            style = re.sub("#[0-9a-f]{6}", lambda colour: f"var(--hv-{NAMES[colour[0]]})", style)
-        return match[1] + style
+        return match[1] + re.sub("#[0-9a-f]{6}", lambda colour: f"var(--hv-{NAMES[colour[0]]})", match[2])
 
-    text = _PLUMBING.sub(lambda match: "<g>" if match[0].startswith("<g") else "", _STYLE.sub(restyle, text))
-    return _OUTLINE.sub(lambda match: _LONG_DECIMALS.sub("", match[0]), text)
+    return _STYLE.sub(restyle, body)
 
 
 def _wrapped(figure: Figure, body: str, attributes: str) -> str:
@@ -89,7 +90,7 @@ def _wrapped(figure: Figure, body: str, attributes: str) -> str:
 
 def svg_file(figure: Figure) -> str:
     """A document that stands alone, with the glyphs that a viewer may lack."""
-    body = _body(figure, themed=False)
+    body = _body(figure)
     width, height = figure.get_size_inches() * 72
     style = f"<style>text{{white-space:pre}}{fonts.font_face(body)}</style>"
     return _wrapped(figure, style + body, f'width="{width:g}" height="{height:g}"')
@@ -97,7 +98,7 @@ def svg_file(figure: Figure) -> str:
 
 def svg_frame(figure: Figure, hotspots: Iterable[Hotspot]) -> str:
     """A picture for the player, whose colours follow the page's theme and whose hotspots take clicks."""
-    return _wrapped(figure, _body(figure, themed=True) + "".join(map(_target, hotspots)), 'role="img"')
+    return _wrapped(figure, _themed(_body(figure)) + "".join(map(_target, hotspots)), 'role="img"')
 
 
 def _target(spot: Hotspot) -> str:

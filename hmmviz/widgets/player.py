@@ -22,7 +22,7 @@ from hmmviz.widgets.output import Displayed, building_site
 from hmmviz.widgets.session import Session
 
 # Fetching ahead hands back after this long, so that a click never waits behind it.
-_BATCH_SECONDS = 0.04
+_BATCH_SECONDS = 0.03
 MOST_SITE_FRAMES = 150
 
 

@@ -32,12 +32,14 @@ function reconcile(parent, items, keyOf, build) {
   });
 }
 
-/** Make an element's type smaller until its content fits it. */
-function shrinkToFit(element) {
-  element.style.setProperty("--fit", 1);
-  const overflows = () =>
+/** Make each element's type smaller until its content fits it. All are set, then all measured: one layout a round. */
+function shrinkToFit(...elements) {
+  const overflows = (element) =>
     element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 1;
-  for (let fit = 0.93; fit > 0.35 && overflows(); fit *= 0.93) element.style.setProperty("--fit", fit);
+  for (let fit = 1; fit > 0.35 && elements.length; fit *= 0.93) {
+    for (const element of elements) element.style.setProperty("--fit", fit);
+    elements = elements.filter(overflows);
+  }
 }
 
 /** A text box that commits on Enter or on leaving it, and goes back on Escape. */

@@ -4,11 +4,13 @@
 const AHEAD = 24;
 const BEHIND = 6;
 const HELD = 200;
-const REST_AFTER_ACTION = 250; // ms without fetching ahead, since one edit is often followed by another
+// One edit is often followed by another, which would throw the frames away. So, in ms after an action, unless the user steps:
+const NEIGHBOURS_AFTER = 150;
+const OTHERS_AFTER = 1500;
 
 class Kernel {
   constructor(model, player) {
-    Object.assign(this, { model, player, actions: [], waiting: null, restUntil: 0, told: null });
+    Object.assign(this, { model, player, actions: [], waiting: null, acted: null, told: null });
     model.on("msg:custom", (reply, buffers) => this.receive(reply, buffers));
   }
 
@@ -25,16 +27,20 @@ class Kernel {
     if (this.waiting) return;
     if (this.actions.length) return this.send(this.actions.shift());
     if (!player.frames.has(player.step)) return this.send({ message: { kind: "frames", steps: [player.step] } });
-    const rest = Math.max(40, this.restUntil - performance.now());
-    this.timer = setTimeout(() => this.fetchAhead(), rest);
+    if (this.acted?.step !== player.step) this.acted = null;
+    const { at = -Infinity, fetched = true } = this.acted ?? {};
+    const rest = at + (fetched ? OTHERS_AFTER : NEIGHBOURS_AFTER) - performance.now();
+    this.timer = setTimeout(() => this.fetchAhead(fetched), Math.max(40, rest));
   }
 
-  fetchAhead() {
+  fetchAhead(far) {
+    if (this.acted) this.acted.fetched = true;
     const { frames, step, state, visible } = this.player;
     const near = Array.from({ length: AHEAD }, (_, i) => (i < BEHIND ? [step + i + 1, step - i - 1] : step + i + 1));
-    const wanted = visible && this.failed !== state.version ? [...near.flat(), 0, state.count - 1] : [];
+    const wanted = visible && this.failed !== state.version ? (far ? [...near.flat(), 0, state.count - 1] : near[0]) : [];
     const steps = [...new Set(wanted)].filter((each) => each >= 0 && each < state.count && !frames.has(each));
     if (steps.length || step !== (this.told ?? state.step)) this.send({ message: { kind: "frames", steps } });
+    else if (!far) this.pump();
   }
 
   send({ message, done }) {
@@ -50,7 +56,7 @@ class Kernel {
     this.waiting = null;
     player.root.classList.remove("hv-busy");
     if (waiting.done) {
-      this.restUntil = performance.now() + REST_AFTER_ACTION;
+      this.acted = { at: performance.now(), step: player.step, fetched: false };
       waiting.done(reply, buffers);
     } else if (reply.error) {
       this.failed = player.state.version;

@@ -164,7 +164,7 @@ class Player {
   fit(everything) {
     const { status, title, tools } = this.parts;
     shrinkToFit(status);
-    if (everything) [title, tools, ...this.root.querySelectorAll("th div")].forEach(shrinkToFit);
+    if (everything) shrinkToFit(title, tools, ...this.root.querySelectorAll("th div"));
   }
 
   refocus() {

@@ -89,6 +89,6 @@ function showTables(parent, tables, player) {
   parent.style.setProperty("--letters", longest);
   reconcile(parent, tables, keyOf, (table) => buildTable(table, player));
   for (const table of parent.children) {
-    if (!before.includes(table)) table.querySelectorAll("th div").forEach(shrinkToFit);
+    if (!before.includes(table)) shrinkToFit(...table.querySelectorAll("th div"));
   }
 }
