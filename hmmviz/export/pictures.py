@@ -4,7 +4,6 @@ import io
 from collections.abc import Iterable
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.backends.backend_pdf import FigureCanvasPdf, PdfPages
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -32,6 +31,8 @@ def still(view: View, step: int) -> bytes:
 
 def pdf(view: View, steps: Iterable[int], bare: bool) -> bytes:
     """A page for each step."""
+    from matplotlib.backends.backend_pdf import FigureCanvasPdf, PdfPages  # slow, and no player needs it
+
     buffer, sheet = io.BytesIO(), sheet_for(view, bare)
     with PdfPages(buffer, metadata={"Title": view.heading, "CreationDate": None}) as pages:
         for step in steps:
