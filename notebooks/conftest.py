@@ -21,6 +21,7 @@ def pytest_runtest_setup(item):
     yield  # nbval starts the lesson's kernel here
     item.output_timeout = 60  # nbval's 5 s is too short on a busy machine
     if SCRATCH not in lesson.stash:
+        lesson.skip_compare += ("text/html",)  # it may embed a picture; its plain text is compared
         scratch = lesson.stash[SCRATCH] = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         lesson.addfinalizer(scratch.cleanup)
         copy_companions(lesson.path.parent, Path(scratch.name))
