@@ -104,6 +104,11 @@ def ms(seconds):
     return f"{seconds * 1e3:.{0 if seconds >= 0.01 else 1 if seconds >= 0.001 else 2}f}"
 
 
+def fold(ratio):
+    """Rounded down, so that a miss never reads as 2.0×."""
+    return f"{math.floor(ratio * 10) / 10}×"
+
+
 def name_of(kind, N, T, S, K):
     size = f", {K} dimensions" if "vectors" in kind else f", {K:,} symbols" * (K > 8)
     return f"{kind}, {N} × {T:,}" + f", {S:,} sequences" * (S > 1) + size
@@ -126,11 +131,11 @@ def against_peers(cases):
                     disagreements.append(f"{peer} on {job} for {name_of(*case)}")
             ours, *peers = best_times(calls)
             ratios.append(min(peers) / ours)
-            verdict = f"**{math.floor(ratios[-1] * 10) / 10}×**" + " (misses 2×)" * (ratios[-1] < 2)
+            verdict = f"**{fold(ratios[-1])}**" + " (misses 2×)" * (ratios[-1] < 2)
             cells.append(f"{verdict} {ms(ours)} / {ms(min(peers))} {'hd'[np.argmin(peers)]}")
         row(name_of(*case), *cells)
     mean, misses = statistics.geometric_mean(ratios), sum(ratio < 2 for ratio in ratios)
-    print(f"\nGeometric mean {mean:.1f}×, lowest {min(ratios):.1f}×; {misses} of {len(ratios)} miss 2×.")
+    print(f"\nGeometric mean {mean:.1f}×, lowest {fold(min(ratios))}; {misses} of {len(ratios)} miss 2×.")
     if disagreements:
         raise SystemExit("Answers differ: " + "; ".join(disagreements))
     print("Both peers' answers agree with ours in every cell.")

@@ -1,6 +1,7 @@
 """Emissions from a finite alphabet."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -50,7 +51,14 @@ class Categorical(Emission):
     def log_likelihoods(self, values: Array) -> Array:
         return log(self.probabilities.T[values])
 
+    @cached_property
+    def _constants(self) -> Array:
+        """The `log_table` of every symbol, and of a gap."""
+        return log(Categorical.factors(self, np.arange(self.alphabet.gap + 1))[0])
+
     def log_table(self, values: Array) -> Array:
+        if len(values) > self.alphabet.gap:
+            return self._constants.take(values, axis=0)
         return log(Categorical.factors(self, values)[0])
 
     def factors(self, values: Array) -> tuple[Array, Array]:

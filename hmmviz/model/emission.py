@@ -63,6 +63,7 @@ class Emission(Immutable, ABC):
         """A copy that skips validation, for arrays that the library has just computed."""
         new = object.__new__(type(self))
         new.__dict__.update(self.__dict__)
+        new.__dict__.pop("_constants", None)  # What a family has worked out from the old parameters.
         new._set(**parameters)
         return new
 

@@ -81,11 +81,6 @@ class Gaussian(Emission):
         log_peaks = -0.5 * (np.log(variances) + math.log(2 * math.pi))
         return _by_dimension(self.means), np.sqrt(0.5 / variances), log_peaks
 
-    def _with(self, **parameters: Any) -> Self:
-        new = super()._with(**parameters)
-        vars(new).pop("_constants", None)
-        return new
-
     def log_likelihoods(self, values: Array) -> Array:
         y, table = np.ascontiguousarray(_columns(values), dtype=float), np.empty((len(values), self.n_states))
         log_densities.at_once(y.size, self.n_states)(y, *self._constants, table)

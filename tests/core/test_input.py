@@ -203,3 +203,10 @@ def test_a_family_of_ones_own():
         hv.baum_welch(ours, [0.2])
     doubled = W.replace(emission=Doubled(W.emission.probabilities))
     assert hv.log_likelihood(doubled, [0, 1]) == pytest.approx(hv.log_likelihood(W, [0, 1]) + np.log(4))
+
+
+@pytest.mark.parametrize("family", ["categorical", "gaussian"])
+def test_a_changed_copy_does_not_inherit_a_models_logs(family):
+    model = random_hmm(np.random.default_rng(0), 2, family)
+    y = hv.sample(model, 50, seed=0).observations
+    assert_allclose(hv.viterbi(model, y).log_delta, hv.viterbi(model.permute([1, 0]), y).log_delta[:, ::-1])
