@@ -1,6 +1,7 @@
 """The probability of whole sequences: by the fast pass where it can be trusted, and in logs elsewhere."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ from hmmviz.inference.result import read
 from hmmviz.inference.scaled import NO_ROWS, NO_SCALES, Front, scaled_forward
 from hmmviz.model import HMM, Emission
 from hmmviz.model.arrays import Array
+from hmmviz.model.loops.cores import in_halves
 from hmmviz.model.loops.rows import aligned
 from hmmviz.model.scaling import scaled
-from hmmviz.model.sequences import Batch
+from hmmviz.model.sequences import Batch, Block
 
 
 def batch_log_likelihood(model: HMM, data: Batch) -> float:
@@ -20,10 +22,14 @@ def batch_log_likelihood(model: HMM, data: Batch) -> float:
     N = model.n_states
     front = Front.at_start(model.start, (len(data), N))
     chain = aligned(model.transition), model.ending[None]
-    advance = scaled_forward.sized(len(data.values), N)
+    recursion = scaled_forward.sized(len(data.values), N)
+
+    def advance(block: Block, factors: tuple[Array, Array], half: slice, bounds: Array) -> None:
+        carried = [array[block.sequences][half] for array in front]
+        recursion(*chain, *factors, block.rows, bounds, *carried, NO_ROWS, NO_SCALES)
+
     for block in data.blocks(N):
-        evidence = (*model.emission.factors(block.levels), block.rows, block.bounds)
-        advance(*chain, *evidence, *front.of(block.sequences), NO_ROWS, NO_SCALES)
+        in_halves(partial(advance, block, model.emission.factors(block.levels)), block.bounds, N)
     scores = front.scores
     for untrusted in np.isnan(scores).nonzero()[0]:
         scores[untrusted] = likelihood_in_logs(model, data.values[data.spans[untrusted]])[0]

@@ -12,6 +12,7 @@ from hmmviz.inference.result import check_table
 from hmmviz.inference.scaled import NO_ROWS, Front, scaled_backward, scaled_forward
 from hmmviz.model import HMM
 from hmmviz.model.arrays import Array, exp, log, read_only
+from hmmviz.model.loops.cores import in_halves
 from hmmviz.model.loops.kernel import LONG
 from hmmviz.model.loops.rows import aligned
 from hmmviz.model.sequences import BLOCK, Batch
@@ -62,11 +63,21 @@ def _both_passes(model: HMM, data: Batch, moves: Array, weights: Array) -> tuple
     b, log_factors = model.emission.factors(levels)
     front, table, scales = Front.at_start(model.start, (S, N)), np.empty((T, N)), np.empty(T)
     a, a_transposed, ending = aligned(model.transition), aligned(model.transition.T), model.ending[None]
-    scaled_forward.sized(T, N)(a, ending, b, log_factors, rows, data.bounds, *front, table, scales)
-    firsts = front.priors  # They have been used, so their room is free.
-    scaled_backward.sized(T, N)(
-        a_transposed, ending, b, rows, data.bounds, front.scores, scales, table, firsts, moves, weights
-    )
+    forward, backward = scaled_forward.sized(T, N), scaled_backward.sized(T, N)
+    firsts = front.priors  # Their room is free once they have been used.
+
+    def go_back(half: slice, bounds: Array) -> None:
+        scores = front.scores[half]
+        backward(a_transposed, ending, b, rows, bounds, scores, scales, table, firsts[half], moves, weights)
+
+    def advance(half: slice, bounds: Array) -> None:
+        forward(a, ending, b, log_factors, rows, bounds, *front.of(half), table, scales)
+        if not len(moves):
+            go_back(half, bounds)
+
+    in_halves(advance, data.bounds, N)
+    if len(moves):  # All sequences add to the same sums, so they take turns.
+        go_back(slice(None), data.bounds)
     return front.scores, firsts, front.lasts, table
 
 

@@ -8,7 +8,7 @@ In logs, products are sums and nothing underflows.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from hmmviz.inference.scaled import NO_ROWS, NO_SCALES
 from hmmviz.model import HMM
 from hmmviz.model.arrays import Array, exp, log, read_only
 from hmmviz.model.checks import MAX_CELLS, check_size
+from hmmviz.model.loops.cores import in_halves
 from hmmviz.model.loops.kernel import loop
 from hmmviz.model.loops.rows import (
     as_rows,
@@ -29,7 +30,7 @@ from hmmviz.model.loops.rows import (
     smallest,
     tied_with,
 )
-from hmmviz.model.sequences import Batch, abridged
+from hmmviz.model.sequences import Batch, Block, abridged
 
 DRIFT = 100.0  # δ is brought back to 0 when it strays this far, so that ties keep their digits.
 
@@ -113,10 +114,14 @@ def best_paths(model: HMM, data: Batch) -> tuple[Array, Array]:
     S, T, N = len(data), len(data.values), model.n_states
     log_a, pointers = model.log_transition, _empty_pointers(T, N)
     priors, lasts, scores = np.full((S, N), model.log_start), np.empty((S, N)), np.zeros(S)
-    advance = max_product.sized(T, N)
+    recursion = max_product.sized(T, N)
+
+    def advance(block: Block, log_b: Array, half: slice, bounds: Array) -> None:
+        carried = [array[block.sequences][half] for array in (priors, lasts, scores)]
+        recursion(log_a, log_b, block.rows, bounds, *carried, pointers[block.steps], NO_ROWS, NO_SCALES)
+
     for block in data.blocks(N):
-        s, evidence = block.sequences, (model.emission.log_table(block.levels), block.rows, block.bounds)
-        advance(log_a, *evidence, priors[s], lasts[s], scores[s], pointers[block.steps], NO_ROWS, NO_SCALES)
+        in_halves(partial(advance, block, model.emission.log_table(block.levels)), block.bounds, N)
     if model.stop is not None:
         lasts += log(model.stop)
     path = np.empty(T, dtype=np.int64)

@@ -221,3 +221,18 @@ def test_counts_with_gaps(both_ways, repeats, least):
     gamma = hv.posterior(model, y).gamma[counts == counts]
     rates = hv.baum_welch(model, counts, [None], y, max_iter=1).model.emission.rates
     assert_allclose(rates, counts[counts == counts] @ gamma / gamma.sum(axis=0))
+
+
+@pytest.mark.parametrize("lengths", [[1, 1], [1, 40_000], [40_000, 1], [30, 70_000, 2, 900], [20] * 500])
+@pytest.mark.parametrize("n", [2, 17])
+def test_two_cores_give_the_bits_of_one(lengths, n, monkeypatch):
+    model = hv.random_model(n, range(5), seed=n)
+    ys = [hv.sample(model, length, seed=seed).observations for seed, length in enumerate(lengths)]
+
+    def results(threshold):
+        monkeypatch.setattr("hmmviz.model.loops.cores.WORTH_A_THREAD", threshold)
+        best, fitted = hv.decode(model, *ys), hv.baum_welch(model, *ys, max_iter=1).model
+        arrays = best.indices, best.log_probabilities, hv.smooth(model, *ys).gamma
+        return hv.log_likelihood(model, *ys), fitted, [array.tobytes() for array in arrays]
+
+    assert results(0) == results(np.inf)
