@@ -73,8 +73,8 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Path(Result):
-    """One sequence of states x, with log P(x, y)."""
+class Scored(Result):
+    """A result that holds one sequence of states x, with log P(x, y)."""
 
     indices: Array
     log_probability: float
@@ -88,6 +88,11 @@ class Path(Result):
     def probability(self) -> float:
         """P(x, y). It is 0.0 where a float cannot hold it; `log_probability` is exact at any length."""
         return float(exp(np.asarray(self.log_probability)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Path(Scored):
+    """One path on its own, with no trellis behind it."""
 
     def __repr__(self) -> str:
         names = abridged(self.model.names(self.indices[:12]), len(self.indices))

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmviz.inference.forward import impossible
-from hmmviz.inference.result import Each, Path, Result, read, step_index, ties
+from hmmviz.inference.result import Each, Path, Scored, read, step_index, ties
 from hmmviz.inference.scaled import NO_ROWS, NO_SCALES
 from hmmviz.model import HMM
 from hmmviz.model.arrays import Array, exp, log, read_only
@@ -132,21 +132,8 @@ def best_paths(model: HMM, data: Batch) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Viterbi(Result):
+class Viterbi(Scored):
     """The best path as `indices`, with its joint `log_probability`, and the trellis that found it."""
-
-    indices: Array
-    log_probability: float
-
-    @cached_property
-    def path(self) -> list[Any]:
-        """The names of the best path's states."""
-        return self.model.names(self.indices)
-
-    @property
-    def probability(self) -> float:
-        """P(path, y), or 0.0 where a float cannot hold it."""
-        return float(exp(np.asarray(self.log_probability)))
 
     @cached_property
     def _deltas(self) -> Deltas:

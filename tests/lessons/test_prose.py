@@ -14,6 +14,8 @@ def test_lasting_rain_makes_walks_rare():
     wet = with_entry(WEATHER, Entry("transition", 0, 0), 0.99)
     walks = [hv.stationary(model) @ model.emission.probabilities[:, 0] for model in (WEATHER, wet)]
     assert walks[1] < walks[0] / 2.5
+    drawn = [list(hv.sample(model, 10, seed=38).observations).count("Walk") for model in (WEATHER, wet)]
+    assert drawn[1] <= 1 < 4 <= drawn[0]
 
 
 def test_the_readings_of_time_flies():
