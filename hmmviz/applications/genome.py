@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmviz.files import replacing
 from hmmviz.inference import posterior, viterbi
 from hmmviz.learning import Run, baum_welch
 from hmmviz.model import HMM, Observations
@@ -118,7 +119,8 @@ class Segmentation:
 
     def write_bed(self, path: str | PathLike[str]) -> None:
         """Save the regions as a BED file."""
-        Path(path).expanduser().write_text(self.bed(), encoding="utf-8", newline="\n")
+        with replacing(path) as temporary:
+            temporary.write_text(self.bed(), encoding="utf-8", newline="\n")
 
     def __repr__(self) -> str:
         return (

@@ -5,8 +5,8 @@ import json
 from itertools import count
 from pathlib import Path
 
-from hmmviz.export.files import replacing
 from hmmviz.export.notebooks import course_files
+from hmmviz.files import replacing
 
 RECORD = ".hmmviz-lessons.json"  # the fingerprint of the course's version of each file, as last delivered
 

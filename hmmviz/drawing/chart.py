@@ -37,6 +37,12 @@ def ticks(limits: Span, most: int, whole: bool = False) -> dict[float, str]:
     return {value: number(0 if abs(value) < 1e-9 * (high - low) else value, digits + 1) for value in values}
 
 
+def window(focus: int, most: int, length: int) -> range:
+    """At most `most` of `length` places, with `focus` in the middle unless it is near an end."""
+    first = max(0, min(focus - most // 2, length - most))
+    return range(length)[first : first + most]
+
+
 def binned(values: np.ndarray, most: int) -> np.ndarray:
     """Average neighbouring rows until there are at most `most`: a picture needs no more than its pixels."""
     if len(values) <= most:

@@ -11,14 +11,14 @@ import numpy as np
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import spread
+from hmmviz.drawing.chart import spread, window
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.step import written
 from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
 
 Look = Literal["empty", "done", "earlier", "later", "current", "alert"]
-_LOOKS: dict[Look, tuple[dict[str, Any], str]] = {
+LOOKS: dict[Look, tuple[dict[str, Any], str]] = {
     "empty": ({"edge": "line", "dash": "dashed"}, "muted"),
     "done": ({"fill": "panel", "edge": "line"}, "ink"),
     "earlier": ({"fill": "earlier-tint", "edge": "earlier", "weight": 2.4}, "earlier"),
@@ -51,8 +51,7 @@ class Grid:
         self.left = min(170, max(84, fonts.widest(model.states, 17 if self.roomy else 13) + 26))
         room = canvas.width - self.left - 4
         count = min(length, max(2, int((room + 50) // _LEAST_PITCH)))
-        first = min(max(focus - count // 2, 0), length - count)
-        self.columns = range(first, first + count)
+        self.columns = window(focus, count, length)
         self.pitch = min(230, room / (count - 0.3))
         self.width = min(116, self.pitch * 0.6)
         self._x0 = self.left + (room - self.pitch * (count - 1)) / 2
@@ -183,7 +182,7 @@ class Grid:
                         shades[place][:, None] * (0.6 if self.numbered else 1),
                         "line" if self.numbered else "muted",
                     )
-        for look, (style, colour) in _LOOKS.items():
+        for look, (style, colour) in LOOKS.items():
             plain = look in ("empty", "done")
             for (t, i), (own, text) in cells.items():
                 if own != look or t not in self.columns:

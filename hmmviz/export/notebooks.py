@@ -15,7 +15,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from hmmviz import datasets
-from hmmviz.export.files import replacing
+from hmmviz.files import replacing
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 STILLS = {"image/png", "image/jpeg", "image/svg+xml", "text/html"}

@@ -31,12 +31,18 @@ def still(view: View, step: int) -> bytes:
 
 def pdf(view: View, steps: Iterable[int], bare: bool) -> bytes:
     """A page for each step."""
+    sheet = sheet_for(view, bare)
+    return pdf_of(view.heading, (sheet.draw(view, step) for step in steps))
+
+
+def pdf_of(title: str, figures: Iterable[Figure]) -> bytes:
+    """A page for each figure. It holds no date, so the same figures give the same bytes."""
     from matplotlib.backends.backend_pdf import FigureCanvasPdf, PdfPages  # slow, and no player needs it
 
-    buffer, sheet = io.BytesIO(), sheet_for(view, bare)
-    with PdfPages(buffer, metadata={"Title": view.heading, "CreationDate": None}) as pages:
-        for step in steps:
-            FigureCanvasPdf(sheet.draw(view, step)).print_pdf(pages)
+    buffer = io.BytesIO()
+    with PdfPages(buffer, metadata={"Title": title, "CreationDate": None}) as pages:
+        for figure in figures:
+            FigureCanvasPdf(figure).print_pdf(pages)
     return buffer.getvalue()
 
 

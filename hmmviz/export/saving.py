@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hmmviz.explain.voice import Complaint
-from hmmviz.export.files import replacing
 from hmmviz.export.models import to_json
+from hmmviz.files import replacing
 from hmmviz.model import HMM
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from itertools import repeat
 from typing import Any, TextIO
 
 from hmmviz.datasets.reading.table import RESULT_COLUMNS
-from hmmviz.export.files import replacing
+from hmmviz.files import replacing
 from hmmviz.inference import viterbi
 from hmmviz.inference.posterior import Posterior
 

@@ -1,17 +1,15 @@
 """Printable worksheets and their worked answer keys."""
 
-import io
 from collections.abc import Sequence
 from itertools import islice
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
 
-from matplotlib.backends.backend_pdf import FigureCanvasPdf, PdfPages
-
 from hmmviz.drawing.practice.paper import draw_page
 from hmmviz.explain.voice import Voice
-from hmmviz.export.files import replacing
+from hmmviz.export.pictures import pdf_of
+from hmmviz.files import replacing
 from hmmviz.practice.blanks.base import Exercise
 from hmmviz.practice.verdict import voice_for
 from hmmviz.practice.worksheets import TOPICS, problems
@@ -61,10 +59,9 @@ def write_worksheets(
 
 
 def _pdf(exercises: Sequence[Exercise], seed: int, say: Voice, key: bool) -> bytes:
-    title, buffer = say(f"worksheet.title.{exercises[0].topic}"), io.BytesIO()
-    metadata = {"Title": say("worksheet.key", title=title) if key else title, "CreationDate": None}
-    with PdfPages(buffer, metadata=metadata) as pages:
-        for copy, exercise in enumerate(exercises, 1):
-            code = say("worksheet.code", seed=seed, copy=copy)
-            FigureCanvasPdf(draw_page(exercise, say, code, key)).print_pdf(pages)
-    return buffer.getvalue()
+    title = say(f"worksheet.title.{exercises[0].topic}")
+    pages = (
+        draw_page(exercise, say, say("worksheet.code", seed=seed, copy=copy), key)
+        for copy, exercise in enumerate(exercises, 1)
+    )
+    return pdf_of(say("worksheet.key", title=title) if key else title, pages)

@@ -31,11 +31,10 @@ def gamma_from(forward: Forward, backward: Backward) -> Array:
 
 def xi_on_arrows(forward: Forward, backward: Backward, first: int, last: int) -> Array:
     """ξ(t) for t from `first` up to, but not including, `last`, with a column for each a_ij above 0."""
-    a = forward.model.transition
-    i, j = a.nonzero()
+    i, j = forward.model.transition.nonzero()
     ahead = forward.log_emissions[first + 1 : last + 1] + backward.log_relative[first + 1 : last + 1]
     ahead -= ahead.max(axis=1, keepdims=True)
-    return shares(forward.log_filtered[first:last, i] + np.log(a[i, j]) + ahead[:, j])
+    return shares(forward.log_filtered[first:last, i] + forward.model.log_transition[i, j] + ahead[:, j])
 
 
 def xi_from(forward: Forward, backward: Backward, first: int, last: int) -> Array:

@@ -46,7 +46,7 @@ class Comparison:
             for n_states, run in runs.items()
         )
 
-    @property
+    @cached_property
     def collapsed(self) -> tuple[int, ...]:
         """The numbers of states at which every run collapsed, so that the scores are too good to be true."""
         return tuple(n_states for n_states, fit in self.fits.items() if fit.best.collapsed)

@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from hmmviz.export.files import replacing
+from hmmviz.files import replacing
 
 
 def test_a_failed_save_leaves_the_earlier_file_and_nothing_else(tmp_path):

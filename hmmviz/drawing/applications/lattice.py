@@ -13,7 +13,7 @@ from hmmviz.applications.kana import MOST_KANA
 from hmmviz.applications.lattice import NO_STATE
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.grid import _LOOKS, Look
+from hmmviz.drawing.grid import LOOKS, Look
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.applications import lattice as words
 from hmmviz.explain.applications.lattice import Combine
@@ -212,7 +212,7 @@ class LatticePicture:
     def _word(self, index: int, look: Look, change: int) -> None:
         canvas, word = self.canvas, self.lattice.words[index]
         x, y, width, height = box = self._box(index)
-        style, colour = _LOOKS[look]
+        style, colour = LOOKS[look]
         state = (
             self.view.voice("lattice.unknown")
             if word.state == NO_STATE

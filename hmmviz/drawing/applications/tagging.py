@@ -10,6 +10,7 @@ import numpy as np
 from hmmviz.applications import Guess, Tagger, Tagging, tokenize
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.chart import window
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.applications.tagging import clue_name, explain_guess, explain_tag
@@ -86,7 +87,7 @@ class TaggingView(View, draws=Tagging, name="tagging"):
         tagging, say = self.subject, self.voice
         room = canvas.width - _LEFT - 18
         count = min(len(self), int(room // min(150, max(78, fonts.widest(tagging.model.states, 14) + 26))))
-        first = min(max(step - count // 2, 0), len(self) - count)
+        first = window(step, count, len(self)).start
         pitch = min(170, room / count)
         readings = tagging.readings[:_READINGS_SHOWN]
         line = min(38, 140 / len(readings))

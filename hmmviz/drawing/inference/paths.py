@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.chart import legend
+from hmmviz.drawing.chart import legend, window
 from hmmviz.drawing.grid import Grid, Look
 from hmmviz.drawing.inference.base import SequenceView
 from hmmviz.drawing.strips import observation_strip, state_strip, time_axis
@@ -35,7 +35,7 @@ def draw_ranking(
         canvas.text(canvas.width / 2, canvas.height / 2, say("paths.empty"), 20, "muted")
         return
     shown = min(count, _MOST_ROWS)
-    first = min(max((focus or 0) - shown // 2, 0), count - shown)
+    first = window(focus or 0, shown, count).start
     hidden = np.delete(ranking.logs, np.s_[first : first + shown])
     rest = float(np.logaddexp.reduce(hidden, initial=ranking.log_rest))
     has_rest = adds and (len(hidden) > 0 or not ranking.complete)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import bands, binned
+from hmmviz.drawing.chart import bands, binned, window
 from hmmviz.drawing.learning import climb, data
 from hmmviz.drawing.learning.base import RunView
 from hmmviz.drawing.view import Control, View
@@ -103,8 +103,7 @@ class OptimaView(RunView, draws=Restarts, name="optima"):
     def _list(self, canvas: Canvas, box: Box, step: int) -> None:
         """A row for each optimum near the present one: its height, its runs, and what it believes."""
         (x, _, width, height), say, optima = box, self.voice, self.subject.optima
-        first = max(0, min(step - _MOST_ROWS // 2, len(optima) - _MOST_ROWS))
-        shown = range(len(optima))[first : first + _MOST_ROWS]
+        shown = window(step, _MOST_ROWS, len(optima))
         pitch, dots = min(162, (height - 56) / len(shown)), width * 0.22
         left, names = x + 124 + dots, [short(state, 24) for state in self.model.states]
         data.heading(canvas, x, 9, left - x - 24, say("em.optima.runs"), say("em.optima.key"))

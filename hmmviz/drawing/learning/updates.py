@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import Chart, binned
+from hmmviz.drawing.chart import Chart, binned, window
 from hmmviz.drawing.learning import data
 from hmmviz.drawing.learning.base import RunView
 from hmmviz.drawing.shapes import polygon
@@ -182,8 +182,7 @@ class UpdatesView(RunView, draws=(Run, Restarts), name="updates"):
         """An entry among the rest of its row: their counts, and their values before and after."""
         run, say, table, i = self.run, self.voice, entry.table, entry.row
         counts = count_table(run, k, table)[i]
-        first = max(0, min(entry.column - _MOST_COLUMNS // 2, len(counts) - _MOST_COLUMNS))
-        columns = list(range(len(counts))[first : first + _MOST_COLUMNS])
+        columns = list(window(entry.column, _MOST_COLUMNS, len(counts)))
         jumps: list[int | None] = [*(self._step_to(k, Entry(table, i, j)) for j in columns), None]
         measures = table == "emission" and self.model.symbols is None
         update = update_of(run, k, entry)

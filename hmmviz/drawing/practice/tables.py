@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.grid import _LOOKS, Look
+from hmmviz.drawing.grid import LOOKS, Look
 from hmmviz.explain.numbers import number
 from hmmviz.model.arrays import Array
 
@@ -46,7 +46,7 @@ def draw_table(
         canvas.text(x + left - 7, middle, name, small, align="right", width=left - 7)
         for j in range(len(columns)):
             look, text = cell(i, j)
-            style, colour = _LOOKS[look]
+            style, colour = LOOKS[look]
             boxes[i, j] = x + left + across * j + 1.5, middle - pitch / 2 + 1.5, across - 3, pitch - 3
             canvas.box(*boxes[i, j], 4, **style)
             if text:

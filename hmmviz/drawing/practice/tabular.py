@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.chart import window
 from hmmviz.drawing.grid import Look
 from hmmviz.drawing.practice.board import Board
 from hmmviz.drawing.practice.tables import draw_table, given
@@ -43,16 +44,11 @@ def _blanks(
         canvas.hotspot(*place, step=board.step_of(spot_at(i, j)), title=f"{labels[0][i]} {labels[1][j]}")
 
 
-def _window(length: int, focus: int, count: int) -> range:
-    first = max(0, min(focus - (count - 1) // 2, length - count))
-    return range(length)[first : first + count]
-
-
 def draw_posterior(canvas: Canvas, board: Board) -> None:
     """α and β around the time in focus, and under them γ, or the ξ of that time."""
     result, say, spot, t = board.exercise.result, board.say, board.focus, board.t
     states, moves = result.model.states, board.exercise.topic == "xi"
-    times = _window(result.length, t, _TIMES)
+    times = window(t, _TIMES, result.length)
     heads = [f"{time + 1}: {written(seen, result.model)}" for time, seen in enumerate(result.observations)]
     lit: list[dict[tuple[int, int], Look]] = [{}, {}]
     if spot and board.lit:
@@ -66,7 +62,7 @@ def draw_posterior(canvas: Canvas, board: Board) -> None:
     if moves:
         _blanks(canvas, board, box, say("practice.moves", t=t + 1), (states, states), partial(Spot, "xi", t))
         return
-    times = _window(result.length, t, 2 * _TIMES)
+    times = window(t + 1, 2 * _TIMES, result.length)  # one more ahead than behind
     labels = states, [heads[time] for time in times]
     _blanks(canvas, board, box, "γ", labels, lambda i, k: Spot("gamma", times[k], i))
 

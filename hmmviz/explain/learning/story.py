@@ -51,10 +51,7 @@ def troubles(run: Run, k: int, say: Voice) -> str:
 
 
 def _listing(states: Sequence[Any], say: Voice) -> str:
-    names = [
-        say("em.state", state=state if isinstance(state, int) else short(state, 20))
-        for state in states[:_MOST_NAMED]
-    ]
+    names = [short(say.state(state), 20) for state in states[:_MOST_NAMED]]
     return say.listing([*names, "…"] if len(states) > _MOST_NAMED else names)
 
 

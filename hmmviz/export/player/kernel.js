@@ -28,19 +28,28 @@ class Kernel {
     if (this.actions.length) return this.send(this.actions.shift());
     if (!player.frames.has(player.step)) return this.send({ message: { kind: "frames", steps: [player.step] } });
     if (this.acted?.step !== player.step) this.acted = null;
-    const { at = -Infinity, fetched = true } = this.acted ?? {};
-    const rest = at + (fetched ? OTHERS_AFTER : NEIGHBOURS_AFTER) - performance.now();
-    this.timer = setTimeout(() => this.fetchAhead(fetched), Math.max(40, rest));
+    const neighbours = this.acted ? this.lacking([player.step + 1, player.step - 1]) : [];
+    const due = this.acted ? this.acted.at + (neighbours.length ? NEIGHBOURS_AFTER : OTHERS_AFTER) : 0;
+    const fetch = () => this.fetchAhead(neighbours.length ? neighbours : this.lacking(this.nearby));
+    this.timer = setTimeout(fetch, Math.max(40, due - performance.now()));
   }
 
-  fetchAhead(far) {
-    if (this.acted) this.acted.fetched = true;
-    const { frames, step, state, visible } = this.player;
+  /** The steps worth holding, the most urgent first. */
+  get nearby() {
+    const { step, state } = this.player;
     const near = Array.from({ length: AHEAD }, (_, i) => (i < BEHIND ? [step + i + 1, step - i - 1] : step + i + 1));
-    const wanted = visible && this.failed !== state.version ? (far ? [...near.flat(), 0, state.count - 1] : near[0]) : [];
-    const steps = [...new Set(wanted)].filter((each) => each >= 0 && each < state.count && !frames.has(each));
+    return [...near.flat(), 0, state.count - 1];
+  }
+
+  lacking(steps) {
+    const { frames, state, visible } = this.player;
+    if (!visible || this.failed === state.version) return [];
+    return [...new Set(steps)].filter((each) => each >= 0 && each < state.count && !frames.has(each));
+  }
+
+  fetchAhead(steps) {
+    const { step, state } = this.player;
     if (steps.length || step !== (this.told ?? state.step)) this.send({ message: { kind: "frames", steps } });
-    else if (!far) this.pump();
   }
 
   send({ message, done }) {
@@ -56,7 +65,7 @@ class Kernel {
     this.waiting = null;
     player.root.classList.remove("hv-busy");
     if (waiting.done) {
-      this.acted = { at: performance.now(), step: player.step, fetched: false };
+      this.acted = { at: performance.now(), step: player.step };
       waiting.done(reply, buffers);
     } else if (reply.error) {
       this.failed = player.state.version;

@@ -13,8 +13,8 @@ from nbformat import NotebookNode
 from hmmviz.drawing import fonts
 from hmmviz.drawing.theme import COLOURS
 from hmmviz.export import notebooks
-from hmmviz.export.files import replacing
 from hmmviz.export.site.lesson import Lesson
+from hmmviz.files import replacing
 
 SIGNATURE = '<meta name="generator" content="hmmviz site">'
 MOST_KERNELS = 4
