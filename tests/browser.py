@@ -221,7 +221,9 @@ def _free_port():
 def _wait_until_listening(server, process):
     deadline = time.monotonic() + PATIENCE
     while process.poll() is None and time.monotonic() < deadline:
-        if "is running at" in server.log.read_text(errors="replace"):
-            return
+        with socket.socket() as probe:  # Jupyter logs its address a moment before it listens
+            announced = "is running at" in server.log.read_text(errors="replace")
+            if announced and probe.connect_ex(("127.0.0.1", server.port)) == 0:
+                return
         time.sleep(0.1)
     raise RuntimeError(f"Jupyter did not start:\n{server.log.read_text(errors='replace')}")
