@@ -122,6 +122,13 @@ class View:
         """This view of another model or sequence. A view that defines it can be edited live."""
         raise NotImplementedError
 
+    def renamed(self, model: HMM, kind: Literal["states", "symbols"], old: Any, new: Any) -> Self:
+        """This view of `model`, in which one label has changed. Whatever holds that label follows it."""
+        observations = self.observations
+        if kind == "symbols" and observations is not None:
+            observations = [new if each == old else each for each in observations]
+        return self.recomputed(model, observations)
+
     def knowing(self, true_states: Sequence[Any] | None) -> Self:
         """This view with the true states of an example that was picked, if it can show them."""
         return self

@@ -143,8 +143,7 @@ class Session:
                 model = editing.removed(model, kind, index)
             case "rename", [kind, index, text]:
                 old, model = getattr(model, kind)[index], editing.renamed(model, kind, index, text.strip())
-                if kind == "symbols" and model.symbols and observations is not None:
-                    observations = [model.symbols[index] if each == old else each for each in observations]
+                return view.renamed(model, kind, old, getattr(model, kind)[index])
         return view.recomputed(model, observations)
 
     def _dressed(self, other: View) -> View:
