@@ -52,6 +52,8 @@ Formula = Term | Row | Script | Fraction
 Part = Formula | str
 
 _LONGEST_LINE = 88
+# A number with too many nines to count is written as 1 minus the gap.
+NEARLY_ONE = "1−"
 # Operators that get a space on each side.
 SPACED = frozenset("=+−×·/←→≈∝≤≥<>|÷")
 
@@ -113,8 +115,9 @@ def label(value: object) -> Term:
 
 
 def num(text: str, role: Role | None = None) -> Row:
-    """A number that `hmmviz.explain.numbers` has written."""
-    return Row((Term(text, "number"),), role)
+    """A number that `hmmviz.explain.numbers` has written, in brackets if it is a difference."""
+    term = Term(text, "number")
+    return row("(", term, ")", role=role) if text.startswith(NEARLY_ONE) else row(term, role=role)
 
 
 def sub(base: Part, *below: Part) -> Script:

@@ -1,18 +1,25 @@
-"""Numbers as people read and type them."""
+"""Numbers as people read and type them.
+
+Rounding never turns a possibility into a certainty: what is not 0 or 1 is not written as 0, 1, 0% or 100%.
+"""
 
 import math
 import re
 import unicodedata
 
+from hmmviz.explain.formula import NEARLY_ONE
 from hmmviz.explain.voice import Complaint
 
 DIGITS = 4
+# A computed value this near to 1, or a logarithm this near to 0, differs from it only by the error of floats.
+_NOISE = 1e-12
+_MOST_NINES = 6
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _FACTOR = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(%?)")
 
 
 def number(value: float, digits: int = DIGITS) -> str:
-    """Write a number to `digits` significant digits, or to one more where that is exact."""
+    """Write a number to `digits` significant digits, or to more where that is exact or tells it from 1."""
     if value == 0:
         return "0"
     sign = "−" if value < 0 else ""
@@ -23,7 +30,14 @@ def number(value: float, digits: int = DIGITS) -> str:
         return sign + _scientific(math.log10(size), digits)
     if digits >= DIGITS and math.isclose(float(f"{size:.{digits + 1}g}"), size, rel_tol=1e-11):
         digits += 1
-    return sign + _decimals(size, max(0, digits - 1 - math.floor(math.log10(size))))
+    text = sign + _decimals(size, max(0, digits - 1 - math.floor(math.log10(size))))
+    return _short_of_one(math.log(1 - value)) if text == "1" and value < 1 - _NOISE else text
+
+
+def probability(value: float, digits: int = DIGITS) -> str:
+    """Write an entry of a model. It is stored rather than computed, so it reads 1 only if it is just that."""
+    text = number(value, digits)
+    return _short_of_one(math.log(1 - value)) if text == "1" and value < 1 else text
 
 
 def from_log(log_value: float, digits: int = DIGITS) -> str:
@@ -33,16 +47,47 @@ def from_log(log_value: float, digits: int = DIGITS) -> str:
     return _scientific(log_value / math.log(10), digits)
 
 
+def share(log_part: float, log_rest: float, digits: int = DIGITS) -> str:
+    """Write part / (part + rest), from their logarithms. It reads 1 only if there is no rest at all."""
+    if log_part == -math.inf:
+        return "0"
+    odds = log_part - log_rest
+    text = from_log(min(odds, 0) - math.log1p(math.exp(-abs(odds))), digits)
+    return _short_of_one(-odds) if text == "1" and log_rest > -math.inf else text
+
+
+def percent(value: float, places: int = 1, rest: float = 0) -> str:
+    """Write a share in per cent. `rest` is what the others hold, if that is too little for 1 − value."""
+    if math.isnan(value):
+        return "?"
+    text, least = _decimals(100 * value, places), 10.0**-places
+    if text == "0" and value > 0:
+        return f"<{_decimals(least, places)}%"
+    if text == "100" and (value < 1 - 1e-15 or rest > 0):
+        return f">{_decimals(100 - least, places)}%"
+    return f"{text}%"
+
+
 def logarithm(value: float, places: int = 3) -> str:
     """Write a logarithm to fixed places, since its differences matter more than its size."""
-    if not math.isfinite(value):
+    if not abs(value) < 1e9:
         return number(value)
-    return _decimals(round(value, places) + 0.0, places).replace("-", "−")
+    if round(value, places) == 0:
+        return number(value, 2) if abs(value) > _NOISE else "0"
+    return _decimals(value, places).replace("-", "−")
 
 
 def amount(count: int) -> str:
     """Write a count of any size, such as the number of paths."""
     return f"{count:,}" if count < 10**9 else _scientific(math.log10(count), 3)
+
+
+def _short_of_one(log_gap: float) -> str:
+    """Write 1 − exp(log_gap): as nines up to the digit that shows the gap, or else as a difference."""
+    places = -math.floor(log_gap / math.log(10) + 1e-6)
+    if places > _MOST_NINES:
+        return NEARLY_ONE + _scientific(log_gap / math.log(10), 1)
+    return _decimals(1 - math.exp(log_gap), places)
 
 
 def _decimals(value: float, places: int) -> str:
@@ -59,10 +104,11 @@ def _scientific(log10: float, digits: int) -> str:
 
 
 def read_number(text: str) -> float:
-    """Read `0.0552`, `0,0552`, `5.52e-2`, `5.52×10⁻²`, `70%`, `1/3`, `0.6*0.1` or a sum of such products."""
+    """Read `0.0552`, `0,0552`, `5.52e-2`, `5.52×10⁻²`, `70%`, `1/3`, `0.6*0.1` or such terms with + and −."""
     typed = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text)
     typed = unicodedata.normalize("NFKC", typed).strip().lower().replace(",", ".").replace("−", "-")
     typed = re.sub(r"\s*[*×x·]\s*10\s*(?:\^|\*\*)\s*", "e", typed)
+    typed = re.sub(r"(?<=[\d.%])\s*-\s*", "+-", typed)
     total = 0.0
     for term in re.split(r"(?<=[^e])\+", typed):
         product = 1.0

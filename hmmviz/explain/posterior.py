@@ -4,7 +4,7 @@ import numpy as np
 
 from hmmviz.explain.arithmetic import Arithmetic, Factor
 from hmmviz.explain.formula import Formula, Fraction, Row, label, row
-from hmmviz.explain.numbers import from_log, number
+from hmmviz.explain.numbers import from_log
 from hmmviz.explain.step import Entry, Step, emission_entries, written
 from hmmviz.explain.voice import Voice, moment
 from hmmviz.inference import Posterior
@@ -78,8 +78,3 @@ def explain_xi(result: Posterior, t: int, i: int, j: int, say: Voice) -> Step:
     return Step(
         sentence, (formula,), frozenset({Entry("transition", i, j), *emission_entries(model, j, seen)}), note
     )
-
-
-def percent(share: float) -> str:
-    """A share as a percentage."""
-    return f"{number(100 * share, 3)}%"

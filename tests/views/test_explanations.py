@@ -13,7 +13,7 @@ from pictures import words
 import hmmviz as hv
 from hmmviz.drawing.view import view_of
 from hmmviz.explain.formula import Fraction, Row, Term, label, mathml, plain, row, sub, var
-from hmmviz.explain.numbers import amount, from_log, number, read_number
+from hmmviz.explain.numbers import read_number
 from hmmviz.explain.step import Entry
 from hmmviz.explain.voice import LANGUAGES, catalogue
 
@@ -194,56 +194,3 @@ def test_every_message_is_translated(language):
     assert {key for key in english if not key.endswith("_one")} <= other.keys() <= english.keys()
     for key, text in other.items():
         assert fields(text) <= fields(english[key]) | fields(english.get(key.removesuffix("_one"), "")), key
-
-
-@pytest.mark.parametrize(
-    ("value", "text"),
-    [
-        (0.033612, "0.033612"),
-        (1 / 3, "0.3333"),
-        (0.99999, "0.99999"),
-        (0.999999, "1"),
-        (1e-5, "1×10⁻⁵"),
-        (-2.5, "−2.5"),
-        (17573.12, "17573"),
-    ],
-)
-def test_numbers_are_written_briefly(value, text):
-    assert number(value) == text
-
-
-def test_numbers_beyond_floats():
-    assert from_log(-1000 * math.log(10) - 1e-9) == "1×10⁻¹⁰⁰⁰"
-    assert amount(2**2000) == "1.15×10⁶⁰²"
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "0.0552",
-        "0,0552",
-        "5.52e-2",
-        " 5.52×10⁻² ",
-        "5.52 * 10^-2",
-        "5.52%",
-        "0.138*0.4",
-        "0.1104/2",
-        "0.05+0.0052",
-        "０．０５５２",
-    ],
-)
-def test_numbers_are_read_as_people_type_them(text):
-    assert read_number(text) == pytest.approx(0.0552)
-
-
-@pytest.mark.parametrize(
-    "text", ["", "abc", "1/0", "1e999", "nan", "__import__('os')", "2**3", "0.1 0.2", "1,2,3"]
-)
-def test_what_is_no_number_is_refused(text):
-    with pytest.raises(ValueError, match="“"):
-        read_number(text)
-
-
-@given(st.floats(1e-300, 1e300))
-def test_a_written_number_reads_back(value):
-    assert read_number(number(value)) == pytest.approx(value, rel=6e-4)

@@ -11,7 +11,7 @@ from hmmviz.drawing.chart import bands, binned, legend
 from hmmviz.drawing.inference.posterior import PosteriorView
 from hmmviz.drawing.strips import clickable_times, observation_strip, state_strip, time_axis
 from hmmviz.explain.decoders import Decoders
-from hmmviz.explain.posterior import percent
+from hmmviz.explain.numbers import percent
 from hmmviz.explain.step import Step
 from hmmviz.inference import Posterior
 
