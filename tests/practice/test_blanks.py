@@ -166,7 +166,7 @@ def test_what_cannot_be_judged_costs_no_try():
 
 def test_a_hint_meant_for_a_blank_just_filled_is_not_spent_on_the_next():
     after, step = typed(view("forward"), "0.06")
-    assert after.act("help", 0, step) == (after, step)
+    assert after.act("help", [0, 2], step) == (after, step)
 
 
 def test_rounding_along_the_way_and_the_tables_own_rounding_are_allowed_for():
@@ -215,10 +215,10 @@ def test_no_frame_gives_a_blank_away(topic):
         for spot in exercise.asked
     ]
     for k in range(len(secrets)):
-        current, step = current.act("help", k, 2 * k)
+        current, step = current.act("help", [k, 2], 2 * k)
         assert not on_screen(current, len(current) - 1) & set(secrets[k:])
         assert "?" in str(current.explain(step))
-        current, step = current.act("help", k, step)
+        current, step = current.act("help", [k, 3], step)
         shown = on_screen(current, step)
         assert not shown & set(secrets[k + 1 :]) and (secrets[k] is None or secrets[k] in shown)
 
@@ -226,7 +226,7 @@ def test_no_frame_gives_a_blank_away(topic):
 def test_no_question_or_hint_names_the_state_that_it_asks_for():
     for blanks, name in (([("Rainy", 2)], "Sunny"), (["path"], "Rainy")):
         asked = view("viterbi", blanks)
-        for each in (asked, asked.act("help", 0, 0)[0]):
+        for each in (asked, asked.act("help", [0, 2], 0)[0]):
             assert name not in str(each.explain(0))
 
 
@@ -264,7 +264,7 @@ def test_every_topic_is_legible(topic):
         (awkward, "en", 0),
     ):
         asked = practice_view(subject(topic, *data), topic, 5, language=language, notation="rabiner")
-        assert_legible(asked.act("help", 0, 0)[0], 0, least)
+        assert_legible(asked.act("help", [0, 2], 0)[0], 0, least)
         assert_legible(asked.offline(), -1, least, bare=data is awkward)
 
 

@@ -1,5 +1,5 @@
 """The practice mode of the player, worksheets, and pictures of a learner's own work."""
 
-from hmmviz.drawing.practice.player import practice_of, practice_view
+from hmmviz.drawing.practice.player import PracticeView, practice_of, practice_view
 
-__all__ = ["practice_of", "practice_view"]
+__all__ = ["PracticeView", "practice_of", "practice_view"]

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.practice.board import Board
@@ -13,29 +13,12 @@ from hmmviz.explain.step import Step
 from hmmviz.model import HMM
 from hmmviz.practice.blanks import exercise_for
 from hmmviz.practice.blanks.base import Exercise, Spot, Unsuited
-from hmmviz.practice.blanks.judging import Judgement, judge, read_state
+from hmmviz.practice.blanks.judging import judge, read_state
 from hmmviz.practice.blanks.prompts import question
 from hmmviz.practice.mistakes import describe
+from hmmviz.practice.progress import HINT, UNTOUCHED, WORKING, Answer, from_data, to_data
 
-# Each wrong answer brings more help: its cause, then the hint, then the working.
-_HINT, _WORKING = 2, 3
 _LONGEST_QUOTED = 40
-
-
-@dataclass(frozen=True)
-class Answer:
-    """The state of one blank: the last text typed, its judgement, and the help that has been given."""
-
-    text: str = ""
-    judgement: Judgement | None = None
-    help: int = 0
-
-    @property
-    def outcome(self) -> Literal["first", "later", "shown", "open"]:
-        """How the blank came to be filled, if it is."""
-        if self.judgement and self.judgement.outcome == "right":
-            return "later" if self.help else "first"
-        return "shown" if self.help >= _WORKING else "open"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,7 +29,7 @@ class PracticeView(View, draws=Exercise, name="practice"):
     """
 
     filled: tuple[Answer, ...] = ()
-    attempt: Answer = Answer()
+    attempt: Answer = UNTOUCHED
     unlocked: bool = False
 
     def __len__(self) -> int:
@@ -82,7 +65,7 @@ class PracticeView(View, draws=Exercise, name="practice"):
         return self.voice("practice.counter", n=self._at(step)[0] + 1, count=len(self.subject.asked))
 
     def offline(self) -> View:
-        return replace(self, filled=(), attempt=Answer(), unlocked=True)
+        return replace(self, filled=(), attempt=UNTOUCHED, unlocked=True)
 
     # Words and picture.
 
@@ -94,12 +77,12 @@ class PracticeView(View, draws=Exercise, name="practice"):
             return replace(self.subject.worked(spot, say), note=say.join(note, finished))
         if step < self._frontier:
             return replace(question(self.subject, spot, say), note=say("practice.stepping"))
-        hinted = self.attempt.help >= _HINT
+        hinted = self.attempt.help >= HINT
         asked, feedback = question(self.subject, spot, say, hinted), self._feedback(k)
         note = say("practice.clicking" if spot.is_state else "practice.typing")
         if step > self._frontier:
             note = say("practice.in_order")
-        elif k and self.filled[-1].outcome != "shown" and self.attempt == Answer():
+        elif k and self.filled[-1].outcome != "shown" and self.attempt == UNTOUCHED:
             note = say.join(self._feedback(k - 1), note)
         sentence = say.join(feedback, asked.sentence) if hinted else feedback or asked.sentence
         return replace(asked, sentence=sentence, note=note)
@@ -127,14 +110,14 @@ class PracticeView(View, draws=Exercise, name="practice"):
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         exercise, (_, spot, solved) = self.subject, self._at(step)
-        attempt = self.attempt if step >= self._frontier else Answer()
+        attempt = self.attempt if step >= self._frontier else UNTOUCHED
         answers = zip(exercise.asked, self.filled, strict=False)
         board = Board(
             exercise,
             self.voice,
             known=exercise.spots[spot] + solved,
             focus=spot,
-            lit=solved or attempt.help >= _HINT,
+            lit=solved or attempt.help >= HINT,
             missed=attempt.judgement is not None and attempt.judgement.outcome == "wrong",
             ticked={each for each, answer in answers if answer.outcome != "shown"},
             step_of=self._step_of,
@@ -156,10 +139,11 @@ class PracticeView(View, draws=Exercise, name="practice"):
         say, attempt = self.voice, self.attempt
         again = Control("button", "again", say("practice.again"), disabled=not (self.filled or attempt.help))
         if step >= self._frontier:
-            words = say("practice.help.show" if attempt.help >= _HINT else "practice.help.hint")
+            words, level = ("show", WORKING) if attempt.help >= HINT else ("hint", HINT)
+            aim = [len(self.filled), level]
             return [
                 Control("field", "answer", say("practice.answer"), attempt.text, place="explanation"),
-                Control("button", "help", words, len(self.filled), place="explanation"),
+                Control("button", "help", say(f"practice.help.{words}"), aim, place="explanation"),
                 again,
             ]
         if self._frontier < len(self):
@@ -170,26 +154,48 @@ class PracticeView(View, draws=Exercise, name="practice"):
         return [again]
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
+        """A click says what it was aimed at, so that one that comes late or twice changes nothing.
+
+        "help" takes the number of a blank and the level of help to reach. "answer" takes text for the open
+        blank, or the number of a blank and text for it.
+        """
         if name == "again":
-            return replace(self, filled=(), attempt=Answer()), 0
+            return replace(self, filled=(), attempt=UNTOUCHED), 0
         if name not in ("answer", "help"):
             return super().act(name, value, step)
-        # Leaving the field for the button sends its text first, which may have filled the blank.
-        stale = name == "help" and value != len(self.filled)
-        if stale or self._frontier == len(self) or not str(value).strip():
+        blank, given = (len(self.filled), value) if isinstance(value, str) else value
+        if blank != len(self.filled) or self._frontier == len(self):
             return self, step
-        attempt = self._helped() if name == "help" else self._answered(str(value))
+        attempt = self._helped(given) if name == "help" else self._answered(given.strip())
+        if attempt == self.attempt:
+            return self, step
         if attempt.outcome == "open":
             return replace(self, attempt=attempt), self._frontier
-        view = replace(self, filled=(*self.filled, attempt), attempt=Answer())
+        view = replace(self, filled=(*self.filled, attempt), attempt=UNTOUCHED)
         return view, min(view._frontier - (attempt.outcome == "shown"), len(self) - 1)
 
-    def _helped(self) -> Answer:
-        return replace(self.attempt, help=max(self.attempt.help + 1, _HINT))
+    def _helped(self, level: int) -> Answer:
+        return self.attempt._replace(help=max(self.attempt.help, min(level, WORKING)))
 
     def _answered(self, text: str) -> Answer:
+        if text in ("", self.attempt.text):
+            return self.attempt
         judgement = judge(self.subject, self.subject.asked[len(self.filled)], text)
         return Answer(text, judgement, self.attempt.help + (judgement.outcome == "wrong"))
+
+    # Keeping the learner's work.
+
+    @property
+    def progress(self) -> dict[str, Any] | None:
+        """The answers, tries and hints so far as plain JSON, or None if there are none."""
+        answers = [*self.filled, *[self.attempt] * (self.attempt != UNTOUCHED)]
+        return to_data(self.subject, answers) if answers else None
+
+    def resumed(self, progress: object) -> Self:
+        """This view with saved `progress`. A `Complaint` says if it is damaged, or of another exercise."""
+        answers = [] if progress is None else from_data(self.subject, progress)
+        attempt = answers.pop() if answers and answers[-1].outcome == "open" else UNTOUCHED
+        return replace(self, filled=tuple(answers), attempt=attempt)
 
 
 def practice_view(x: object, topic: str | None = None, blanks: Any = None, **options: Any) -> View:

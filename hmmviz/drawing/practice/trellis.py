@@ -56,7 +56,9 @@ def draw_trellis(canvas: Canvas, board: Board) -> None:
     if spot and spot.is_state and not board.shows(spot):
         for i, state in enumerate(exercise.model.states):
             box = grid.box(spot.t - (spot.kind == "pointer"), i)
-            canvas.hotspot(*box, action=("answer", str(state)), title=str(state))
+            canvas.hotspot(
+                *box, action=("answer", [exercise.asked.index(spot), str(state)]), title=str(state)
+            )
 
 
 def _decisions(grid: Grid, board: Board, cells: dict[tuple[int, int], Cell]) -> dict[tuple[int, int], Cell]:

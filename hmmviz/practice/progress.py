@@ -1,0 +1,69 @@
+"""How far a learner has got with an exercise, and the plain data in which a notebook keeps that."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from hmmviz.explain.voice import Complaint
+from hmmviz.practice.blanks.base import Exercise
+from hmmviz.practice.blanks.judging import Judgement, judge
+
+VERSION = 1
+# Each wrong answer brings more help: its cause, then the hint, then the working.
+HINT, WORKING = 2, 3
+
+
+class Answer(NamedTuple):
+    """The state of one blank: the last text typed, its judgement, and the help that has been given."""
+
+    text: str = ""
+    judgement: Judgement | None = None
+    help: int = 0
+
+    @property
+    def outcome(self) -> Literal["first", "later", "shown", "open"]:
+        """How the blank came to be filled, if it is."""
+        if self.judgement and self.judgement.outcome == "right":
+            return "later" if self.help else "first"
+        return "shown" if self.help >= WORKING else "open"
+
+
+UNTOUCHED = Answer()
+
+
+def to_data(exercise: Exercise, answers: Sequence[Answer]) -> dict[str, Any]:
+    """The answers so far, as JSON. A filled blank has its value, which identifies the exercise."""
+    blanks = [
+        {"entry": list(spot), "text": answer.text, "help": answer.help}
+        | ({} if answer.outcome == "open" else {"value": float(exercise.right(spot))})
+        for spot, answer in zip(exercise.asked, answers, strict=False)
+    ]
+    return {"version": VERSION, "topic": exercise.topic, "blanks": blanks}
+
+
+def from_data(exercise: Exercise, data: object) -> list[Answer]:
+    """The answers that `to_data` stored. Each is judged afresh, so that no tick is taken on trust."""
+    match data:
+        case {"version": int(version)} if version > VERSION:
+            raise Complaint("practice.saved.newer")
+        case {"version": 1, "topic": str(topic), "blanks": list(blanks)}:
+            if topic != exercise.topic or len(blanks) > len(exercise.asked):
+                raise Complaint("practice.saved.other")
+            answers = [_answer(exercise, k, blank) for k, blank in enumerate(blanks)]
+            if all(answer.outcome != "open" for answer in answers[:-1]):
+                return answers
+    raise Complaint("practice.saved.damaged")
+
+
+def _answer(exercise: Exercise, k: int, blank: object) -> Answer:
+    spot = exercise.asked[k]
+    match blank:
+        case {"entry": list(entry), "text": str(text), "help": int(given), **rest} if 0 <= given <= WORKING:
+            value = rest.get("value", exercise.right(spot))
+            same = isinstance(value, int | float) and abs(value) < 1e300
+            if entry != list(spot) or not (same and math.isclose(value, exercise.right(spot), rel_tol=1e-6)):
+                raise Complaint("practice.saved.other")
+            answer = Answer(text, judge(exercise, spot, text) if text else None, given)
+            lapsed = "value" in rest and answer.outcome == "open"  # It stays filled, but loses its tick.
+            return Answer(text, answer.judgement, WORKING) if lapsed else answer
+    raise Complaint("practice.saved.damaged")
