@@ -15,14 +15,15 @@ from hmmviz.explain.voice import catalogue
 
 Json = dict[str, Any]
 
-_SCRIPTS = ("dom", "controls", "tables", "kernel", "player")
+_SCRIPTS = ("dom", "download", "controls", "tables", "kernel", "player")
 _NEED_NO_KERNEL = ("jump", "audio")
 
 
 @cache
-def script() -> str:
-    """The front end: its files, joined."""
-    return "\n".join((files(__package__) / "player" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+def script(*names: str) -> str:
+    """The front end's files, joined: those named, or all."""
+    folder = files(__package__) / "player"
+    return "\n".join((folder / f"{name}.js").read_text("utf-8") for name in names or _SCRIPTS)
 
 
 @cache

@@ -242,10 +242,7 @@ class Player {
     this.say(this.state.words.saving);
     this.kernel.ask({ kind: "save", suffix, first, last }, (reply, buffers) => {
       this.say(reply.error ?? "", true);
-      if (reply.error) return;
-      const href = URL.createObjectURL(new Blob([buffers[0]]));
-      h("a", { href, download: reply.name }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60000);
+      if (!reply.error) download(reply.name, buffers[0]);
     });
   }
 
