@@ -26,7 +26,7 @@ def draw_slide(canvas: Canvas, view: View, step: int) -> None:
         view.draw(canvas, step)
     if view.tables and (model := view.model_at(step)) is not None:
         with canvas.region(canvas.width - MARGIN - TABLES_WIDTH, _PICTURE_TOP, TABLES_WIDTH, PICTURE_HEIGHT):
-            _draw_tables(canvas, tables(model, view.voice, explanation.lit))
+            _draw_tables(canvas, tables(model, view.voice, explanation.lit, emits=view.emits))
     with canvas.region(MARGIN, _EXPLANATION_TOP, FULL_WIDTH, canvas.height - _EXPLANATION_TOP - MARGIN):
         _draw_explanation(canvas, explanation)
 
@@ -54,7 +54,7 @@ def _draw_tables(canvas: Canvas, shown: list[Table]) -> None:
                 canvas.box(x, y, width, pitch, fill=f"{role}-tint" if cell.lit else None, edge="faint")
                 colour = role if cell.lit else "ink" if cell.value else "muted"
                 canvas.text(
-                    x + width / 2, y + pitch / 2, cell.text, size, colour, bold=cell.lit, width=width - 4
+                    x + width / 2, y + pitch / 2, cell.text, size, colour, bold=cell.lit, width=width - 6
                 )
             y += pitch
         y += pitch * 0.2

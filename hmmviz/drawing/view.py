@@ -56,6 +56,8 @@ class View:
     decodes: ClassVar[bool] = False
     # Whether an editable view can show the textbook examples in place of its own model.
     takes_examples: ClassVar[bool] = True
+    # Whether the view is about what the states emit. If not, the emission table is left out.
+    emits: ClassVar[bool] = True
 
     def __init_subclass__(cls, draws: type | tuple[type, ...] = (), name: str = "") -> None:
         if name:
@@ -95,9 +97,14 @@ class View:
         return self.voice("player.counter", step=f"{step + 1:,}", count=f"{len(self):,}")
 
     @property
-    def poster(self) -> int:
-        """The step that a still picture shows."""
+    def conclusion(self) -> int:
+        """The step that shows the outcome, which `plot` and `save` draw unless they are given another."""
         return -1
+
+    @property
+    def poster(self) -> int:
+        """The step that a player's still picture shows."""
+        return self.conclusion
 
     @property
     def result(self) -> Any:
@@ -131,6 +138,10 @@ class View:
 
     def knowing(self, true_states: Sequence[Any] | None) -> Self:
         """This view with the true states of an example that was picked, if it can show them."""
+        return self
+
+    def picked(self, step: int) -> Self:
+        """This view, with whatever a step has picked out made the subject of its siblings."""
         return self
 
     def step_from(self, other: "View", step: int) -> int:
@@ -176,8 +187,9 @@ class View:
         """Whether the player can change the model."""
         return type(self).recomputed is not View.recomputed
 
-    def index(self, step: int | None, default: int = -1) -> int:
-        """Resolve a Python index of a step."""
+    def index(self, step: int | None, default: int | None = None) -> int:
+        """Resolve a Python index of a step. Without one it is `default`, or else the conclusion."""
+        default = self.conclusion if default is None else default
         try:
             return range(len(self))[default if step is None else step]
         except (IndexError, TypeError):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hmmviz.explain.numbers import number
+from hmmviz.explain.numbers import number, probability
 from hmmviz.explain.step import Entry, emission_columns
 from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
@@ -72,14 +72,15 @@ def tables(
     lit: Collection[Entry] = (),
     before: HMM | None = None,
     pages: Mapping[str, int] | None = None,
+    emits: bool = True,
 ) -> list[Table]:
-    """Lay out π, A and B. A large table shows its lit entries, or the page that `pages` names."""
+    """Lay out π, A and, if `emits`, B. A large table shows its lit entries, or its page in `pages`."""
     lit = {position(entry, model) for entry in lit}
     earlier = matrices(before) if before is not None else {}
     columns_of = headings(model, voice)
     pages = pages or {}
     shown = []
-    for name, values in matrices(model).items():
+    for name, values in list(matrices(model).items())[: 2 + emits]:
         mine = [entry for entry in lit if entry.table == name]
         height, width = values.shape
         rows = _window(height, {entry.row for entry in mine}, pages.get(f"{name}.rows"))
@@ -133,10 +134,12 @@ def _cut(names: list[str], letters: int) -> list[str]:
     return names
 
 
-def _short(probability: float, digits: int) -> str:
-    if 0 < probability < 1e-3:
-        return f"{probability:.0e}".replace("e-0", "e-")
-    return number(probability, 1 if probability < 0.01 and digits < 3 else digits)
+def _short(value: float, digits: int) -> str:
+    """A probability in few enough characters for a cell, which is narrow if there are only 2 `digits`."""
+    if 0 < value < 1e-3:
+        return f"{value:.{digits - 2}e}".replace(".0e", "e").replace("e-0", "e-")
+    text = probability(value, 1 if value < 0.01 and digits < 3 else digits)
+    return ">0.99" if digits < 3 and len(text) > 6 else text
 
 
 def _pages(size: int) -> int:

@@ -55,6 +55,11 @@ class RunView(View):
             return self.subject
         return self.subject.best if self.restart is None else self.subject.runs[self.restart]
 
+    @cached_property
+    def optimum(self) -> int:
+        """The place, among the optima of the restarts, of the one at which the run ends."""
+        return next(place for place, optimum in enumerate(self.subject.optima) if self.run in optimum.runs)
+
     @property
     def others(self) -> list[Run]:
         """The other runs of the restarts."""
@@ -101,7 +106,10 @@ class RunView(View):
 
     def default_title(self) -> str:
         method = self.voice("em.viterbi" if self.run.method == "viterbi" else "em.baum_welch")
-        return self.voice(f"em.title.{self.name}", method=method)
+        title = self.voice(f"em.title.{self.name}", method=method)
+        if self.restart is None or not self.others:
+            return title
+        return self.voice("em.title.restart", title=title, index=self.restart, k=self.optimum + 1)
 
     def explain(self, step: int) -> Step:
         said, say = self.narrate(step), self.voice

@@ -24,12 +24,12 @@ class ComparisonView(View, draws=Comparison, name="comparison"):
         return len(self.subject.fits)
 
     @property
-    def poster(self) -> int:
+    def conclusion(self) -> int:
         return list(self.subject.fits).index(self.subject.n_states)
 
     @property
     def model(self) -> HMM:
-        return self.model_at(self.poster)
+        return self.model_at(self.conclusion)
 
     def model_at(self, step: int) -> HMM:
         return list(self.subject.fits.values())[step].best.model

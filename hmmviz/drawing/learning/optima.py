@@ -31,7 +31,7 @@ class OptimaView(RunView, draws=Restarts, name="optima"):
         return len(self.subject.optima)
 
     @property
-    def poster(self) -> int:
+    def conclusion(self) -> int:
         return 0
 
     @property
@@ -51,8 +51,12 @@ class OptimaView(RunView, draws=Restarts, name="optima"):
     def moment(self, step: int) -> tuple[int, int]:
         return 0, 0
 
+    def picked(self, step: int) -> Self:
+        optimum = self.subject.optima[step]
+        return self if self.run in optimum.runs else replace(self, restart=optimum.indices[0])
+
     def step_from(self, other: View, step: int) -> int:
-        return next(place for place, optimum in enumerate(self.subject.optima) if self.run in optimum.runs)
+        return self.optimum
 
     def model_at(self, step: int) -> HMM:
         best = self.subject.best.model

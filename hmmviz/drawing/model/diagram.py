@@ -30,8 +30,6 @@ _CARD_WIDTH = 168
 class DiagramView(ModelView, draws=HMM, name="diagram"):
     """The whole model, then the start, each state's moves, and each state's emissions."""
 
-    emits = True
-
     @cached_property
     def _parts(self) -> list[Distribution | None]:
         states = range(self.model.n_states)
