@@ -8,13 +8,16 @@ This file uses only the standard library, and only syntax that an old Python 3 c
 """
 
 import hashlib
+import io
 import json
 import os
+import re
 import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
+import sysconfig
 from contextlib import closing
 from pathlib import Path
 
@@ -30,6 +33,14 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # Maps each installed requirement to the digest of pyproject.toml at the time. It is empty while an
 # install is under way, so an empty one marks an environment that may hold half a package.
 RECORD = VENV / "installed-by-start.json"
+PIP = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
+
+NO_WHEEL = """\
+The install failed: {package} has no wheel (a ready-made build) that suits this Python, {python}.
+Python 3.13 has every wheel on Linux, on both kinds of Mac and on x86-64 Windows. Get it from
+https://www.python.org/downloads/ (on Windows for Arm, the x86-64 one), delete .venv and run start.py with it.
+Or, if you have compilers, build what is missing in {root}, and then run start.py again:
+    {executable} -m pip install --prefer-binary -e "{requirement}\""""
 
 
 def succeeds(*command: object, quiet: bool = False) -> bool:
@@ -56,6 +67,41 @@ def create_environment() -> None:
         sys.exit("Could not create .venv. On Debian and Ubuntu, install the package python3-venv first.")
 
 
+def install(requirement: str, quiet: bool) -> str:
+    """Install from wheels alone, so that nothing needs a compiler. Returns pip's errors, if it failed."""
+    command = [*PIP, "install", "--only-binary=:all:", *["--quiet"] * quiet, "-e", requirement]
+    encoding = sys.stdout.encoding
+    variables = {**os.environ, "PYTHONIOENCODING": f"{encoding}:backslashreplace"}
+    messages = ""
+    with subprocess.Popen(
+        command, cwd=ROOT, env=variables, stderr=subprocess.PIPE, encoding=encoding, errors="replace"
+    ) as pip:
+        for line in pip.stderr or ():
+            print(line, end="", file=sys.stderr)
+            messages += line
+    if pip.returncode < 0:
+        raise KeyboardInterrupt
+    return (messages.strip() or f"exit status {pip.returncode}") if pip.returncode else ""
+
+
+def diagnose(requirement: str, errors: str) -> str:
+    """Say why an install failed, and what to do."""
+    # pip reports a package that it could not look up just as one that has no wheel, so the index is asked.
+    if not succeeds(*PIP, "index", "versions", "--retries=0", "pip", quiet=True):
+        return "The install failed: pip cannot reach its package index. Check the network, and any proxy."
+    missing = re.search(r"No matching distribution found for ([\w.-]+)|ResolutionImpossible", errors)
+    if missing:
+        return NO_WHEEL.format(
+            package=missing[1] or "a package named above",
+            python=f"{sys.version.split()[0]} on {sysconfig.get_platform()}",
+            root=ROOT,
+            executable=PYTHON.relative_to(ROOT),
+            requirement=requirement,
+        )
+    reasons = re.findall(r"(?im)^error: (.*)", errors) or errors.splitlines()
+    return f"The install failed, and pip's reason is: {reasons[-1]}\nPut that right, and run this again."
+
+
 def prepare(requirement: str) -> None:
     """Install `requirement` in .venv, unless that was done since pyproject.toml last changed."""
     record = RECORD.read_text() if RECORD.exists() else "{}"
@@ -69,16 +115,15 @@ def prepare(requirement: str) -> None:
 
     print(f"Installing hmmviz in {VENV}. This needs the network and takes a few minutes, once.", flush=True)
     RECORD.write_text("")
-    options = ["--disable-pip-version-check", *(["--quiet"] if installed else [])]
-    done = succeeds(PYTHON, "-m", "pip", "install", *options, "-e", requirement)
-    if done:
+    errors = install(requirement, quiet=bool(installed))
+    if not errors:
         installed.update({".": digest, requirement: digest})
         # pip points at the checkout by its full path. A relative one still holds after the folder is moved.
         for pointer in VENV.resolve().rglob("*hmmviz_course.pth"):
             pointer.write_text(os.path.relpath(ROOT, pointer.parent) + "\n", encoding="utf-8")
     RECORD.write_text(json.dumps(installed))
-    if not done:
-        sys.exit("The install failed; pip's messages are above. Check the network and run this again.")
+    if errors:
+        sys.exit(diagnose(requirement, errors))
 
 
 def run(arguments: list[str]) -> int:
@@ -106,6 +151,8 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a path may hold letters that the terminal lacks
     try:
         sys.exit(main(sys.argv[1:]))
     except KeyboardInterrupt:

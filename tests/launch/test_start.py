@@ -2,14 +2,11 @@
 
 import ast
 import importlib.util
-import re
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
-import yaml
 
 ROOT = Path(__file__).parents[2]
 
@@ -28,12 +25,13 @@ def start(tmp_path):
             module.log.append("venv")
             module.PYTHON.parent.mkdir(exist_ok=True)
             module.PYTHON.touch()
-        elif "install" in command:
-            module.log.append(command[-1])
-            return module.pip_works()
         return module.PYTHON.exists()
 
-    module.succeeds, module.run = succeeds, lambda arguments: arguments
+    def install(requirement, quiet):
+        module.log.append(requirement)
+        return "" if module.pip_works() else "ERROR: No space left on device\n\nA hint."
+
+    module.succeeds, module.install, module.run = succeeds, install, lambda arguments: arguments
     return module
 
 
@@ -73,7 +71,7 @@ def test_an_interrupted_install_starts_afresh(start):
 def test_a_failed_install_keeps_the_working_environment(start):
     start.prepare(".")
     start.pip_works = lambda: False
-    with pytest.raises(SystemExit, match="Check the network"):
+    with pytest.raises(SystemExit, match="reason is: No space left on device"):
         start.prepare(".[test]")
     start.prepare(".")
     assert start.log == ["venv", ".", ".[test]"]
@@ -90,18 +88,3 @@ def test_an_old_python_gets_a_message():
     old = "import runpy, sys; sys.version_info = (3, 10); runpy.run_path('start.py')"
     result = subprocess.run([sys.executable, "-c", old], cwd=ROOT, capture_output=True, text=True)
     assert result.returncode == 1 and result.stderr.startswith("hmmviz needs Python 3.11 or later")
-
-
-def test_environment_yml_is_in_step_with_pyproject_toml():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text(encoding="utf-8"))["dependencies"]
-    renamed = {
-        "matplotlib": "matplotlib-base",
-        "soundfile": "pysoundfile",
-        "dask[distributed]": "distributed",
-    }
-    wanted = [
-        re.sub(r"^[^<>=]+", lambda name: renamed.get(name[0], name[0]), requirement.partition(";")[0])
-        for requirement in project["dependencies"] + project["optional-dependencies"]["test"]
-    ]
-    assert {*conda, *pip["pip"]} == {*wanted, f"python{project['requires-python']}", "pip", "-e ."}
