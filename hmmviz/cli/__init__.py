@@ -1,6 +1,7 @@
 """The `hmmviz` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import io
 import sys
 
 from hmmviz import __version__
@@ -10,6 +11,8 @@ COMMANDS = {"lab": lab, "fetch": fetch, "site": site, "worksheet": worksheet, "r
 
 
 def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a path may hold letters that the terminal lacks
     parser = argparse.ArgumentParser(prog="hmmviz", description="A course on hidden Markov models.")
     parser.add_argument("--version", action="version", version=f"hmmviz {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
