@@ -4,43 +4,50 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python=3.13  # Binder reads no other form than "python=".
   - anywidget>=0.9.18
   - biopython>=1.84
   - conllu>=6
-  - contourpy>=1.2
-  - distributed
+  - contourpy>=1.2.1
+  - distributed>=2024.8
+  - fonttools>=4.53
   - hmmlearn>=0.3.3
-  - hypothesis
+  - hypothesis>=6.112
+  - ipython>=8.24
   - ipywidgets>=8.1
   - jinja2>=3.1
+  - jupyter_client>=8.6
+  - jupyter_server>=2.14
   - jupyterlab>=4.2
+  - llvmlite>=0.44
   - markdown-it-py>=3.0
   - matplotlib-base>=3.10
   - nbclient>=0.10
   - nbformat>=5.10
-  - nbval
-  - notebook>=7
+  - nbval>=0.11
+  - notebook>=7.2
   - numba>=0.61
   - numpy>=2.0
   - openpyxl>=3.1
+  - pandas>=2.2.2
   - pillow>=10
   - pooch>=1.8
   - pygments>=2.18
   - pysoundfile>=0.13
-  - pytest
-  - pytest-xdist
-  - pyyaml
+  - pytest>=8.3
+  - pytest-xdist>=3.6.1
+  - pyyaml>=6.0.2
   - rapidfuzz>=3
   - scipy>=1.13
   - tqdm>=4.66
-  - uharfbuzz
+  - traitlets>=5.14
+  - uharfbuzz>=0.45
   - pip
   - pip:
-      - jaconv>=0.4
+      - jaconv>=0.4.1
       - kaldi-native-fbank>=1.23
       - math-core>=0.9
-      - noto-cjk-sans-jp-regular
-      - playwright
+      - noto-cjk-sans-jp-regular>=0.0.1
+      - playwright>=1.50
       - rhoknp>=1.7
       - -e .
