@@ -18,14 +18,14 @@ dependencies:
   - jinja2>=3.1
   - jupyter_client>=8.6
   - jupyter_server>=2.14
-  - jupyterlab>=4.2
+  - jupyterlab>=4.3
   - llvmlite>=0.44
   - markdown-it-py>=3.0
   - matplotlib-base>=3.10
   - nbclient>=0.10
   - nbformat>=5.10
   - nbval>=0.11
-  - notebook>=7.2
+  - notebook>=7.3
   - numba>=0.61
   - numpy>=2.0
   - openpyxl>=3.1
@@ -44,7 +44,7 @@ dependencies:
   - uharfbuzz>=0.45
   - pip
   - pip:
-      - jaconv>=0.4.1
+      - jaconv>=0.5
       - kaldi-native-fbank>=1.23
       - math-core>=0.9
       - noto-cjk-sans-jp-regular>=0.0.1
