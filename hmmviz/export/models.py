@@ -15,6 +15,11 @@ _FAMILIES = {"poisson": Poisson, "gaussian": Gaussian}
 
 def to_json(model: HMM) -> str:
     """Write a model with one table row to a line. Every number comes back to the bit."""
+    return _laid_out(to_document(model)) + "\n"
+
+
+def to_document(model: HMM) -> dict[str, Any]:
+    """A model as the plain data of its file."""
     family = model.emission.family
     if family not in ("categorical", *_FAMILIES):
         raise ValueError(f"A model with {family} emissions cannot be saved as JSON.")
@@ -22,17 +27,16 @@ def to_json(model: HMM) -> str:
         if not isinstance(label, str | int | float):
             raise ValueError(f"The label {label!r} cannot be saved as JSON: use text or numbers.")
     tables = {name: values.tolist() for name, values in model.emission.parameters.items()}
-    document = {
+    return {
         "format": FORMAT,
         "version": VERSION,
-        "states": model.states,
-        "symbols": model.symbols,
+        "states": list(model.states),
+        "symbols": model.symbols and list(model.symbols),
         "start": model.start.tolist(),
         "transition": model.transition.tolist(),
         "stop": None if model.stop is None else model.stop.tolist(),
         "emission": {"family": family, **tables},
     }
-    return _laid_out(document) + "\n"
 
 
 def _laid_out(value: Any, indent: str = "") -> str:
@@ -52,7 +56,7 @@ def load(path: str | PathLike[str]) -> HMM:
     if file.stat().st_size > MOST_BYTES:
         raise ValueError(f"{file} is larger than the {MOST_BYTES // 10**6} MB that a model may take.")
     try:
-        return _model(json.loads(file.read_bytes(), object_pairs_hook=_without_repeats))
+        return from_document(json.loads(file.read_bytes(), object_pairs_hook=_without_repeats))
     except json.JSONDecodeError as error:
         raise ValueError(f"{file} is not valid JSON: {error}.") from None
     except UnicodeDecodeError:
@@ -70,8 +74,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return entries
 
 
-def _model(document: Any) -> HMM:
-    if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
+def from_document(data: Any) -> HMM:
+    """The inverse of `to_document`."""
+    document = dict(data) if isinstance(data, dict) else {}
+    if document.pop("format", None) != FORMAT:
         raise ValueError(f'it lacks "format": "{FORMAT}".')
     if (version := document.pop("version")) != VERSION:
         raise ValueError(
