@@ -64,7 +64,8 @@ def to_hmmlearn(model: HMM) -> Any:
 
     hmmlearn takes a symbol as its index in `model.symbols`, and gives a state as its index in `model.states`.
     """
-    emission, N = check_model(model).emission, model.n_states
+    model = check_model(model).normalised()
+    emission, N = model.emission, model.n_states
     if model.stop is not None:
         raise ValueError("hmmlearn has no stop probabilities, so it cannot hold this model.")
     try:

@@ -40,14 +40,16 @@ class Forecast:
         return f"<Forecast: {len(self.states):,} steps ahead, {self.model.n_states} states>"
 
 
-def _never_stops(model: HMM, what: str) -> None:
+def _endless(model: HMM, what: str) -> HMM:
+    """The model with whole distributions, if its sequences never end."""
     if check_model(model).stop is not None:
         raise ValueError(f"A model with stop probabilities has no {what}: its sequences end.")
+    return model.normalised()
 
 
 def forecast(model: HMM, y: Any, horizon: int = 1) -> Forecast:
     """The states and observations to expect in the `horizon` steps after `y`."""
-    _never_stops(model, "forecast")
+    model = _endless(model, "forecast")
     check_table(model, whole_number(horizon, "horizon"))
     result = forward(model, y)
     if result.impossible_at is not None:
@@ -65,7 +67,7 @@ def stationary(model: HMM) -> Array:
 
     A chain with several closed groups of states has many; then it is the one reached from `model.start`.
     """
-    _never_stops(model, "stationary distribution")
+    model = _endless(model, "stationary distribution")
     # Staying put half the time changes no share, and breaks any cycle. Squaring never subtracts, so even
     # the rarest transitions keep their digits, and 1,100 squarings outlast the smallest float.
     leap = (model.transition + np.eye(model.n_states)) / 2

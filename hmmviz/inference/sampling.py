@@ -84,6 +84,9 @@ def walk(totals: Array, state: int, uniforms: Array, path: Array) -> int:
 
 
 def generator(seed: Any) -> np.random.Generator:
+    """A generator that can spawn others."""
+    if isinstance(seed, np.random.RandomState):
+        seed = seed.randint(2**31, size=4)
     try:
         return np.random.default_rng(seed)
     except (TypeError, ValueError):
@@ -94,7 +97,8 @@ def generator(seed: Any) -> np.random.Generator:
 
 def sample(model: HMM, length: int, seed: Any = None) -> Sample:
     """Generate `length` steps, or fewer if the model stops first. A longer sample extends a shorter one."""
-    N, length = check_model(model).n_states, whole_number(length, "length")
+    model = check_model(model).normalised()
+    N, length = model.n_states, whole_number(length, "length")
     if not isinstance(seed, Integral):
         seed = int(generator(seed).integers(2**53))
     for_states, for_emissions = generator(seed).spawn(2)

@@ -77,7 +77,8 @@ def scaled_forward(
         offsets[s] += score
         # P(y) = Σ_i α_i(T) · stop_i
         likelihood = total(alpha * ending[0])
-        trusted = likelihood >= SAFE * (1 + total(doubt * ending[0]))
+        # Rounded rows that sum to a little more than 1 can make α overflow.
+        trusted = SAFE * (1 + total(doubt * ending[0])) <= likelihood < math.inf
         lasts[s] = alpha * ending[0] / likelihood
         scores[s] = offsets[s] + math.log(likelihood) if trusted else math.nan
 

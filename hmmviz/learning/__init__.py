@@ -7,9 +7,10 @@ from hmmviz.learning.freezing import Freeze, frozen_masks
 from hmmviz.learning.landscape import Grid, Parameter, Slice, parameters
 from hmmviz.learning.matching import align, match_states
 from hmmviz.learning.notes import Note
-from hmmviz.learning.restarts import Optimum, Restarts, random_model, restarts
+from hmmviz.learning.restarts import Optimum, Restarts, restarts
 from hmmviz.learning.run import Run
 from hmmviz.learning.selection import aic, bic, held_out
+from hmmviz.learning.starts import random_model
 from hmmviz.learning.steps import Counts, expected_counts, maximise
 
 __all__ = [

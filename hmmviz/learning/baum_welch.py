@@ -68,6 +68,7 @@ def prepare(
 
 def climb(model: HMM, recipe: Recipe, progress: bool = False) -> Run:
     """Alternate the E-step and the M-step."""
+    model = model.normalised()  # A row that sums to more than 1 would make the first update look like a fall.
     history, notes = History(recipe), Notes(recipe.frozen)
     scores: list[tuple[float, float]] = []  # Each model's log-likelihood and objective.
     stop_reason, soft = "max_iter", recipe.method == "baum-welch"
@@ -96,6 +97,7 @@ def climb(model: HMM, recipe: Recipe, progress: bool = False) -> Run:
             raise
         stop_reason = "interrupted"
     notes.compare(history[0], history[-1])
+    collapsed = notes.collapsed(history[-1], len(history) - 1, recipe.data.values)
     likelihoods, objectives = read_only(np.array(scores[: len(history)]).T.copy())
     found = tuple(note for note in notes.found if note.iteration < len(history))
-    return Run(history, likelihoods, objectives, stop_reason, found, len(history) - 1 in notes.collapsed)
+    return Run(history, likelihoods, objectives, stop_reason, found, collapsed)

@@ -19,12 +19,13 @@ from hmmviz.model.hmm import check_model
 
 def bound_at(current: HMM, *sequences: Any) -> Callable[[HMM], float]:
     """The bound that touches the likelihood at `current`, as a function. It costs one E-step in all."""
-    data = read(current, *sequences)
+    data, current = read(current, *sequences), current.normalised()
     likelihood, start, moves, stop, weights = expectations(current, data)
 
     def q(model: HMM) -> float:
         if check_model(model).n_states != current.n_states or not model.emission.reads_like(current.emission):
             raise ValueError("The two models must have the same number of states and the same symbols.")
+        model = model.normalised()
         return (
             _weighted(start, log(model.start))
             + _weighted(moves, log(model.transition))

@@ -1,13 +1,17 @@
 """How many states? Fit each number of them, and score the fits."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from hmmviz.learning import selection
 from hmmviz.learning.restarts import Restarts, restarts
+from hmmviz.learning.starts import read_data
+from hmmviz.model import Emission
 from hmmviz.model.checks import whole_number
+from hmmviz.model.sequences import Batch, Observations, as_sequences
 
 MOST_FITS = 30
 
@@ -25,10 +29,18 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """`fits` holds the restarts for each number of states, in rising order."""
+    """`fits` holds the restarts for each number of states, in rising order.
+
+    `unfinished` lists the numbers that an interrupt cut short, so that they may yet be better than any here.
+    """
 
     fits: Mapping[int, Restarts]
     held_out: Sequence[Any] = ()
+    unfinished: tuple[int, ...] = ()
+
+    @property
+    def interrupted(self) -> bool:
+        return bool(self.unfinished)
 
     @cached_property
     def scores(self) -> tuple[Score, ...]:
@@ -41,7 +53,7 @@ class Comparison:
                 run.log_likelihood,
                 selection.aic(run.model, *run.sequences),
                 selection.bic(run.model, *run.sequences),
-                selection.held_out(run.model, *self.held_out) if self.held_out else None,
+                selection.held_out(run, *self.held_out) if self.held_out else None,
             )
             for n_states, run in runs.items()
         )
@@ -65,6 +77,9 @@ class Comparison:
             extra = "" if unseen is None else f"{unseen:12.4f}"
             extra += "  collapsed" * (n in self.collapsed)
             lines.append(f"{n:6}{size:12}{fit:16.2f}{aic:12.2f}{bic:12.2f}{extra}")
+        if self.unfinished:
+            counts = ", ".join(map(str, self.unfinished))
+            lines.append(f"The comparison was interrupted. These numbers of states are unfinished: {counts}.")
         return "\n".join(lines)
 
 
@@ -80,11 +95,36 @@ def compare(
     counts = sorted({whole_number(n, "A number of states") for n in n_states})
     if not 0 < len(counts) <= MOST_FITS:
         raise ValueError(f"Give between 1 and {MOST_FITS} numbers of states to compare, not {len(counts)}.")
+    data = read_data(sequences, options.get("emission", "categorical"), options.get("symbols"))
+    unseen = _read_held_out(held_out, data.emission)
+    options["symbols"] = data.emission.symbols
     fits: dict[int, Restarts] = {}
-    for n in counts:
-        fit = restarts(n, *sequences, **options)
-        if not (fit.interrupted and fits):
-            fits[n] = fit
-        if fit.interrupted:
-            break
-    return Comparison(fits, tuple(held_out))
+    with suppress(KeyboardInterrupt):
+        for n in counts:
+            fit = restarts(n, *data.sequences, **options)
+            if not (fit.interrupted and fits):
+                fits[n] = fit
+            if fit.interrupted:
+                break
+    if not fits:
+        raise KeyboardInterrupt
+    return Comparison(fits, unseen, tuple(n for n in counts if n not in fits or fits[n].interrupted))
+
+
+def _read_held_out(held_out: Any, emission: Emission) -> tuple[Observations, ...]:
+    """Check the held-out sequences before any time is spent on fitting."""
+    form = "held_out is a list of sequences; for one sequence y, write held_out=[y]."
+    if not isinstance(held_out, Iterable):
+        raise ValueError(form)
+    if not (sequences := list(held_out)):
+        return ()
+    try:
+        data = Batch.of(emission, as_sequences(sequences))
+    except ValueError as error:
+        symbols = " To allow a symbol that the fitted data lack, pass symbols= and a pseudocount."
+        raise ValueError(f"In held_out: {error} {form}{symbols * bool(emission.symbols)}") from None
+    if len(data) == len(data.values) > 1:
+        raise ValueError(f"Each item of held_out is a single observation. {form}")
+    if not data.n_observed:
+        raise ValueError("Every observation of held_out is missing, so there is nothing to score.")
+    return data.sequences

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from hmmviz.model import HMM
+from hmmviz.model import HMM, labelled
 from hmmviz.model.arrays import Array, read_only
 
 Freeze: TypeAlias = str | Iterable[str] | Mapping[str, Any] | None
@@ -34,11 +34,20 @@ def frozen_masks(model: HMM, freeze: Freeze) -> dict[str, Array]:
         if name != "emission" and name not in known:
             raise ValueError(f"Cannot freeze {name!r}. This model has: {', '.join([*known, 'emission'])}.")
         for table in model.emission.parameters if name == "emission" else [name]:
-            mask, shape = np.asarray(given), known[table].shape
+            mask, shape = np.asarray(_by_label(given, model, table)), known[table].shape
             if mask.shape not in ((), shape) or not (mask.dtype == bool or np.isin(mask, (0, 1)).all()):
                 raise ValueError(f"The freeze mask for {name} must be True, or booleans of shape {shape}.")
             masks[table] = read_only(np.broadcast_to(mask.astype(bool), shape) | masks.get(table, False))
     return masks
+
+
+def _by_label(mask: Any, model: HMM, table: str) -> Any:
+    """A labelled mask in the model's order. What it leaves out is free."""
+    name, shape = f"The freeze mask for {table}", tables(model)[table].shape
+    rows = labelled.in_order(mask, model.states, name, absent=np.zeros(shape[1:]))
+    if table == "transition":
+        return labelled.with_columns(rows, model.states, name, "state")
+    return labelled.with_columns(rows, model.symbols, name, "symbol")
 
 
 def frozen_exits(model: HMM, frozen: Mapping[str, Array]) -> Array | None:

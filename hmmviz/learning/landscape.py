@@ -121,7 +121,7 @@ class Slice:
     """
 
     def __init__(self, model: HMM, first: Parameter, second: Parameter, *sequences: Any) -> None:
-        self.data = read(model, *sequences)
+        self.data, model = read(model, *sequences), model.normalised()
         self.model, self.first, self.second = model, first, second
         if _place(model, first) == _place(model, second):
             raise ValueError("A landscape needs two different parameters.")

@@ -15,10 +15,9 @@ NEARLY_EMPTY = 1e-8  # Expected visits to a state, over all the data.
 SAME = 1e-12
 
 _SENTENCES = {
-    "emptied": "No observation is assigned to {states} at iteration {iteration}. "
-    "A state with no expected counts keeps its parameters.",
-    "inseparable": "From iteration {iteration}, {states} are exact copies, so EM can never separate them. "
-    "Start from a random model instead.",
+    "emptied": "Almost no observation is assigned to {states} at iteration {iteration}.",
+    "inseparable": "From iteration {iteration}, {states} emit exactly alike, and from this start EM can "
+    "never separate them. Start from a random model instead.",
     "variance_floor": "The variance of {states} is held at its floor at iteration {iteration}: "
     "the observations assigned there have almost no spread.",
 }
@@ -44,18 +43,23 @@ class Notes:
     def __init__(self, frozen: Mapping[str, Array]) -> None:
         self.frozen = frozen
         self.found: list[Note] = []
-        self.collapsed: set[int] = set()  # The iterations whose model has a state on a spike.
+        self._counts: dict[int, Counts] = {}  # What the last two models were made from; either may be final.
 
     def after_e_step(self, model: HMM, counts: Counts, iteration: int) -> None:
         if counts.occupancy.min() < NEARLY_EMPTY:
             self._add("emptied", model, counts.occupancy < NEARLY_EMPTY, iteration)
 
     def after_m_step(self, model: HMM, counts: Counts, iteration: int) -> None:
+        self._counts[iteration] = counts
+        self._counts.pop(iteration - 2, None)
         held = model.emission.at_floor(counts.emission, self.frozen)
         if held is not None and held.any():
             self._add("variance_floor", model, held, iteration)
-            if model.emission.collapsed(counts.emission, self.frozen):
-                self.collapsed.add(iteration)
+
+    def collapsed(self, model: HMM, iteration: int, values: Array) -> bool:
+        """Whether the last model has a state on a spike."""
+        counts = self._counts.get(iteration)
+        return bool(counts and model.emission.collapsed(counts.emission, self.frozen, values, model.exits))
 
     def compare(self, first: HMM, last: HMM) -> None:
         """Note the states that began as copies of each other, and that every update left so."""

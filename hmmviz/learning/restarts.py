@@ -1,6 +1,5 @@
 """EM finds the nearest optimum, so start it from many places."""
 
-from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,15 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.inference.sampling import generator
 from hmmviz.inference.smoothing import expect_passes
 from hmmviz.learning.baum_welch import climb, prepare
 from hmmviz.learning.matching import align
 from hmmviz.learning.progress import Progress
 from hmmviz.learning.run import Recipe, Run
-from hmmviz.model import FAMILIES, HMM, Emission
+from hmmviz.learning.starts import random_models, read_data
+from hmmviz.model import HMM, Emission
 from hmmviz.model.checks import check_size, whole_number
-from hmmviz.model.sequences import Batch
 
 SAME_HEIGHT = 1e-3  # Per observation.
 SAME_PLACE = 0.1  # The largest difference in a transition, or in what a state emits.
@@ -93,49 +91,6 @@ def _same_optimum(one: Run, other: Run) -> bool:
     return bool(max(emitted.max(), np.abs(ours.exits - theirs.exits).max()) <= SAME_PLACE)
 
 
-def _read(sequences: Sequence[Any], emission: str | type[Emission], symbols: Any) -> Batch:
-    family = FAMILIES.get(emission) if isinstance(emission, str) else emission
-    if not (isinstance(family, type) and issubclass(family, Emission)):
-        raise ValueError(f"emission must be one of {', '.join(map(repr, FAMILIES))}, not {emission!r}.")
-    if not sequences:
-        raise ValueError("No sequence was given; at least one is needed.")
-    data = Batch.of(family.reader(sequences, symbols), sequences)
-    if symbols is not None and data.emission.symbols is None:
-        raise ValueError(f"{family.__name__} emits numbers, so the model cannot have symbols.")
-    if not data.n_observed:
-        raise ValueError("Every observation is missing, so there is nothing to learn from.")
-    return data
-
-
-def _random_models(N: int, data: Batch, states: Any, rngs: Sequence[np.random.Generator]) -> list[HMM]:
-    N = whole_number(N, "n_states")
-    check_size(
-        len(rngs) * N * (N + data.emission.n_parameters), "The models", "Use fewer states or restarts."
-    )
-    seen = data.values[data.emission.observed(data.values)]
-    return [
-        HMM(
-            states=states,
-            start=rng.dirichlet(np.full(N, 5.0)),
-            transition=rng.dirichlet(np.ones(N), size=N),
-            emission=data.emission.random(N, seen, rng),
-        )
-        for rng in rngs
-    ]
-
-
-def random_model(
-    n_states: int,
-    *sequences: Any,
-    emission: str | type[Emission] = "categorical",
-    seed: Any = 0,
-    states: Any = None,
-    symbols: Any = None,
-) -> HMM:
-    """A random start for EM that suits the data. `restarts` with this seed begins with it."""
-    return _random_models(n_states, _read(sequences, emission, symbols), states, generator(seed).spawn(1))[0]
-
-
 def restarts(
     n_states: int,
     *sequences: Any,
@@ -151,9 +106,9 @@ def restarts(
     progress: bool = True,
 ) -> Restarts:
     """Baum-Welch from `n` random starts. The result depends on `seed`, and never on the `executor`."""
-    data = _read(sequences, emission, symbols)
+    data = read_data(sequences, emission, symbols)
     check_size(whole_number(n, "n"), "The list of runs", "Use fewer restarts.", limit=1_000_000)
-    starts = _random_models(n_states, data, states, generator(seed).spawn(n))
+    starts = random_models(n_states, data, states, seed, n)
     recipe = replace(prepare("baum-welch", starts[0], data, max_iter, tol, pseudocount, None), runs=n)
     expect_passes(starts[0], n * min(max_iter, 30) * len(data.values))
     with Progress(n, "Restarts", progress) as bar:

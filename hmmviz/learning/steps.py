@@ -13,6 +13,7 @@ from hmmviz.learning.freezing import Freeze, frozen_exits, frozen_masks
 from hmmviz.model import HMM, Categorical
 from hmmviz.model.arrays import Array, reestimate_rows
 from hmmviz.model.checks import non_negative
+from hmmviz.model.hmm import check_model
 from hmmviz.model.sequences import Batch
 
 
@@ -96,7 +97,7 @@ def log_prior(model: HMM, pseudocount: float) -> float:
 
 def expected_counts(model: HMM, *sequences: Any) -> Counts:
     """The E-step."""
-    return e_step(model, read(model, *sequences))
+    return e_step(check_model(model).normalised(), read(model, *sequences))
 
 
 def maximise(model: HMM, counts: Counts, pseudocount: float = 0.0, freeze: Freeze = None) -> HMM:
@@ -105,4 +106,5 @@ def maximise(model: HMM, counts: Counts, pseudocount: float = 0.0, freeze: Freez
         raise ValueError(
             f"The counts are for {len(counts.start)} states, but the model has {model.n_states}."
         )
-    return m_step(model, counts, non_negative(pseudocount, "pseudocount"), frozen_masks(model, freeze))
+    pseudocount = non_negative(pseudocount, "pseudocount")
+    return m_step(model.normalised(), counts, pseudocount, frozen_masks(model, freeze))

@@ -2,14 +2,30 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
+from numbers import Number
 from typing import Any, Self
 
 import numpy as np
 
-from hmmviz.model import checks
+from hmmviz.model import checks, labelled
 from hmmviz.model.alphabet import Alphabet, distinct
 from hmmviz.model.arrays import Array, cumulative, log, reestimate_rows
 from hmmviz.model.emission import Emission
+from hmmviz.model.sequences import STAR_HINT, TIME_HINT, TIMES
+
+
+class NotSymbols(ValueError):
+    """Data that were to be fitted as symbols, but whose values hardly recur."""
+
+
+def read_table(
+    rows: Any, symbols: tuple[Any, ...] | None, states: Sequence[Any] | None = None
+) -> tuple[Array, tuple[Any, ...]]:
+    """A checked emission table and its symbols, which are the rows' own labels unless they are given."""
+    symbols = symbols or labelled.columns_of(rows)
+    rows = labelled.with_columns(rows, symbols, "emission", "symbol")
+    table = checks.table(rows, "emission", states, len(symbols) if symbols else None)
+    return checks.check_sums(table, "emission", states), checks.labels(symbols, table.shape[1], "symbols")
 
 
 class Categorical(Emission):
@@ -22,9 +38,9 @@ class Categorical(Emission):
 
     def __init__(self, probabilities: Any, symbols: Iterable[Hashable] | None = None) -> None:
         names = None if symbols is None else checks.labels(symbols, 0, "symbols")
-        table = checks.table(probabilities, "emission", None, len(names) if names else None)
-        super().__init__(probabilities=checks.normalised(table, "emission"))
-        names = names or tuple(range(table.shape[1]))
+        table, names = read_table(labelled.entries(probabilities), names)
+        super().__init__(probabilities=table)
+        self._remember(probabilities=probabilities)
         self._set(symbols=names, alphabet=Alphabet(names))
 
     @property
@@ -33,6 +49,10 @@ class Categorical(Emission):
 
     def replace(self, **parameters: Any) -> Self:
         return super().replace(**{"symbols": self.symbols, **parameters})
+
+    def normalised(self) -> Self:
+        rows = checks.rescaled(self.probabilities)
+        return self if rows is self.probabilities else self._with(probabilities=rows)
 
     def encode(self, y: Any) -> Array:
         return self.alphabet.encode(y)
@@ -109,6 +129,23 @@ class Categorical(Emission):
     def reader(cls, sequences: Sequence[Any], symbols: Any = None) -> Self:
         names = distinct(sequences) if symbols is None else checks.labels(symbols, 0, "symbols")
         return cls(np.full((1, len(names)), 1 / len(names)), names)
+
+    def check_learnable(self, values: Array) -> None:
+        """Symbols teach something only by recurring. Measurements, dates and ids hardly do."""
+        K, T = len(self.symbols), int(self.observed(values).sum())
+        numeric = all(isinstance(symbol, Number) for symbol in self.symbols)
+        if any(isinstance(symbol, TIMES) for symbol in self.symbols):
+            raise ValueError(f"The data hold dates or durations. {TIME_HINT}")
+        if numeric and K >= 10 and (K > T / 2 or (K > 20 and any(symbol % 1 for symbol in self.symbols))):
+            advice = 'For measurements pass emission="gaussian", and for counts emission="poisson".'
+        elif K > 0.9 * T and (K >= 10 or max(len(str(symbol)) for symbol in self.symbols) > 20):
+            advice = f"They may be ids or dates, and not what was observed. {STAR_HINT}"
+        else:
+            return
+        raise NotSymbols(
+            f"The {T:,} observations have {K:,} different values, such as {str(self.symbols[0])[:40]}: "
+            f"too many to learn as symbols. {advice} If they really are symbols, list them in symbols=."
+        )
 
     def random(self, n_states: int, values: Array, rng: np.random.Generator) -> Self:
         """The symbols' frequencies, each scaled by a random factor in each state."""

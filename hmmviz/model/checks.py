@@ -10,10 +10,10 @@ import numpy as np
 from hmmviz.model.arrays import Array
 
 ROW_TOLERANCE = 0.005
-"""A row whose sum is this close to 1 is accepted and renormalised."""
+"""A row whose sum is this close to 1 is accepted, and kept as it was typed."""
 
 ROUNDING = 1e-12
-"""A row whose sum is this close to 1 is left exactly as it is."""
+"""A row whose sum is this close to 1 needs no rescaling."""
 
 MAX_CELLS = 500_000_000
 """The most numbers (4 GB) that one table may hold."""
@@ -89,7 +89,7 @@ def per_state(values: Any, name: str, states: Sequence[Any]) -> Array:
 
 
 def table(values: Any, name: str, states: Sequence[Any] | None, width: int | None) -> Array:
-    """One row of probabilities for each state. Sums are checked by `normalised`."""
+    """One row of probabilities for each state. Sums are checked by `check_sums`."""
     try:
         rows = list(values if isinstance(values, list | tuple) else np.asarray(values))
         lengths = [len(row) for row in rows]
@@ -113,11 +113,10 @@ def table(values: Any, name: str, states: Sequence[Any] | None, width: int | Non
     return _probabilities(array, name, states)
 
 
-def normalised(rows: Array, name: str, states: Sequence[Any] | None = None) -> Array:
-    """Rows that sum to 1, rescaled if they were only rounded."""
+def check_sums(rows: Array, name: str, states: Sequence[Any] | None = None) -> Array:
+    """The same rows, if each sums to 1 as nearly as rounded figures can."""
     sums = rows.sum(axis=-1, keepdims=True)
-    error = np.abs(sums - 1)
-    wrong = np.flatnonzero(error > ROW_TOLERANCE + ROUNDING)
+    wrong = np.flatnonzero(np.abs(sums - 1) > ROW_TOLERANCE + ROUNDING)
     if wrong.size:
         i = int(wrong[0])
         what = name if rows.ndim == 1 else f"The {name} row of state {(states[i] if states else i)!r}"
@@ -125,7 +124,15 @@ def normalised(rows: Array, name: str, states: Sequence[Any] | None = None) -> A
         if rows.ndim == 2 and rows.size and np.all(np.abs(rows.sum(axis=0) - 1) <= ROW_TOLERANCE):
             message += " Its columns sum to 1, so try its transpose: each row belongs to one state."
         raise ValueError(message)
-    return np.where(error > ROUNDING, rows / sums, rows)
+    require(rows <= 1 + ROUNDING, rows, name, "a probability lies between 0 and 1", states)
+    return rows
+
+
+def rescaled(rows: Array) -> Array:
+    """Rows that sum to 1. If all of them already do, this is the same array."""
+    sums = rows.sum(axis=-1, keepdims=True)
+    rounded = np.abs(sums - 1) > ROUNDING
+    return np.where(rounded, rows / sums, rows) if rounded.any() else rows
 
 
 def _probabilities(array: Array, name: str, states: Sequence[Any]) -> Array:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from hmmviz.model import labelled
 from hmmviz.model.arrays import Array, Immutable
 from hmmviz.model.checks import whole_number
 from hmmviz.model.scaling import scaled
@@ -25,6 +28,7 @@ class Emission(Immutable, ABC):
     is_density: ClassVar[bool] = False
     symbols: tuple[Any, ...] | None = None
     _names: tuple[str, ...]
+    _labelled: Mapping[str, Any] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
         """A parent's short cuts past `log_likelihoods` do not hold for a subclass that rewrites it."""
@@ -33,8 +37,14 @@ class Emission(Immutable, ABC):
                 setattr(cls, short_cut, getattr(Emission, short_cut))
 
     def __init__(self, **parameters: Any) -> None:
-        arrays = {name: np.array(value, dtype=float, order="C") for name, value in parameters.items()}
+        arrays = {name: labelled.numbers(values, name) for name, values in parameters.items()}
         self._set(_names=tuple(arrays), **arrays)
+        self._remember(**parameters)
+
+    def _remember(self, **parameters: Any) -> None:
+        """Keep the parameters that came with labels, so that a model can match them to its states."""
+        kept = {name: deepcopy(values) for name, values in parameters.items() if labelled.has_labels(values)}
+        self._set(_labelled=kept)
 
     @property
     def parameters(self) -> dict[str, Array]:
@@ -57,14 +67,18 @@ class Emission(Immutable, ABC):
 
     def replace(self, **parameters: Any) -> Self:
         """A validated copy with some parameters changed."""
-        return type(self)(**{**self.parameters, **parameters})
+        return type(self)(**{**self.parameters, **self._labelled, **parameters})
+
+    def normalised(self) -> Self:
+        """This family with each rounded row of probabilities rescaled to sum to 1."""
+        return self
 
     def _with(self, **parameters: Any) -> Self:
         """A copy that skips validation, for arrays that the library has just computed."""
         new = object.__new__(type(self))
         new.__dict__.update(self.__dict__)
         new.__dict__.pop("_constants", None)  # What a family has worked out from the old parameters.
-        new._set(**parameters)
+        new._set(_labelled={}, **parameters)
         return new
 
     def permute(self, order: Sequence[int]) -> Self:
@@ -162,7 +176,9 @@ class Emission(Immutable, ABC):
         """For each state, whether the M-step that gave these parameters was held back by a floor."""
         return None
 
-    def collapsed(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> bool:
+    def collapsed(
+        self, statistics: Mapping[str, Array], frozen: Mapping[str, Array], values: Array, exits: Array
+    ) -> bool:
         """Whether that M-step left a state on a spike, whose likelihood says nothing of the fit."""
         return False
 
@@ -181,6 +197,10 @@ class Emission(Immutable, ABC):
     def reader(cls, sequences: Sequence[Any], symbols: Any = None) -> Self:
         """Any member of the family that can encode these sequences."""
         raise ValueError(f"{cls.__name__} has no random starts: it has no reader method.")
+
+    def check_learnable(self, values: Array) -> None:
+        """Refuse encoded data that cannot have been meant for this family."""
+        return None
 
     def random(self, n_states: int, values: Array, rng: np.random.Generator) -> Self:
         """A random start for EM that suits the encoded observations, none of them missing."""

@@ -7,14 +7,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from hmmviz.model import checks
+from hmmviz.model import checks, labelled
 from hmmviz.model.arrays import EMPTY, Array
 from hmmviz.model.emission import Emission
 from hmmviz.model.loops.kernel import loop
 from hmmviz.model.loops.rows import all_at_once, as_rows, spread, where
 from hmmviz.model.sequences import BLOCK, as_sequence, is_missing
-
-FEW = 10  # Expected observations.
+from hmmviz.model.spikes import States
 
 
 @loop(writes="table")
@@ -58,7 +57,8 @@ class Gaussian(Emission):
     variances: Array
 
     def __init__(self, means: Any, variances: Any) -> None:
-        means, variances = checks.numbers(means, "means"), checks.numbers(variances, "variances")
+        given = {"means": means, "variances": variances}
+        means, variances = (labelled.numbers(values, name, like=means) for name, values in given.items())
         if means.ndim not in (1, 2) or not means.size:
             raise ValueError(f"means needs a number or a row for each state, but has shape {means.shape}.")
         if variances.ndim == 0:
@@ -69,6 +69,7 @@ class Gaussian(Emission):
         positive = np.isfinite(variances) & (variances >= np.finfo(float).tiny)
         checks.require(positive, variances, "variances", "a variance is finite and above 0")
         super().__init__(means=means, variances=variances)
+        self._remember(**given)
 
     @property
     def width(self) -> int | None:
@@ -155,14 +156,19 @@ class Gaussian(Emission):
     def at_floor(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
         return np.logical_or.reduce(_columns(self._held(statistics, frozen)), axis=1)
 
-    def collapsed(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> bool:
-        """At the floor, on a few observations or on one repeated value.
-
-        A tight cluster of many values is no spike, and a constant dimension treats every fit alike.
-        """
+    def collapsed(
+        self, statistics: Mapping[str, Array], frozen: Mapping[str, Array], values: Array, exits: Array
+    ) -> bool:
         weights = statistics["weights"]
-        spike = (weights < FEW) | (statistics["squares"] < 1e-9 * self.variances * weights)
-        return bool((self._held(statistics, frozen) & spike & (self._floor(statistics) < np.inf)).any())
+        # A dimension that is constant in all the data treats every fit alike.
+        free = ~frozen.get("variances", np.False_) & (weights > EMPTY) & (self._floor(statistics) < np.inf)
+        held = self._held(statistics, frozen) & free
+        constant = held & (statistics["squares"] < 1e-9 * self.variances * weights)
+        tables = [_columns(a).T for a in (self.means, self.variances, weights, free, held, constant)]
+        return any(
+            States(*columns).have_a_spike(y, exits)
+            for y, *columns in zip(_columns(values).T, *tables, strict=True)
+        )
 
     def separation(self, other: Self) -> Array:
         """The root of the Bhattacharyya distance."""

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from hmmviz.model import checks
+from hmmviz.model import checks, labelled
 from hmmviz.model.arrays import Array, Immutable, log, read_only
-from hmmviz.model.categorical import Categorical
+from hmmviz.model.categorical import Categorical, read_table
 from hmmviz.model.emission import Emission, brief
 from hmmviz.model.loops.rows import aligned
 from hmmviz.model.sequences import abridged
@@ -23,6 +24,8 @@ class HMM(Immutable):
     transition[i, j]  a_ij = P(x_t+1 = j | x_t = i): row = from, column = to
     emission          b_i(y): a table with one column for each symbol, `Poisson(...)` or `Gaussian(...)`
     stop[i]           optional: P(the sequence ends | x_t = i). Each transition row plus its stop sums to 1.
+
+    Dicts and pandas objects are matched by label. Rounded rows, such as (0.333, 0.333, 0.333), stay as typed.
     """
 
     states: tuple[Any, ...]
@@ -41,15 +44,27 @@ class HMM(Immutable):
         symbols: Iterable[Hashable] | None = None,
         stop: Any = None,
     ) -> None:
-        names = checks.labels(states, checks.numbers(start, "start").size, "states")
-        start = checks.normalised(checks.per_state(start, "start", names), "start")
-        transition = checks.table(transition, "transition", names, len(names))
+        if states is None:
+            emitted = (
+                {**emission.parameters, **emission._labelled}.values()
+                if isinstance(emission, Emission)
+                else [emission]
+            )
+            tables = [transition, *emitted, start, *[stop] * (stop is not None)]
+            states = labelled.shared_labels(tables, "states")
+        count = checks.numbers(labelled.entries(start), "start").size
+        names = checks.labels(states, count, "states")
+        start = checks.per_state(labelled.in_order(start, names, "start", absent=0.0), "start", names)
+        checks.check_sums(start, "start", names)
+        # A state that always stops needs no row of transitions.
+        rows = labelled.in_order(transition, names, "transition", absent=None if stop is None else {})
+        rows = labelled.with_columns(rows, names, "transition", "state")
+        transition = checks.table(rows, "transition", names, len(names))
         if stop is None:
-            transition = checks.normalised(transition, "transition", names)
+            checks.check_sums(transition, "transition", names)
         else:
-            rows = np.column_stack([transition, checks.per_state(stop, "stop", names)])
-            rows = checks.normalised(rows, "transition (with stop)", names)
-            transition, stop = rows[:, :-1].copy(), rows[:, -1].copy()
+            stop = checks.per_state(labelled.in_order(stop, names, "stop", absent=0.0), "stop", names)
+            checks.check_sums(np.column_stack([transition, stop]), "transition (with stop)", names)
         emission = _emission(emission, names, symbols)
         self._set(states=names, start=start, transition=transition, emission=emission, stop=stop)
 
@@ -85,6 +100,12 @@ class HMM(Immutable):
     def exits(self) -> Array:
         """Each state's ways out, summing to 1: its transitions, then its stop if there is one."""
         return self.transition if self.stop is None else np.column_stack([self.transition, self.stop])
+
+    def normalised(self) -> HMM:
+        """This model with each rounded row rescaled to sum to 1, for work that needs whole distributions."""
+        old = self.start, self.exits, self.emission
+        new = checks.rescaled(old[0]), checks.rescaled(old[1]), self.emission.normalised()
+        return self if all(map(operator.is_, old, new)) else self._with(*new)
 
     def replace(self, **fields: Any) -> HMM:
         """A validated copy with some of the constructor's arguments changed."""
@@ -145,15 +166,16 @@ class HMM(Immutable):
 def _emission(given: Any, states: tuple[Any, ...], symbols: Iterable[Hashable] | None) -> Emission:
     names = None if symbols is None else checks.labels(symbols, 0, "symbols")
     if not isinstance(given, Emission):
-        table = checks.table(given, "emission", states, len(names) if names else None)
-        return Categorical(checks.normalised(table, "emission", states), names)
+        return Categorical(*read_table(labelled.in_order(given, states, "emission"), names, states))
+    if given.symbols is None and names is not None:
+        raise ValueError(f"{type(given).__name__} emits numbers, so the model cannot have symbols.")
+    changes = {name: labelled.in_order(values, states, name) for name, values in given._labelled.items()}
+    if names not in (None, given.symbols):
+        changes["symbols"] = names
+    given = given.replace(**changes) if changes else given
     if given.n_states != len(states):
         raise ValueError(f"emission describes {given.n_states} states, but the model has {len(states)}.")
-    if names is None or names == given.symbols:
-        return given
-    if given.symbols is None:
-        raise ValueError(f"{type(given).__name__} emits numbers, so the model cannot have symbols.")
-    return given.replace(symbols=names)
+    return given._with() if changes else given
 
 
 def check_model(model: Any) -> HMM:

@@ -48,11 +48,11 @@ class Poisson(Emission):
     rates: Array
 
     def __init__(self, rates: Any) -> None:
-        rates = checks.numbers(rates, "rates")
+        super().__init__(rates=rates)
+        rates = self.rates
         if rates.ndim != 1 or not rates.size:
             raise ValueError(f"rates needs one number for each state, but has shape {rates.shape}.")
         checks.require(np.isfinite(rates) & (rates >= 0), rates, "rates", "a rate is finite and 0 or more")
-        super().__init__(rates=rates)
 
     def encode(self, y: Any) -> Array:
         whole = isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "iu"

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property, reduce
+from datetime import date, time, timedelta
+from functools import cached_property, partial, reduce
 from itertools import pairwise
 from operator import iadd
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -18,14 +19,17 @@ if TYPE_CHECKING:
     from hmmviz.model.emission import Emission
 
 BLOCK = 1 << 16  # Cells of a table to hold at once, where the whole table is not needed.
+TIMES = (date, time, timedelta, np.datetime64, np.timedelta64)
+NOT_REAL = (*TIMES, np.complexfloating)
+TIME_HINT = "Pass what was observed at those times, or turn durations into numbers in a unit of your choice."
 STAR_HINT = "If this is a list of sequences, put a * before it, as in f(model, *sequences)."
 
 
 def is_missing(value: Any) -> bool:
-    """Whether a value is a gap: None, NaN, an empty cell, or pandas' or numpy's own marker."""
+    """Whether a value is a gap: None, NaN, NaT, an empty cell, or pandas' or numpy's own marker."""
     if isinstance(value, str):
         return not value
-    if isinstance(value, float | np.floating):
+    if isinstance(value, (float, np.floating, *TIMES)):
         return bool(value != value)
     return value is None or value is np.ma.masked or value is getattr(sys.modules.get("pandas"), "NA", None)
 
@@ -45,7 +49,34 @@ def as_sequence(y: Any) -> Any:
             )
     if not len(y):
         raise ValueError("The sequence is empty; it needs at least one observation.")
+    if isinstance(y, np.ndarray) and y.dtype.kind in "mM":
+        raise ValueError(f"The sequence holds dates or durations. {TIME_HINT}")
     return y
+
+
+def as_sequences(sequences: Sequence[Any]) -> list[Any]:
+    """`as_sequence` of each, so that they can be read more than once."""
+    if not sequences:
+        raise ValueError("No sequence was given; at least one is needed.")
+    headers = list(dict.fromkeys(tuple(y.columns) for y in sequences if hasattr(y, "columns")))
+    for header in headers[1:]:
+        if any(name in headers[0] and headers[0].index(name) != k for k, name in enumerate(header)):
+            raise ValueError(
+                f"One table has the columns {list(headers[0])} and another {list(header)}. "
+                "Put them in the same order."
+            )
+    return _each(lambda y: y if type(y) is Observations else as_sequence(y), sequences)
+
+
+def _each(read: Callable[[Any], Any], sequences: Sequence[Any]) -> list[Any]:
+    """Read each sequence, and say which of several is at fault."""
+    found = []
+    for number, y in enumerate(sequences, 1):
+        try:
+            found.append(read(y))
+        except ValueError as error:
+            raise ValueError(f"Sequence {number}: " * (len(sequences) > 1) + str(error)) from None
+    return found
 
 
 def as_numbers(y: Any, width: int | None) -> Array:
@@ -53,7 +84,11 @@ def as_numbers(y: Any, width: int | None) -> Array:
     if isinstance(y, str):
         raise ValueError("This model emits numbers, so a sequence cannot be a string.")
     try:
-        values = np.asarray(y, dtype=float)
+        values = np.asarray(y)
+        kinds = set(map(type, values.flat)) if values.dtype == object else {values.dtype.type}
+        if any(issubclass(kind, NOT_REAL) for kind in kinds):
+            raise TypeError  # numpy would cast these without a word, so they are looked at one by one.
+        values = np.asarray(y if values.dtype.kind in "US" else values, dtype=float)
     except (TypeError, ValueError, OverflowError):
         values = np.array([_number(item, t, width) for t, item in enumerate(y, 1)])
     if width in (None, 1) and values.shape[1:] in ((), (1,)):
@@ -75,9 +110,12 @@ def _number(item: Any, t: int, width: int | None) -> Array:
     if len(cells) != (width or 1) or any(isinstance(cell, list | tuple | np.ndarray) for cell in cells):
         raise ValueError(f"The observation at t = {t} should be {width or 1} number(s). {STAR_HINT}")
     try:
+        if any(isinstance(cell, NOT_REAL) and not is_missing(cell) for cell in cells):
+            raise TypeError
         return np.array([np.nan if is_missing(cell) else float(cell) for cell in cells])
     except (TypeError, ValueError, OverflowError):
-        raise ValueError(f"The observation {item!r} at t = {t} is not a number.") from None
+        hint = f" {TIME_HINT}" * any(isinstance(cell, TIMES) for cell in cells)
+        raise ValueError(f"The observation {item!r} at t = {t} is not a number.{hint}") from None
 
 
 def reject(bad: Array, values: Array, rule: str) -> None:
@@ -134,28 +172,21 @@ class Batch:
 
     def __init__(self, emission: Emission, values: Array, bounds: Array | None = None) -> None:
         self.emission = emission
-        self.values = read_only(values)
+        self.values = read_only(np.ascontiguousarray(values))  # The compiled loops read rows in C order.
         self.bounds = np.array([0, len(values)]) if bounds is None else bounds
 
     @classmethod
     def of(cls, emission: Emission, sequences: Sequence[Any], keep: bool = True) -> Batch:
         """Check and encode sequences. Unless they are to be kept, the batch may share the caller's memory."""
-        if not sequences:
-            raise ValueError("No sequence was given; at least one is needed.")
         if len(sequences) == 1:
             y = sequences[0]
             values = _encode(emission, y)
             shared = keep and type(y) is not Observations and (values is y or values.base is not None)
-            return cls(emission, values.copy() if shared else np.ascontiguousarray(values).view())
+            return cls(emission, values.copy() if shared else values.view())
         with suppress(ValueError):  # Going one by one, below, finds which sequence is at fault.
             if (joined := _joined(sequences)) is not None and all(lengths := list(map(len, sequences))):
-                return cls(emission, emission.encode(joined), _bounds(lengths))
-        parts = []
-        for number, y in enumerate(sequences, 1):
-            try:
-                parts.append(_encode(emission, y))
-            except ValueError as error:
-                raise ValueError(f"Sequence {number}: {error}") from None
+                return cls(emission, _encode(emission, joined), _bounds(lengths))
+        parts = _each(partial(_encode, emission), as_sequences(sequences))
         return cls(emission, np.concatenate(parts), _bounds(list(map(len, parts))))
 
     def __len__(self) -> int:
@@ -213,7 +244,7 @@ def _joined(sequences: Sequence[Any]) -> Any:
             return np.concatenate(sequences, casting="no")
     if kinds == {str}:
         return "".join(sequences)
-    return reduce(iadd, sequences, []) if kinds <= {list, tuple} else None
+    return reduce(iadd, sequences, []) if kinds and kinds <= {list, tuple} else None
 
 
 def _encode(emission: Emission, y: Any) -> Array:

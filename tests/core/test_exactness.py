@@ -205,7 +205,7 @@ def test_what_cannot_fit_is_refused_with_what_to_call():
     for call in (
         lambda: hv.sample(W, 10**12),
         lambda: hv.forecast(W, [0], 10**12),
-        lambda: hv.restarts(10**6, [0]),
+        lambda: hv.restarts(10**6, [0, 1]),
     ):
         with pytest.raises(TooLarge):
             call()

@@ -62,11 +62,6 @@ def test_a_bad_argument_is_named(make, message):
         make()
 
 
-def test_rows_from_a_book_are_renormalised():
-    model = WEATHER.replace(emission=[[0.333] * 3, [0.167, 0.167, 0.667]])
-    assert_allclose(model.emission.probabilities[0], 1 / 3, rtol=1e-15)
-
-
 @pytest.mark.parametrize("family", ["categorical", "poisson", "vector"])
 def test_a_model_is_a_value(family):
     start = random_hmm(np.random.default_rng(0), 3, family)
