@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from hmmviz.drawing import fonts, shapes
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.theme import state_colour
-from hmmviz.explain.numbers import number
+from hmmviz.explain.numbers import apart, number
 
 TICK_SIZE = 13
 Span = tuple[float, float]
@@ -33,7 +33,7 @@ def ticks(limits: Span, most: int, whole: bool = False) -> dict[float, str]:
     values = [
         float(value) for value in locator.tick_values(low, high) if low - 1e-12 <= value <= high + 1e-12
     ]
-    digits = next((d for d in range(3, 15) if len({number(value, d) for value in values}) == len(values)), 15)
+    digits = apart(values, 3)
     return {value: number(0 if abs(value) < 1e-9 * (high - low) else value, digits + 1) for value in values}
 
 

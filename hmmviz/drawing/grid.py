@@ -13,6 +13,7 @@ from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import spread, window
 from hmmviz.drawing.theme import state_colour
+from hmmviz.explain.formula import NEARLY_ONE
 from hmmviz.explain.step import written
 from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
@@ -200,7 +201,7 @@ class Grid:
 
     def _write(self, t: int, state: int, text: str, colour: str, bold: bool) -> None:
         x, y, room = self.x(t), self.y(state), self.width - 8
-        mantissa, times, power = text.partition("×")
+        mantissa, times, power = text.partition("−" if text.startswith(NEARLY_ONE) else "×")
         if times and self.height >= 32 and fonts.measure(text, 14, bold) > room:
             size = min(16, self.height * 0.41)
             self.canvas.text(x, y - size * 0.56, mantissa, size, colour, bold=bold, width=room)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hmmviz.explain.formula import Formula, Part, Role, Row, joined, num, row
-from hmmviz.explain.numbers import DIGITS, from_log, logarithm
+from hmmviz.explain.numbers import DIGITS, from_log, logarithm, share
 
 Factor = tuple[float, Role | None]  # a logarithm, and where it comes from
 
@@ -15,6 +15,20 @@ Factor = tuple[float, Role | None]  # a logarithm, and where it comes from
 def log_sum(logs: ArrayLike) -> float:
     """The logarithm of a sum, from those of its terms."""
     return float(np.logaddexp.reduce(np.asarray(logs, float), axis=None, initial=-np.inf))
+
+
+def share_of(logs: np.ndarray, index: int, digits: int = DIGITS) -> str:
+    """Write one term's share of a sum, from the logarithms of all the terms."""
+    return share(float(logs[index]), log_sum(np.delete(logs, index)), digits)
+
+
+def shares(logs: np.ndarray, digits: int = DIGITS) -> list[str]:
+    """Write each term's share of a sum. Only the largest can be too near 1 for its own logarithm."""
+    top, total = int(np.argmax(logs)), max(log_sum(logs), -1e300)
+    return [
+        share_of(logs, i, digits) if i == top else from_log(value - total, digits)
+        for i, value in enumerate(logs.tolist())
+    ]
 
 
 def largest(logs: np.ndarray, most: int, first: Sequence[int] = ()) -> list[int]:
@@ -34,20 +48,22 @@ class Arithmetic:
         """The sign between two factors."""
         return "+" if self.logs else "×"
 
-    def text(self, log_value: float, digits: int = DIGITS) -> str:
-        """One quantity."""
+    def text(self, log_value: float | str, digits: int = DIGITS) -> str:
+        """One quantity, unless it is written already."""
+        if isinstance(log_value, str):
+            return log_value
         return logarithm(log_value, digits - 1) if self.logs else from_log(log_value, digits)
 
-    def value(self, log_value: float, role: Role | None = None) -> Row:
+    def value(self, log_value: float | str, role: Role | None = None) -> Row:
         """One quantity in a formula."""
         return num(self.text(log_value), role)
 
-    def product(self, factors: Sequence[Factor], lead: Formula | None = None) -> Row:
+    def product(self, factors: Sequence[tuple[float | str, Role | None]], lead: Formula | None = None) -> Row:
         """Multiply quantities, after `lead` if given."""
         parts: list[Part] = [] if lead is None else [lead]
         for log_value, role in factors:
             term = self.value(log_value, role)
-            parts.append(row("(", term, ")") if self.logs and parts and log_value < 0 else term)
+            parts.append(row("(", term, ")") if parts and self.text(log_value).startswith("−") else term)
         return joined(self.times, parts)
 
     def name(self, symbol: Row) -> Row:

@@ -120,6 +120,11 @@ def num(text: str, role: Role | None = None) -> Row:
     return row("(", term, ")", role=role) if text.startswith(NEARLY_ONE) else row(term, role=role)
 
 
+def bracketed(text: str) -> str:
+    """A written number as a factor in plain text."""
+    return plain(num(text))
+
+
 def sub(base: Part, *below: Part) -> Script:
     """Give `base` a subscript."""
     return Script(_formula(base), row(*below))

@@ -7,7 +7,7 @@ import numpy as np
 
 from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.formula import Formula, Part, Role, Row, joined, label, num, row, var
-from hmmviz.explain.numbers import number
+from hmmviz.explain.numbers import apart, number, probability
 from hmmviz.explain.paths import joint, joint_in_symbols
 from hmmviz.explain.step import Entry, Step, emission_columns, written
 from hmmviz.explain.tables import headings, matrices
@@ -94,13 +94,15 @@ def explain_row(model: HMM, part: Distribution, say: Voice) -> Step:
     values = part.values(model)
     shown = largest(log(values), _MOST_TERMS)
     symbols: list[Part] = [part.symbol(model, column, say) for column in shown]
-    numbers: list[Part] = [num(number(values[column]), part.role) for column in shown]
+    numbers: list[Part] = [num(probability(values[column]), part.role) for column in shown]
     if (rest := np.delete(values, shown).sum()) > 0:
         symbols.append("…")
         numbers.append(num(number(rest), "muted"))
     working: list[Part] = ["=", joined("+", numbers)] * (len(numbers) > 1)
-    lines = joined("+", symbols), row(*working, "=", num("1", "result"))
-    return Step(say(f"model.{part.table}", state=state), lines, part.entries(model))
+    total = number(values.sum(), apart([1, round(values.sum(), 9)]))
+    lines = joined("+", symbols), row(*working, "=", num(total, "result"))
+    note = say("model.as_typed", total=total) * (total != "1")
+    return Step(say(f"model.{part.table}", state=state), lines, part.entries(model), note)
 
 
 def explain_network(model: HMM, step: int, say: Voice) -> Step:
@@ -185,17 +187,13 @@ def explain_draw(sample: Sample, step: int, say: Voice) -> Step:
     values = source.values(model)
     outcome, low = headings(model, say)[source.table][draw.outcome], values[: draw.outcome].sum()
     stops = source.table == "transition" and draw.outcome == model.n_states
-    landing = row(
-        num(number(low)),
-        "≤",
-        var("u"),
-        "=",
-        num(number(draw.u, 4)),
-        "<",
-        num(number(low + values[draw.outcome])),
-    )
+    edges = [low, draw.u, low + values[draw.outcome]]
+    lower, u, upper = (num(number(edge, apart(edges))) for edge in edges)
+    landing = row(lower, "≤", var("u"), "=", u, "<", upper)
     result = row(*([] if stops else [drawn, "="]), row(label(outcome), role="result"))
-    chance = row(source.symbol(model, draw.outcome, say), "=", num(number(values[draw.outcome]), source.role))
+    chance = row(
+        source.symbol(model, draw.outcome, say), "=", num(probability(values[draw.outcome]), source.role)
+    )
     sentence = say("sample.stop" if stops else f"sample.{source.table}", state=state, outcome=outcome)
     return Step(
         sentence,

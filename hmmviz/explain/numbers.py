@@ -6,6 +6,7 @@ Rounding never turns a possibility into a certainty: what is not 0 or 1 is not w
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from hmmviz.explain.formula import NEARLY_ONE
 from hmmviz.explain.voice import Complaint
@@ -56,16 +57,32 @@ def share(log_part: float, log_rest: float, digits: int = DIGITS) -> str:
     return _short_of_one(-odds) if text == "1" and log_rest > -math.inf else text
 
 
+def fixed(value: float, places: int = 2) -> str:
+    """Write a probability to fixed places, for a label that has no room for more."""
+    return _within(value, 1, places, value < 1)
+
+
 def percent(value: float, places: int = 1, rest: float = 0) -> str:
     """Write a share in per cent. `rest` is what the others hold, if that is too little for 1 − value."""
-    if math.isnan(value):
-        return "?"
-    text, least = _decimals(100 * value, places), 10.0**-places
+    return (
+        "?" if math.isnan(value) else _within(100 * value, 100, places, value < 1 - 1e-15 or rest > 0) + "%"
+    )
+
+
+def _within(value: float, whole: int, places: int, falls_short: bool) -> str:
+    """Write a part of `whole`. One that would round to nothing or to all of it is written as a bound."""
+    text, least = _decimals(value, places), 10.0**-places
     if text == "0" and value > 0:
-        return f"<{_decimals(least, places)}%"
-    if text == "100" and (value < 1 - 1e-15 or rest > 0):
-        return f">{_decimals(100 - least, places)}%"
-    return f"{text}%"
+        return f"<{_decimals(least, places)}"
+    return f">{_decimals(whole - least, places)}" if text == str(whole) and falls_short else text
+
+
+def apart(values: Sequence[float], digits: int = DIGITS) -> int:
+    """The fewest digits, from `digits` up, at which different values read differently."""
+    different = set(values)
+    return next(
+        (d for d in range(digits, 15) if len({number(v, d) for v in different}) == len(different)), 15
+    )
 
 
 def logarithm(value: float, places: int = 3) -> str:

@@ -9,11 +9,11 @@ import numpy as np
 
 from hmmviz.explain.arithmetic import Arithmetic, Factor, log_sum
 from hmmviz.explain.formula import Formula, Part, Row, joined, label, row, sub, under, var, wrapped
-from hmmviz.explain.numbers import amount, from_log
-from hmmviz.explain.recursion import Focus, Recursion
+from hmmviz.explain.numbers import amount, from_log, percent
+from hmmviz.explain.recursion import Focus, Recursion, Scale
 from hmmviz.explain.step import Entry, Step, emission_entries, written
-from hmmviz.explain.trellis import path_text
-from hmmviz.explain.voice import Voice, moment
+from hmmviz.explain.trellis import cell_symbol, path_text, why_impossible
+from hmmviz.explain.voice import Voice
 from hmmviz.inference import Path, Paths, paths
 from hmmviz.model import HMM
 from hmmviz.model.arrays import log
@@ -21,6 +21,7 @@ from hmmviz.model.arrays import log
 MOST_OPENED = 6
 _MOST_FACTORS = 12
 _MOST_ADDED = 6
+_RESOLUTION = 1e-12  # The relative error that a log-likelihood may have.
 _WRITE = Arithmetic()
 
 
@@ -29,6 +30,7 @@ class Ranking:
     """Paths through `observations`, best first, with the logarithm of the total that all paths make.
 
     `first` is the time of the first observation. `count` is the number of all paths, where it is known.
+    `scale` says how they are written; if "scaled", they have been divided as their column of the trellis is.
     """
 
     model: HMM
@@ -39,6 +41,12 @@ class Ranking:
     log_total: float
     count: int | None
     complete: bool
+    scale: Scale = "raw"
+
+    @property
+    def write(self) -> Arithmetic:
+        """Writes the paths' probabilities."""
+        return Arithmetic(self.scale == "log")
 
     @classmethod
     def of(cls, listed: Paths) -> "Ranking":
@@ -57,9 +65,18 @@ class Ranking:
 
     @cached_property
     def log_rest(self) -> float:
-        """The logarithm of what the unlisted paths add."""
-        listed = min(log_sum(self.logs) - self.log_total, 0) if len(self.logs) and not self.complete else 0
+        """The logarithm of what the unlisted paths add: −∞ also where rounding has lost it."""
+        listed = log_sum(self.logs) - self.log_total if len(self.logs) and not self.complete else 0
+        if listed > -_RESOLUTION * max(1, abs(self.log_total)):
+            return -np.inf
         return self.log_total + float(log(-np.expm1(listed)))
+
+    def part(self, rank: int) -> str:
+        """A path's share of the total, in per cent."""
+        log_share = self.logs[rank] - self.log_total
+        if log_share < np.log(0.1):
+            return f"{from_log(np.log(100) + log_share, 3)}%"
+        return "100%" if self.count == 1 else percent(np.exp(log_share), rest=1)
 
     def others(self, shown: int, say: Voice) -> str:
         """Name all paths but `shown` of them."""
@@ -67,10 +84,13 @@ class Ranking:
 
     def addition(self) -> Row:
         """The total, written out."""
-        terms: list[Formula] = [_WRITE.value(each) for each in self.logs[:_MOST_ADDED]]
+        write = self.write
+        terms: list[Formula] = [write.value(each) for each in self.logs[:_MOST_ADDED]]
         if (rest := log_sum([*self.logs[_MOST_ADDED:], self.log_rest])) > -np.inf:
-            terms.append(_WRITE.value(rest, "muted"))
-        return joined("+", terms or [_WRITE.value(-np.inf)])
+            terms.append(write.value(rest, "muted"))
+        elif not self.complete:
+            terms.append(label("…"))
+        return write.total(terms) if len(terms) > 1 else row(*terms or [write.value(-np.inf)])
 
 
 def cell_paths(table: Recursion, focus: Focus) -> Ranking:
@@ -78,10 +98,12 @@ def cell_paths(table: Recursion, focus: Focus) -> Ranking:
     model, observations, t, state = table.model, table.result.observations, focus.t, focus.state
     in_cell, first, scale = focus.phase == "cell", 0, 0.0
     log_value = float(table.table[t, state]) if in_cell else table.log_total
+    divisor = table.divisor(t) if in_cell else 0.0
+    shown: Scale = "raw" if table.scale == "scaled" and not in_cell else table.scale
     if in_cell:
         first, observations = (t + 1, observations[t + 1 :]) if table.backward else (0, observations[: t + 1])
     if log_value == -np.inf or not len(observations):
-        return Ranking(model, observations, first, [], np.empty(0), log_value, 0, True)
+        return Ranking(model, observations, first, [], np.empty(0), log_value - divisor, 0, True, shown)
     if in_cell and table.backward:
         # What follows a state is a sequence of its own, whose start is that state's row of A.
         scale = model.transition[state].sum()
@@ -89,36 +111,36 @@ def cell_paths(table: Recursion, focus: Focus) -> Ranking:
         scale = float(np.log(scale))
     else:
         listed = paths(model, observations, MOST_OPENED, end=state if in_cell else None)
-    logs = scale + listed.log_probabilities
-    return Ranking(
-        model, observations, first, listed, logs, scale + listed.log_likelihood, listed.total, listed.complete
-    )
+    logs, total = listed.log_probabilities + scale - divisor, listed.log_likelihood + scale - divisor
+    return Ranking(model, observations, first, listed, logs, total, listed.total, listed.complete, shown)
 
 
 def explain_cell_paths(table: Recursion, focus: Focus, ranking: Ranking, say: Voice) -> Step:
     """Say how a cell is made of its paths."""
-    letter = "δ" if table.maximises else "β" if table.backward else "α"
-    state = table.model.states[focus.state]
-    left: Part = (
-        say.cell(letter, moment(focus.t), label(state)) if focus.phase == "cell" else say.likelihood()
-    )
+    write, state, in_cell = ranking.write, table.model.states[focus.state], focus.phase == "cell"
+    left = write.name(cell_symbol(table, focus.t, label(state), say) if in_cell else say.likelihood())
+    result = write.value(table.texts(focus.t)[focus.state] if in_cell else table.log_total, "result")
     if not len(ranking.logs):
-        sentence = say("opened.none" if ranking.log_total == -np.inf else "opened.nothing_left")
-        return Step(sentence, (row(left, "=", _WRITE.value(ranking.log_total, "result")),))
-    which = "all" if focus.phase != "cell" else "after" if table.backward else "into"
-    count = "" if ranking.count is None else say("opened.count", n=amount(ranking.count))
+        empty = say("opened.none" if ranking.log_total == -np.inf else "opened.nothing_left")
+        return Step(empty if in_cell else why_impossible(table, say), (row(left, "=", result),))
+    which = "all" if not in_cell else "after" if table.backward else "into"
     sentence = say.join(
         say(f"opened.{which}", state=state, t=focus.t + 1),
-        count,
-        say("opened.max" if table.maximises else "opened.sum"),
+        "" if ranking.count is None else say("opened.count", n=amount(ranking.count)),
+        say("opened.max" if table.maximises else "opened.sum") * (ranking.count != 1),
     )
-    if table.maximises:
-        terms: list[Part] = [*map(_WRITE.value, ranking.logs), *["…"] * (not ranking.complete)]
-        working = row("max", "(", joined(", ", terms), ")", "=", _WRITE.value(ranking.logs[0], "result"))
-        return Step(sentence, (row(left, "=", working) if focus.phase == "cell" else working,))
-    return Step(
-        sentence, wrapped(row(left, "=", ranking.addition(), "=", _WRITE.value(ranking.log_total, "result")))
-    )
+    note = say("opened.log") * write.logs
+    if table.scale == "scaled":
+        note = (
+            say("opened.scaled", total=from_log(table.divisor(focus.t)))
+            if in_cell
+            else say("opened.unscaled")
+        )
+    if not table.maximises:
+        return Step(sentence, wrapped(row(left, "=", ranking.addition(), "=", result)), note=note)
+    terms: list[Part] = [*map(write.value, ranking.logs), *["…"] * (not ranking.complete)]
+    working = row("max", "(", joined(", ", terms), ")", "=", result)
+    return Step(sentence, (row(left, "=", working) if in_cell else working,), note=note)
 
 
 @dataclass(frozen=True)
@@ -202,13 +224,16 @@ def explain_product(product: Product, t: int, say: Voice) -> Step:
         if product.observations[t] is None
         else say("path.emit", state=state, symbol=symbol)
     )
+    stop = say("path.stop") * (last and model.stop is not None)
     ending = say("path.dead") if product.running[t] == -np.inf else say("path.done") * last
     so_far = label(say("path.so_far"))
     left = joint(say) if last else so_far
     symbols = _WRITE.named_product(product.symbols(t, say), label("…") if t else None)
     numbers = under(left, "=", product.written_out(t), "=", _WRITE.value(product.running[t], "result"))
     return Step(
-        say.join(move, emission, ending), (row(left, "=", symbols), numbers), frozenset(product.entries(t))
+        say.join(move, emission, stop, ending),
+        (row(left, "=", symbols), numbers),
+        frozenset(product.entries(t)),
     )
 
 
@@ -224,16 +249,15 @@ def explain_ranked(ranking: Ranking, log_emissions: np.ndarray, step: int, say: 
         length = len(ranking.observations)
         note = (
             ""
-            if ranking.count is None
+            if ranking.count is None or model.n_states == 1
             else say("paths.possible", n=amount(ranking.count), all=amount(model.n_states**length))
         )
-        return Step(say("paths.total"), lines, note=note)
+        return Step(say("paths.total" if len(ranking.logs) else "paths.none"), lines, note=note)
     path = ranking.paths[step]
     product = Product(model, ranking.observations, log_emissions, path.indices)
     last, left = len(path.indices) - 1, joint(say)
     numbers = under(left, "=", product.written_out(last), "=", _WRITE.value(ranking.logs[step], "result"))
-    share = from_log(np.log(100) + ranking.logs[step] - ranking.log_total, 3)
-    sentence = say("paths.one", rank=step + 1, path=path_text(path.path), share=share)
+    sentence = say("paths.one", rank=step + 1, path=path_text(path.path), share=ranking.part(step))
     ties = (
         np.isclose(
             ranking.logs[max(step - 1, 0) : step + 2], ranking.logs[step], rtol=1e-12, atol=1e-12

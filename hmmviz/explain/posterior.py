@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hmmviz.explain.arithmetic import Arithmetic, Factor
+from hmmviz.explain.arithmetic import Arithmetic, Factor, share_of, shares
 from hmmviz.explain.formula import Formula, Fraction, Row, label, row
-from hmmviz.explain.numbers import from_log
+from hmmviz.explain.numbers import DIGITS
 from hmmviz.explain.step import Entry, Step, emission_entries, written
 from hmmviz.explain.voice import Voice, moment
 from hmmviz.inference import Posterior
@@ -15,7 +15,24 @@ _WRITE = Arithmetic()
 
 def log_gamma(result: Posterior, t: int) -> np.ndarray:
     """A column of log γ, which holds also what is too small for a float."""
-    return np.minimum(result.forward.log_alpha[t] + result.backward.log_beta[t] - result.log_likelihood, 0)
+    return np.minimum(log_through(result, t) - result.log_likelihood, 0)
+
+
+def log_through(result: Posterior, t: int) -> np.ndarray:
+    """For each state, the logarithm of the probability of the paths that are in it at t."""
+    return result.forward.log_alpha[t] + result.backward.log_beta[t]
+
+
+def gamma_texts(result: Posterior, t: int) -> list[str]:
+    """A column of γ as it is written."""
+    return shares(log_through(result, t))
+
+
+def xi_text(result: Posterior, t: int, i: int, j: int, digits: int = DIGITS) -> str:
+    """ξ_ij(t) as it is written."""
+    onward = result.log_emissions[t + 1] + result.backward.log_beta[t + 1]
+    moves = result.forward.log_alpha[t, :, None] + log(result.model.transition) + onward
+    return share_of(moves.ravel(), i * len(moves) + j, digits)
 
 
 def xi_factors(result: Posterior, t: int, i: int, j: int) -> list[Factor]:
@@ -28,9 +45,10 @@ def xi_factors(result: Posterior, t: int, i: int, j: int) -> list[Factor]:
     ]
 
 
-def _share(result: Posterior, left: Row, symbols: list[Row], factors: list[Factor], say: Voice) -> Formula:
+def _share(
+    result: Posterior, left: Row, symbols: list[Row], factors: list[Factor], value: str, say: Voice
+) -> Formula:
     """Some paths' probability over that of all paths."""
-    value = min(sum(factor for factor, _ in factors) - result.log_likelihood, 0)
     numbers = Fraction(_WRITE.product(factors), _WRITE.value(result.log_likelihood))
     return row(
         left,
@@ -52,7 +70,7 @@ def explain_gamma(result: Posterior, t: int, i: int, say: Voice) -> Step:
         (result.forward.log_alpha[t, i], "earlier"),
         (result.backward.log_beta[t, i], "later"),
     ]
-    formula = _share(result, say.cell("γ", now, state), symbols, factors, say)
+    formula = _share(result, say.cell("γ", now, state), symbols, factors, gamma_texts(result, t)[i], say)
     return Step(
         say("gamma.cell", state=name, t=t + 1),
         (formula,),
@@ -71,10 +89,15 @@ def explain_xi(result: Posterior, t: int, i: int, j: int, say: Voice) -> Step:
         row(say.cell("β", moment(t + 1), target), role="later"),
     ]
     formula = _share(
-        result, say.cell("ξ", moment(t), source, target), symbols, xi_factors(result, t, i, j), say
+        result,
+        say.cell("ξ", moment(t), source, target),
+        symbols,
+        xi_factors(result, t, i, j),
+        xi_text(result, t, i, j),
+        say,
     )
     sentence = say("xi.arrow", source=model.states[i], target=model.states[j], t=t + 1, next=t + 2)
-    note = say("xi.row", state=model.states[i], gamma=from_log(log_gamma(result, t)[i]))
+    note = say("xi.row", state=model.states[i], gamma=gamma_texts(result, t)[i])
     return Step(
         sentence, (formula,), frozenset({Entry("transition", i, j), *emission_entries(model, j, seen)}), note
     )

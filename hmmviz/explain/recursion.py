@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from hmmviz.explain.arithmetic import Factor, largest, log_sum
+from hmmviz.explain.arithmetic import Arithmetic, Factor, largest, log_sum, shares
 from hmmviz.inference import Backward, Forward, Viterbi
 from hmmviz.model import HMM
 from hmmviz.model.arrays import log
@@ -90,6 +90,12 @@ class Recursion:
     def column(self, t: int) -> np.ndarray:
         """The logarithms of a column's cells, scaled if this table is."""
         return self.table[t] - self.divisor(t)
+
+    def texts(self, t: int) -> list[str]:
+        """A column's cells as they are written."""
+        if self.scale == "scaled":
+            return shares(self.table[t])
+        return list(map(Arithmetic(self.scale == "log").text, self.table[t].tolist()))
 
     def focus(self, step: int) -> Focus:
         """Find what a step computes, and from what."""

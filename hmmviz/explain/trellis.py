@@ -41,6 +41,20 @@ def path_text(states: Sequence[Any], gap: str = " → ") -> str:
     return gap.join([*map(str, states[:_MOST_NAMED]), *["…"] * (len(states) > _MOST_NAMED)])
 
 
+def cell_symbol(table: Recursion, t: int, state: Part, say: Voice) -> Row:
+    """The name of a cell, with a hat if the table is scaled."""
+    letter = "δ" if table.maximises else "β" if table.backward else "α"
+    return say.cell(_SCALED[letter] if table.scale == "scaled" else letter, moment(t), state)
+
+
+def why_impossible(table: Recursion, say: Voice) -> str:
+    """Say where the paths of an impossible sequence die."""
+    dead = np.flatnonzero(table.table.max(axis=1) == -np.inf)
+    if table.backward:
+        return say("backward.impossible", t=min(dead[-1] + 2, len(table.table)) if len(dead) else 1)
+    return say("trellis.impossible", t=dead[0] + 1) if len(dead) else say("trellis.cannot_stop")
+
+
 @dataclass(frozen=True)
 class _Explainer:
     table: Recursion
@@ -69,7 +83,7 @@ class _Explainer:
                 symbols, numbers = self._bracketed(symbols), self._bracketed(numbers)
             symbols = row(symbols, "/", sub(var("c"), moment(t)))
             numbers = row(numbers, "/", write.value(table.divisor(t) - table.divisor(focus.source_t)))
-        lines = self._equation(left, symbols, numbers, write.value(table.column(t)[focus.state], "result"))
+        lines = self._equation(left, symbols, numbers, write.value(table.texts(t)[focus.state], "result"))
         return Step(self._cell_sentence(), lines, self._entries(), self._cell_note())
 
     def total(self) -> Step:
@@ -87,10 +101,11 @@ class _Explainer:
             numbers = write.product([(table.divisor(focus.t), None)], self._bracketed(numbers))
         lines = self._equation(left, symbols, numbers, write.value(table.log_total, "result"))
         if table.log_total == -np.inf:
-            dead = np.flatnonzero(table.table.max(axis=1) == -np.inf)
-            t = (dead[-1] if table.backward else dead[0]) if len(dead) else focus.t
-            return Step(say("trellis.impossible", t=t + 1), lines, self._entries())
-        sentence = say(f"{self._algorithm}.total", state=self._name(focus.state))
+            return Step(why_impossible(table, say), lines, self._entries())
+        stops = "_stop" * (table.model.stop is not None and not table.backward)
+        sentence = say(f"{self._algorithm}.total{stops}", state=self._name(focus.state))
+        if table.scale == "scaled":
+            sentence = say.join(sentence, say("trellis.unscale"))
         size = say("trellis.log", log=logarithm(table.log_total)) if not write.logs else ""
         density = say("trellis.density") if table.model.emission.is_density else ""
         return Step(sentence, lines, self._entries(), say.join(self._tie(), size, density, self._underflow()))
@@ -122,11 +137,7 @@ class _Explainer:
         return written(self.table.result.observations[t], self.table.model)
 
     def _symbol(self, t: int, state: Part, role: Role | None = None) -> Row:
-        letter = {"forward": "α", "backward": "β", "viterbi": "δ"}[self._algorithm]
-        return row(
-            self.say.cell(_SCALED[letter] if self.table.scale == "scaled" else letter, moment(t), state),
-            role=role,
-        )
+        return row(cell_symbol(self.table, t, state, self.say), role=role)
 
     def _emission(self, state: Part, t: int) -> Row:
         return self.say.emission(state, label(self._observed(t)))
@@ -145,7 +156,13 @@ class _Explainer:
     def _combined(self) -> Row:
         """The sum or the maximum, in numbers."""
         focus, write, maximises = self.focus, self.write, self.table.maximises
-        terms: list[Formula] = [write.product(factors) for factors in focus.terms.values()]
+        cells = self.table.texts(focus.t if focus.source_t is None else focus.source_t)
+        terms: list[Formula] = [
+            write.product(
+                [(cells[j] if role in ("earlier", "later") else log, role) for log, role in factors]
+            )
+            for j, factors in focus.terms.items()
+        ]
         if len(focus.rest):
             rest = focus.rest.max() if maximises else log_sum(focus.rest)
             terms.append(
@@ -212,7 +229,7 @@ class _Explainer:
         table, focus, say = self.table, self.focus, self.say
         if note := self._tie() or self._underflow():
             return note
-        if table.scale != "raw":
+        if table.scale == "log" or (table.scale == "scaled" and table.table[focus.t].max() > -np.inf):
             return say(f"trellis.{table.scale}_note")
         if focus.state == table.model.n_states - 1 and not table.maximises:
             return say(

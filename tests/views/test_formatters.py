@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from hmmviz.explain.formula import num, plain
 from hmmviz.explain.numbers import (
     amount,
+    apart,
+    fixed,
     from_log,
     logarithm,
     number,
@@ -115,3 +117,14 @@ def test_a_share_is_whole_only_if_nothing_else_is_left():
 
 def test_a_difference_is_bracketed_in_a_formula():
     assert plain(num(number(1 - 3e-9))) == "(1−3×10⁻⁹)"
+
+
+@given(st.floats(0, 1))
+def test_fixed_places_give_0_and_1_only_for_those(value):
+    assert (fixed(value) == "0", fixed(value) == "1") == (value == 0, value == 1)
+    assert float(fixed(value).lstrip("<>")) == pytest.approx(value, abs=0.01)
+
+
+def test_digits_are_added_until_values_differ():
+    assert apart([0.699996, 0.7, 0.7]) == 5
+    assert number(0.699996, 5) == "0.699996"

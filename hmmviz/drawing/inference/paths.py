@@ -13,6 +13,7 @@ from hmmviz.drawing.chart import legend, window
 from hmmviz.drawing.grid import Grid, Look
 from hmmviz.drawing.inference.base import SequenceView
 from hmmviz.drawing.strips import observation_strip, state_strip, time_axis
+from hmmviz.explain.formula import bracketed
 from hmmviz.explain.numbers import from_log
 from hmmviz.explain.paths import Product, Ranking, explain_product, explain_ranked
 from hmmviz.explain.step import Step
@@ -47,7 +48,8 @@ def draw_ranking(
     top_log = max(ranking.logs[0], ranking.log_total if adds else -np.inf)
 
     def amount(y: float, log_value: float, strong: bool) -> None:
-        canvas.text(number_end, y, from_log(log_value), 17, align="right", bold=strong, width=138)
+        text = ranking.write.text(log_value) if log_value > -np.inf else say("paths.negligible")
+        canvas.text(number_end, y, text, 17, align="right", bold=strong, width=138)
         canvas.box(
             number_end + 12,
             y - 8,
@@ -63,7 +65,10 @@ def draw_ranking(
     canvas.text(
         number_end,
         36,
-        say("paths.density" if model.emission.is_density else "paths.probability"),
+        say(
+            f"paths.{ranking.scale}",
+            name=say("paths.density" if model.emission.is_density else "paths.probability"),
+        ),
         14,
         "muted",
         align="right",
@@ -87,7 +92,14 @@ def draw_ranking(
         y += pitch
     if adds:
         canvas.line([left + width + 14, canvas.width - 6], [y - pitch / 2 + 2] * 2, "muted")
-        canvas.text(left + width, y, say("paths.sum"), 16, align="right", bold=focus is None)
+        canvas.text(
+            left + width,
+            y,
+            say("paths.log_sum" if ranking.write.logs else "paths.sum"),
+            16,
+            align="right",
+            bold=focus is None,
+        )
         amount(y, ranking.log_total, focus is None)
     if fonts.widest(model.states, 11) > width / length - 6:
         legend(canvas, left, canvas.height - 11, canvas.width - left, model.states)
@@ -131,14 +143,12 @@ class PathView(SequenceView, draws=Path, name="path"):
         return len(self.subject.indices)
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
-        indices = self.subject.indices
-        if (
-            observations is None
-            or len(observations) != len(indices)
-            or model.n_states < len(self.subject.model.states)
-        ):
+        path, indices = self.subject.path, self.subject.indices
+        kept = set(path) <= set(model.states)
+        shrunk = model.n_states < self.subject.model.n_states
+        if observations is None or len(observations) != len(indices) or (shrunk and not kept):
             raise Complaint("error.path_misfit", n=len(indices))
-        return replace(self, subject=score_path(model, observations, [model.states[i] for i in indices]))
+        return replace(self, subject=score_path(model, observations, path if kept else model.names(indices)))
 
     def explain(self, step: int) -> Step:
         return explain_product(self._product, step, self.voice)
@@ -165,7 +175,7 @@ class PathView(SequenceView, draws=Path, name="path"):
                 )
             if t <= step:
                 pieces = [
-                    (f"× {text}", colour)
+                    (f"× {bracketed(text)}", colour)
                     for text, colour in zip(others, ("emission", "transition"), strict=False)
                 ]
                 grid.badge(t, path[t], [(move, "transition")] * (t == 0) + pieces)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from hmmviz.drawing.inference.base import SequenceView
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import View
 from hmmviz.explain.arithmetic import largest
-from hmmviz.explain.numbers import from_log, number
-from hmmviz.explain.posterior import explain_gamma, explain_xi, log_gamma, xi_factors
+from hmmviz.explain.formula import bracketed
+from hmmviz.explain.numbers import from_log
+from hmmviz.explain.posterior import explain_gamma, explain_xi, gamma_texts, log_gamma, xi_factors, xi_text
 from hmmviz.explain.step import Step
 from hmmviz.explain.tables import direction
 from hmmviz.explain.voice import Complaint
@@ -36,8 +37,16 @@ class PosteriorView(SequenceView):
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
         result = posterior(model, observations)
-        same = model.states == self.subject.model.states and observations is self.observations
-        return replace(self, subject=result, true_states=self.true_states if same else None)
+        truth = self.true_states
+        holds = truth is not None and set(truth) <= set(model.states)
+        same = holds and list(result.observations) == list(self.observations)
+        return replace(self, subject=result, true_states=truth if same else None)
+
+    def renamed(self, model: HMM, kind: Literal["states", "symbols"], old: Any, new: Any) -> Self:
+        truth = self.true_states
+        if kind == "states" and truth is not None:
+            truth = [new if state == old else state for state in truth]
+        return replace(super().renamed(model, kind, old, new), true_states=truth)
 
     def knowing(self, true_states: Sequence[Any] | None) -> Self:
         return replace(self, true_states=true_states, first=1)
@@ -59,9 +68,9 @@ class PosteriorView(SequenceView):
         logs = np.array([log_gamma(result, t) for t in grid.columns])
         shown = np.arange(logs.size).reshape(logs.shape) + grid.columns.start * n < filled
         cells: dict[tuple[int, int], tuple[Look, str]] = {
-            (t, i): ("done", from_log(logs[place, i])) if shown[place, i] else ("empty", "")
+            (t, i): ("done", text) if shown[place, i] else ("empty", "")
             for place, t in enumerate(grid.columns)
-            for i in range(n)
+            for i, text in enumerate(gamma_texts(result, t))
         }
         grid.cells(cells | looks, np.exp(logs) * shown)
         for i in range(n * grid.roomy):
@@ -105,7 +114,7 @@ class GammaView(PosteriorView, draws=Posterior, name="gamma"):
         if t + 1 < result.length:
             ways = log(model.transition[i]) + result.log_emissions[t + 1] + result.backward.log_beta[t + 1]
             grid.arrows([(t, i, j) for j in largest(ways, _MOST_ARROWS)], "later", 2.4 if grid.roomy else 1.2)
-        self._gammas(grid, {(t, i): ("current", from_log(log_gamma(result, t)[i]))}, step + 1)
+        self._gammas(grid, {(t, i): ("current", gamma_texts(result, t)[i])}, step + 1)
         grid.badge(t, i, [("α", "earlier"), ("×", "ink"), ("β", "later")])
         if before is not None and before.subject.gamma.shape == result.gamma.shape:
             for place in range(
@@ -169,8 +178,8 @@ class XiView(PosteriorView, draws=Posterior, name="xi"):
         }
         self._gammas(grid, looks, result.length * result.model.n_states)
         grid.badge(t, i, [("α", "earlier")])
-        grid.badge(t + 1, j, [(f"{from_log(emission, 3)} ×", "emission"), ("β", "later")])
-        grid.tags(t, {(i, j): number(share, 3)}, "ink", 0.5)
+        grid.badge(t + 1, j, [(f"{bracketed(from_log(emission, 3))} ×", "emission"), ("β", "later")])
+        grid.tags(t, {(i, j): xi_text(result, t, i, j, 3)}, "ink", 0.5)
 
     @staticmethod
     def _weight(grid: Grid, share: float) -> float:

@@ -14,7 +14,7 @@ from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.unrolled import Unrolled
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.models import Draw, count_draws, draw_at, explain_draw
-from hmmviz.explain.numbers import number
+from hmmviz.explain.numbers import number, probability
 from hmmviz.explain.step import Step, written
 from hmmviz.explain.tables import headings
 from hmmviz.inference import Sample, sample
@@ -108,7 +108,9 @@ class SampleView(View, draws=Sample, name="sample"):
                     width=room - 8,
                     height=30,
                 )
-                canvas.text(edges[k] + room / 2, top + 43, number(values[k], 3), 15, colour, width=room - 6)
+                canvas.text(
+                    edges[k] + room / 2, top + 43, probability(values[k], 3), 15, colour, width=room - 6
+                )
         assert draw.outcome is not None and draw.u is not None
         canvas.box(
             edges[draw.outcome],

@@ -13,6 +13,7 @@ from hmmviz.drawing.inference.base import SequenceView
 from hmmviz.drawing.inference.paths import draw_ranking
 from hmmviz.drawing.view import Control
 from hmmviz.explain.arithmetic import Arithmetic, Factor
+from hmmviz.explain.formula import bracketed
 from hmmviz.explain.paths import Ranking, cell_paths, explain_cell_paths
 from hmmviz.explain.recursion import Focus, Recursion, Scale
 from hmmviz.explain.step import Step
@@ -151,11 +152,9 @@ class TrellisPicture:
             looks = {(t, table.result.indices[t]): "current" for t in self.grid.columns if t >= focus.t}
         looks[focus.t, focus.state] = "current"
         return {
-            (t, i): (looks.get((t, i), "done"), self.write.text(value))
-            if self._filled(t, i)
-            else ("empty", "")
+            (t, i): (looks.get((t, i), "done"), text) if self._filled(t, i) else ("empty", "")
             for t in self.grid.columns
-            for i, value in enumerate(table.column(t).tolist())
+            for i, text in enumerate(table.texts(t))
         }
 
     def _filled(self, t: Any, state: Any) -> Any:
@@ -229,7 +228,7 @@ class TrellisPicture:
             (
                 self.write.text(value, 3)
                 if self.write.logs or (leads and not place)
-                else f"× {self.write.text(value, 3)}",
+                else f"× {bracketed(self.write.text(value, 3))}",
                 role or "ink",
             )
             for place, (value, role) in enumerate(factors)

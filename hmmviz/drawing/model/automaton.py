@@ -5,7 +5,7 @@ import numpy as np
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.theme import state_colour
-from hmmviz.explain.numbers import number
+from hmmviz.explain.numbers import probability
 from hmmviz.model import HMM
 
 _MOST_FULLY_LABELLED = 5
@@ -52,7 +52,7 @@ class Automaton:
             canvas.curved_arrow(curve, colour, 1.1 + 3 * model.transition[i, j])
         for (i, j), curve in reversed(curves.items()):
             if i == focus or model.n_states <= _MOST_FULLY_LABELLED:
-                self._label(curve, number(model.transition[i, j], 3), i == focus, focus is None)
+                self._label(curve, probability(model.transition[i, j], 3), i == focus, focus is None)
         for i, (x, y) in enumerate(self.centres):
             canvas.box(
                 *self._taken[i],

@@ -16,7 +16,7 @@ from hmmviz.drawing.model.base import ModelView
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.models import Distribution, explain_overview, explain_row
-from hmmviz.explain.numbers import number
+from hmmviz.explain.numbers import probability
 from hmmviz.explain.step import Step
 from hmmviz.model import HMM
 from hmmviz.model.arrays import log
@@ -68,9 +68,11 @@ class DiagramView(ModelView, draws=HMM, name="diagram"):
         stops = (
             [""] * n
             if model.stop is None
-            else [f", {self.voice('table.stop')} {number(p, 3)}" for p in model.stop]
+            else [f", {self.voice('table.stop')} {probability(p, 3)}" for p in model.stop]
         )
-        captions = [f"π = {number(start, 3)}{stop}" for start, stop in zip(model.start, stops, strict=True)]
+        captions = [
+            f"π = {probability(start, 3)}{stop}" for start, stop in zip(model.start, stops, strict=True)
+        ]
         ring.draw(captions, moving, step == 1)
         for i, centre in enumerate(ring.centres):
             canvas.hotspot(*(centre - ring.half), *(2 * ring.half), step=2 + i, title=str(model.states[i]))
@@ -136,7 +138,7 @@ class DiagramView(ModelView, draws=HMM, name="diagram"):
         shown = largest(log(values), room if self._rows(state) <= room else room - 1)
         rows = [(model.symbols[k], values[k]) for k in shown]
         if more := self._rows(state) - len(shown):
-            rows.append((self.voice("trellis.others", n=more), values.sum() - values[shown].sum()))
+            rows.append((self.voice("trellis.others", n=more), np.delete(values, shown).sum()))
         pitch = min(30, (height - 36) / len(rows))
         for place, (symbol, value) in enumerate(rows):
             level = y + 31 + pitch * (place + 0.5)
@@ -151,7 +153,7 @@ class DiagramView(ModelView, draws=HMM, name="diagram"):
             )
             canvas.text(x + 10, level, symbol, 15, align="left", width=width - 70, height=pitch)
             canvas.text(
-                x + width - 9, level, number(value, 3), 15, "emission", align="right", bold=lit, width=50
+                x + width - 9, level, probability(value, 3), 15, "emission", align="right", bold=lit, width=50
             )
 
     def _heat_map(self, canvas: Canvas, width: float, lit: int | None) -> None:
