@@ -134,7 +134,7 @@ def test_a_group_of_restarts_opens_each_of_its_runs():
     ("name", "warning"),
     [
         ("floor", "state 1 is held at its floor"),
-        ("unused", "assigned to state 1"),
+        ("unused", "no observation is assigned to state 1"),
         ("uniform", "never separate"),
     ],
 )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -160,6 +160,13 @@ class RunView(View):
             sequence=min(self.sequence, len(sequences) - 1),
             **({} if alike else self.plain_options),
         )
+
+    def renamed(self, model: HMM, kind: Literal["states", "symbols"], old: Any, new: Any) -> Self:
+        truth = self.truth
+        if truth is not None and kind == "symbols" and old != new:
+            symbols = [{old: new, new: old}.get(symbol, symbol) for symbol in truth.symbols]
+            truth = truth.replace(symbols=symbols, emission=truth.emission.probabilities)
+        return replace(super().renamed(model, kind, old, new), truth=truth)
 
     plain_options: ClassVar[dict[str, Any]] = {}
     """A view's own options as they go back to when the model changes its shape."""

@@ -130,9 +130,7 @@ def draw_bound(canvas: Canvas, box: Box, run: Run, k: int, moved: bool, say: Voi
     if still:
         canvas.line([x, x + width], [chart.y(0)] * 2, "ink", 2)
         chart.dots([0, 1], [0, 0], "ink", 4.6)
-        canvas.text(
-            x + width / 2, y + 30, say("em.still", theta=letter), 13, "muted", width=width - 8, height=50
-        )
+        canvas.text(x + width / 2, y + 30, say("em.still"), 13, "muted", width=width - 8, height=50)
         return
     peak = (promised - now) / gain
     for place, top in ((0, 0), (1, 1 if moved else peak)):

@@ -13,6 +13,7 @@ from hmmviz.drawing.learning.base import PacedView, check_index
 from hmmviz.drawing.learning.symbols import draw_symbols
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
+from hmmviz.explain.learning.entries import frozen_tables
 from hmmviz.explain.learning.evidence import beliefs_at
 from hmmviz.explain.step import Step
 from hmmviz.learning import Restarts, Run
@@ -47,6 +48,8 @@ class FitView(PacedView, draws=(Run, Restarts), name="fit"):
         return (0, min(1, self._width - 1)) if self.dimensions is None else self.dimensions
 
     def e_step(self, k: int) -> Step:
+        if frozen_tables(self.model, self.run.models.recipe.frozen)["emission"].all():
+            return super().e_step(k)
         return replace(super().e_step(k), note=self.voice("em.fit.note"))
 
     def controls(self, step: int) -> list[Control]:

@@ -58,7 +58,13 @@ class ForecastView(View, draws=Forecast, name="forecast"):
             (0, len(self)),
             span([*lines.ravel(), *ends, *[0] * symbolic], 0.12),
         )
-        chart.axes(say("em.forecast.symbols" if symbolic else "em.forecast.expected"), xticks={})
+        chart.axes(xticks={})
+        n = by_state.shape[1]
+        part = (
+            say("em.some", n=len(columns), count=f"{n:,}") if symbolic else say("em.forecast.dimension", n=n)
+        )
+        title = say("em.forecast.symbols" if symbolic else "em.forecast.expected")
+        data.heading(canvas, _LEFT, 176, width, title, part * (len(columns) < n))
         across = (np.arange(len(lines)) + 0.5) * len(self) / len(lines)
         for line, end, column, level in zip(
             lines.T, ends, columns, spread(chart.y(ends), 15, 190, 336), strict=True

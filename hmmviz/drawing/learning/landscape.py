@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from contourpy import contour_generator
@@ -20,7 +20,7 @@ from hmmviz.explain.formula import row
 from hmmviz.explain.learning import entries, planes, story
 from hmmviz.explain.numbers import logarithm
 from hmmviz.explain.step import Entry, Step
-from hmmviz.learning import Restarts, Run, Slice
+from hmmviz.learning import Parameter, Restarts, Run, Slice
 from hmmviz.model import HMM
 
 MOST_STARTS = 24
@@ -111,7 +111,10 @@ class LandscapeView(RunView, draws=(Run, Restarts), name="landscape"):
             *planes.position(walk.models[step], self.pair, say), story.likelihood(walk, step, say, gain=False)
         )
         note = say("em.editing") if self.editing else planes.trades(self.plane, say)
-        return Step(sentence, (formula,), frozenset(self.pair), story.troubles(walk, step, say) or note)
+        warnings = say.join(
+            planes.nudges(self.run, self.plane, self.walks, say), story.troubles(walk, step, say)
+        )
+        return Step(sentence, (formula,), frozenset(self.pair), warnings or note)
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
         plain = super(LandscapeView, replace(self, **self.plain_options)).recomputed(model, observations)
@@ -123,6 +126,13 @@ class LandscapeView(RunView, draws=(Run, Restarts), name="landscape"):
             except ValueError:
                 continue
         return plain
+
+    def renamed(self, model: HMM, kind: Literal["states", "symbols"], old: Any, new: Any) -> Self:
+        across, up = (
+            given if isinstance(given, Parameter) else entry
+            for given, entry in zip((self.across, self.up), self.pair, strict=True)
+        )
+        return super(LandscapeView, replace(self, across=across, up=up)).renamed(model, kind, old, new)
 
     def controls(self, step: int) -> list[Control]:
         say = self.voice

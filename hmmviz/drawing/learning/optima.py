@@ -126,7 +126,7 @@ class OptimaView(RunView, draws=Restarts, name="optima"):
             middle, value = y + pitch / 2, logarithm(optimum.best.objectives[-1], 2)
             canvas.text(x + 10, middle - 10, value, 17, align="left", bold=True, width=100)
             count = say("em.optima.count", n=f"{len(optimum):,}", count=f"{len(self.subject.runs):,}")
-            count += " ⚠" * bool(optimum.best.notes)
+            count += " ⚠" * ("⚠" in story.troubles(optimum.best, optimum.best.n_updates, say))
             canvas.text(x + 10, middle + 11, count, 13, "muted", align="left", width=100)
             self._dots(canvas, (x + 116, y + 6, dots, pitch - 13), place, swapped)
             bands(canvas, (left, y + 8, x + width - left - 8, pitch - 17), gamma, names)

@@ -10,7 +10,7 @@ from hmmviz.drawing.learning.climb import iterations, panel
 from hmmviz.drawing.learning.data import diamond
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.learning import entries
-from hmmviz.explain.numbers import number
+from hmmviz.explain.numbers import fixed, number
 from hmmviz.explain.step import Entry
 
 _MOST_LINES = 40
@@ -28,7 +28,7 @@ def draw_paths(canvas: Canvas, box: Box, view: RunView, k: int) -> None:
         groups[entries.kind_of(entry, view.model)[0] if entry.table == "emission" else "chain"].append(entry)
     groups = {name: group[:_MOST_LINES] for name, group in groups.items() if group}
     named = [entry for group in groups.values() for entry in group[:12]]
-    longest = fonts.widest((_text(view, entry, 0) for entry in named), _LABEL_SIZE)
+    longest = fonts.widest((_text(view, entry, at) for entry in named for at in (0, -1)), _LABEL_SIZE)
     right = min(max(longest + 32, 134), width * 0.58)
     wanted = np.array([min(max(len(group), 4), 12) + 3 for group in groups.values()])
     for (name, group), room in zip(groups.items(), (height - 16) * wanted / wanted.sum(), strict=True):
@@ -87,11 +87,10 @@ def _true(view: RunView, entry: Entry) -> float:
 
 def _text(view: RunView, entry: Entry, k: int) -> str:
     """An entry's name, its value in model k, and its true value."""
-    probability = view.model.symbols is not None or entry.table != "emission"
+    write = fixed if view.model.symbols is not None or entry.table != "emission" else number
     value, true = entries.value_of(entry, view.run.models[k]), _true(view, entry)
-    name = entries.name_of(entry, view.model, view.voice, 8)
-    text = f"{name}: {value:.2f}" if probability else f"{name}: {number(value)}"
-    return text if np.isnan(true) else f"{text} ◆{number(round(true, 2) if probability else true, 3)}"
+    text = f"{entries.name_of(entry, view.model, view.voice, 8)}: {write(value)}"
+    return text if np.isnan(true) else f"{text} ◆{write(true)}"
 
 
 def _label(canvas: Canvas, box: Box, view: RunView, entry: Entry, k: int) -> None:

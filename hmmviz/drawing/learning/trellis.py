@@ -18,7 +18,7 @@ from hmmviz.drawing.view import Control, View
 from hmmviz.explain.learning import entries, story
 from hmmviz.explain.learning.evidence import beliefs_at, counts_at
 from hmmviz.explain.learning.updates import terms
-from hmmviz.explain.numbers import number
+from hmmviz.explain.numbers import number, probability
 from hmmviz.explain.step import Entry, Step
 from hmmviz.learning import Restarts, Run
 
@@ -175,7 +175,7 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
         levels = spread(wanted, 23, _TOP - 12, _BOTTOM + 20) if tagged else np.empty(0)
         for (i, j), part, y in zip(tagged, fractions, levels, strict=True):
             text = number(counts[i, j], 3) + (
-                f" → {number(self.run.models[k + 1].transition[i, j], 2)}" if moved else ""
+                f" → {probability(self.run.models[k + 1].transition[i, j], 2)}" if moved else ""
             )
             room, chosen = min(fonts.measure(text, 14, bold=True) + 12, width * 0.58), lit in (None, (i, j))
             tag = (

@@ -14,7 +14,7 @@ from hmmviz.drawing.view import Control
 from hmmviz.explain.learning import entries, story
 from hmmviz.explain.learning.evidence import counts_at, model_after
 from hmmviz.explain.learning.updates import count_table, explain_update, terms, update_of, words_for
-from hmmviz.explain.numbers import number
+from hmmviz.explain.numbers import number, probability
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.tables import headings, matrices
 from hmmviz.learning import Restarts, Run
@@ -191,7 +191,7 @@ class UpdatesView(RunView, draws=(Run, Restarts), name="updates"):
         ]
         for key, model in (("before", run.models[k]), ("after", model_after(run, k))):
             values = matrices(model)[table][i]
-            texts = [number(values[j]) if key == "before" or j <= entry.column else "" for j in columns]
+            texts = [probability(values[j]) if key == "before" or j <= entry.column else "" for j in columns]
             lines.append(
                 (
                     say(f"em.row.{key}"),

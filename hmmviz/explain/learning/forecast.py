@@ -5,6 +5,7 @@ import numpy as np
 from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, var
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.trellis import path_text
 from hmmviz.explain.voice import Voice
 from hmmviz.inference.forecast import Forecast
 
@@ -29,10 +30,11 @@ def explain_forecast(forecast: Forecast, h: int, say: Voice) -> Step:
     formula = row(*parts, "=", num(number(forecast.states[h, j]), "result"))
     expected = np.ravel(forecast.states[h] @ model.emission.expectation())
     if model.symbols is None:
-        note = say("em.forecast.mean", value=say.listing(map(number, expected[:_MOST_TERMS])))
+        note = say("em.forecast.mean", value=path_text(list(map(number, expected)), say("punctuation.comma")))
     else:
-        note = say(
-            "em.forecast.symbol", symbol=model.symbols[expected.argmax()], value=number(expected.max())
-        )
+        best = [model.symbols[k] for k in np.flatnonzero(np.isclose(expected, expected.max(), 1e-12, 0))]
+        names = path_text(best, say("punctuation.comma"))
+        key = "em.forecast.tie" if len(best) > 1 else "em.forecast.symbol"
+        note = say(key, symbol=names, symbols=names, value=number(expected.max()))
     lit = frozenset(Entry("transition", source, j) for source in range(model.n_states))
     return Step(say("em.forecast.next" if h else "em.forecast.first"), (formula,), lit, note)

@@ -1,6 +1,8 @@
 """A landscape for a run: its two parameters, its heights, and EM's trajectories on it."""
 
 import itertools
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,7 +11,7 @@ import numpy as np
 from hmmviz.explain.formula import Formula, num, row
 from hmmviz.explain.learning import entries
 from hmmviz.explain.learning.bound import work
-from hmmviz.explain.numbers import number
+from hmmviz.explain.numbers import number, probability
 from hmmviz.explain.step import Entry
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Complaint, Voice
@@ -92,6 +94,30 @@ def inside(plane: Slice, point: Point) -> Point:
     return u * shrink, v * shrink
 
 
+def nudges(run: Run, plane: Slice, walks: Sequence[Run], say: Voice) -> str:
+    """Say if the run's own start had to be moved, or else if the last trajectory starts beside an edge."""
+    own, used = plane.coordinates(run.models[0]), plane.coordinates(walks[0].models[0])
+    names = [
+        entries.name_of(entries.find(p, plane.model), plane.model, say) for p in (plane.first, plane.second)
+    ]
+    moves = [
+        say("em.landscape.moved", name=name, old=probability(old), new=number(new))
+        for name, old, new in zip(names, own, used, strict=True)
+        if not math.isclose(old, new)
+    ]
+    if moves:
+        return say("em.landscape.nudged", moves=say.listing(moves))
+    return say("em.landscape.inset") * _beside_edge(plane, plane.coordinates(walks[-1].models[0]))
+
+
+def _beside_edge(plane: Slice, point: Point) -> bool:
+    """Whether `inside` has held a point back from an edge at which a probability is 0."""
+    steps = 1.01 * _INSET * np.ptp(plane.limits, axis=1) * np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
+    return bool(
+        np.allclose(inside(plane, point), point, atol=0) and not plane.contains(*(point + steps).T).all()
+    )
+
+
 @lru_cache(maxsize=64)
 def trajectory(run: Run, plane: Slice, start: Point) -> Run:
     """EM from a point with all else frozen, under the run's own settings."""
@@ -114,7 +140,7 @@ def position(model: HMM, pair: tuple[Entry, Entry], say: Voice) -> list[Formula]
         row(
             entries.symbol_of(entry, model, say, 16),
             "=",
-            num(number(entries.value_of(entry, model))),
+            num(probability(entries.value_of(entry, model))),
             ",",
             "   ",
         )

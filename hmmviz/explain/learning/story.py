@@ -34,19 +34,23 @@ def likelihood(run: Run, k: int, say: Voice, gain: bool = True) -> Formula:
     if k and gain:
         before = run.log_likelihoods[k - 1]
         change = abs(now - before)
-        written = number(change, 2) if 1e-12 * abs(now) < change < 0.01 else logarithm(change)
+        written = (
+            "0" if change <= 1e-12 * abs(now) else number(change, 2) if change < 0.01 else logarithm(change)
+        )
         parts = [num(logarithm(before)), "+" if now >= before or written == "0" else "−", num(written), "="]
     return row(left, "=", *parts, num(logarithm(now), "result"))
 
 
 def troubles(run: Run, k: int, say: Voice) -> str:
-    """The run's notes up to model k: the first of each kind, with all the states that it concerns."""
+    """The run's notes up to model k: a sentence for each kind, with all the states that it concerns."""
     sentences = []
     for kind in dict.fromkeys(note.kind for note in run.notes if note.iteration <= k):
         notes = [note for note in run.notes if note.kind == kind and note.iteration <= k]
         groups = notes[:1] if kind == "inseparable" else notes
         states = _listing([state for note in groups for state in note.states], say)
-        sentences.append(say(f"em.note.{kind}", states=states, k=notes[0].iteration))
+        when = _listing([f"{note.iteration:,}" for note in groups], say)
+        ends = "_collapsed" * (kind == "variance_floor" and run.collapsed)
+        sentences.append(say(f"em.note.{kind}{ends}", states=states, k=when))
     return say.join(*sentences)
 
 
@@ -70,7 +74,7 @@ def explain_e_step(run: Run, k: int, say: Voice) -> Step:
 
 def explain_end(run: Run, say: Voice) -> Step:
     """The last model."""
-    note = say("em.local") * (run.stop_reason == "converged")
+    note = say("em.local") * (run.stop_reason == "converged" and run.model.n_states > 1)
     return Step(ending(run, say), (likelihood(run, run.n_updates, say),), note=note)
 
 
@@ -110,7 +114,9 @@ def explain_optimum(found: Restarts, place: int, swapped: int, say: Voice) -> St
     """One of the places where restarts end. `swapped` of its runs have the states in another order."""
     optimum, count = found.optima[place], f"{len(found.runs):,}"
     best, behind = optimum.best, found.best.objectives[-1] - optimum.best.objectives[-1]
-    standing = "collapsed" if best.collapsed else "worse" if place else "best"
+    standing = (
+        "collapsed" if best.collapsed else "best" if not place else "worse" if behind > 1e-9 else "level"
+    )
     sentence = say.join(
         say(
             f"em.optima.{standing}",
@@ -126,6 +132,5 @@ def explain_optimum(found: Restarts, place: int, swapped: int, say: Voice) -> St
         say("em.optima.unfinished", n=f"{unfinished:,}") * bool(unfinished),
         say("em.optima.interrupted") * found.interrupted,
     )
-    return Step(
-        sentence, (likelihood(best, best.n_updates, say, gain=False),), note=note or say("em.optima.note")
-    )
+    note = note or say("em.optima.note") * (best.model.n_states > 1)
+    return Step(sentence, (likelihood(best, best.n_updates, say, gain=False),), note=note)
