@@ -9,11 +9,12 @@ from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import TICK_SIZE, Chart, span, ticks
 from hmmviz.drawing.view import View
-from hmmviz.explain.formula import num, row, var
-from hmmviz.explain.numbers import logarithm
+from hmmviz.explain.learning.comparison import explain_score, winner
 from hmmviz.explain.step import Step
 from hmmviz.learning.comparison import Comparison
 from hmmviz.model import HMM
+
+_CROSS = np.array([-4.5, 4.5])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,44 +35,11 @@ class ComparisonView(View, draws=Comparison, name="comparison"):
     def model_at(self, step: int) -> HMM:
         return list(self.subject.fits.values())[step].best.model
 
+    def default_title(self) -> str:
+        return self.voice("title.comparison_interrupted" if self.subject.interrupted else "title.comparison")
+
     def explain(self, step: int) -> Step:
-        say, score = self.voice, self.subject.scores[step]
-        observed = self.subject.fits[score.n_states].best.n_observations
-        fit, size = row("−2 log ", var("L"), role="earlier"), row(var("p"), role="transition")
-        misfit, count = (
-            num(logarithm(-2 * score.log_likelihood, 2), "earlier"),
-            num(str(score.n_parameters), "transition"),
-        )
-        aic, bic = (num(logarithm(value, 2), "result") for value in (score.aic, score.bic))
-        lines = (
-            row("AIC", "=", fit, "+", num("2"), size, "=", misfit, "+", num("2"), "×", count, "=", aic),
-            row(
-                "BIC",
-                "=",
-                fit,
-                "+",
-                size,
-                " log ",
-                var("n"),
-                "=",
-                misfit,
-                "+",
-                count,
-                "×",
-                "log ",
-                num(str(observed)),
-                "=",
-                bic,
-            ),
-        )
-        sentence = say("comparison.fit", n=score.n_states, p=f"{score.n_parameters:,}")
-        return Step(
-            say.join(sentence, say("comparison.choice", n=self.subject.n_states)),
-            lines,
-            note=say(
-                "comparison.collapsed" if score.n_states in self.subject.collapsed else "comparison.note"
-            ),
-        )
+        return explain_score(self.subject, step, self.voice)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         scores = self.subject.scores
@@ -94,24 +62,31 @@ class ComparisonView(View, draws=Comparison, name="comparison"):
             chart.axes(self.voice(f"comparison.{next(iter(series))}"), self.voice("comparison.states"), marks)
             for name, colour in series.items():
                 self._series(chart, counts, name, values[name], colour)
+            for n in self.subject.collapsed:
+                x = chart.x(n) + min(pitch / 2 - 7, 16) * (pitch > 40)
+                canvas.text(x, 182, self.voice("comparison.spike"), 13, "alert", upright=True)
             for index, n in enumerate(counts):
                 canvas.hotspot(chart.x(n) - pitch / 2, 34, pitch, 296, step=index, title=str(n))
 
     def _series(self, chart: Chart, counts: list[int], name: str, values: np.ndarray, colour: str) -> None:
-        """A line of scores, with a ring at the best where there is a best to choose."""
-        chart.line(
-            counts,
-            np.where(np.isfinite(values), values, np.nan),
-            colour,
-            dash="dashed" if name == "aic" else "solid",
-        )
-        chart.dots(counts, values, colour)
-        for n in np.array(counts)[~np.isfinite(values)]:
-            chart.canvas.text(chart.x(n), chart.y(chart.ylim[0]) - 10, "−∞", 13, colour)
-        misfit = -values if name == "held_out" else values
-        best = min(range(len(counts)), key=lambda k: (counts[k] in self.subject.collapsed, misfit[k]))
-        if name != "log_likelihood" and np.isfinite(values[best]):
-            x, y = chart.x(counts[best]), chart.y(values[best])
-            chart.canvas.circle(x, y, 9, edge=colour, weight=2)
-            if name != "held_out":
-                chart.canvas.text(x, y + (17 if name == "aic" else -19), name.upper(), 14, colour, bold=True)
+        """A line of scores, with a ring at the best. Those of collapsed fits are crossed out beside it."""
+        canvas, collapsed = chart.canvas, np.isin(counts, self.subject.collapsed)
+        sound = np.where(np.isfinite(values) & ~collapsed, values, np.nan)
+        chart.line(counts, sound, colour, dash="dashed" if name == "aic" else "solid")
+        chart.dots(counts, sound, colour)
+        for n, value, spike in zip(counts, values, collapsed, strict=True):
+            if not np.isfinite(value):
+                canvas.text(chart.x(n), chart.y(chart.ylim[0]) - 10, "−∞", 13, colour)
+            elif spike:
+                for slope in (1, -1):
+                    canvas.line(chart.x(n) + _CROSS, chart.y(value) + slope * _CROSS, "alert", 2)
+        if name == "log_likelihood":
+            return
+        best = winner(self.subject, name)
+        if best is not None and not self.subject.interrupted:
+            canvas.circle(chart.x(best.n_states), chart.y(getattr(best, name)), 9, edge=colour, weight=2)
+        if name != "held_out":
+            named = best or self.subject.scores[0]
+            below = (named.aic <= named.bic) == (name == "aic")
+            y = chart.y(getattr(named, name)) + (17 if below else -19)
+            canvas.text(chart.x(named.n_states), y, name.upper(), 14, colour, bold=True)
