@@ -94,7 +94,7 @@ def explain_row(model: HMM, part: Distribution, say: Voice) -> Step:
     values = part.values(model)
     shown = largest(log(values), _MOST_TERMS)
     symbols: list[Part] = [part.symbol(model, column, say) for column in shown]
-    numbers: list[Part] = [num(probability(values[column]), part.role) for column in shown]
+    numbers: list[Part] = [num(probability(values[column], row=values), part.role) for column in shown]
     if (rest := np.delete(values, shown).sum()) > 0:
         symbols.append("…")
         numbers.append(num(number(rest), "muted"))
@@ -192,7 +192,9 @@ def explain_draw(sample: Sample, step: int, say: Voice) -> Step:
     landing = row(lower, "≤", var("u"), "=", u, "<", upper)
     result = row(*([] if stops else [drawn, "="]), row(label(outcome), role="result"))
     chance = row(
-        source.symbol(model, draw.outcome, say), "=", num(probability(values[draw.outcome]), source.role)
+        source.symbol(model, draw.outcome, say),
+        "=",
+        num(probability(values[draw.outcome], row=values), source.role),
     )
     sentence = say("sample.stop" if stops else f"sample.{source.table}", state=state, outcome=outcome)
     return Step(

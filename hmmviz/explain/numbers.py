@@ -6,7 +6,7 @@ Rounding never turns a possibility into a certainty: what is not 0 or 1 is not w
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from hmmviz.explain.formula import NEARLY_ONE
 from hmmviz.explain.voice import Complaint
@@ -35,10 +35,16 @@ def number(value: float, digits: int = DIGITS) -> str:
     return _short_of_one(math.log(1 - value)) if text == "1" and value < 1 - _NOISE else text
 
 
-def probability(value: float, digits: int = DIGITS) -> str:
-    """Write an entry of a model. It is stored rather than computed, so it reads 1 only if it is just that."""
+def probability(value: float, digits: int = DIGITS, row: Iterable[float] = ()) -> str:
+    """Write an entry of a model. It reads 1 only if it is 1, and leaves nothing to the rest of its `row`."""
     text = number(value, digits)
-    return _short_of_one(math.log(1 - value)) if text == "1" and value < 1 else text
+    gap = _gap(value, row) if text == "1" else 0
+    return _short_of_one(math.log(gap)) if gap > 0 else text
+
+
+def _gap(value: float, row: Iterable[float]) -> float:
+    """1 − value. Where a float has lost that, the tiny entries of the value's row still hold it."""
+    return 1 - value or sum(other for other in row if other < 1e-15)
 
 
 def from_log(log_value: float, digits: int = DIGITS) -> str:
@@ -57,9 +63,9 @@ def share(log_part: float, log_rest: float, digits: int = DIGITS) -> str:
     return _short_of_one(-odds) if text == "1" and log_rest > -math.inf else text
 
 
-def fixed(value: float, places: int = 2) -> str:
+def fixed(value: float, places: int = 2, row: Iterable[float] = ()) -> str:
     """Write a probability to fixed places, for a label that has no room for more."""
-    return _within(value, 1, places, value < 1)
+    return _within(value, 1, places, _gap(value, row) > 0)
 
 
 def percent(value: float, places: int = 1, rest: float = 0) -> str:

@@ -93,7 +93,7 @@ def tables(
                 Cell(
                     Entry(name, i, j),
                     float(values[i, j]),
-                    _short(values[i, j], digits) if probabilities else number(values[i, j]),
+                    _short(values[i, j], digits, values[i]) if probabilities else number(values[i, j]),
                     Entry(name, i, j) in lit,
                     direction(old[i, j], values[i, j]),
                 )
@@ -134,11 +134,11 @@ def _cut(names: list[str], letters: int) -> list[str]:
     return names
 
 
-def _short(value: float, digits: int) -> str:
+def _short(value: float, digits: int, row: np.ndarray) -> str:
     """A probability in few enough characters for a cell, which is narrow if there are only 2 `digits`."""
     if 0 < value < 1e-3:
         return f"{value:.{digits - 2}e}".replace(".0e", "e").replace("e-0", "e-")
-    text = probability(value, 1 if value < 0.01 and digits < 3 else digits)
+    text = probability(value, 1 if value < 0.01 and digits < 3 else digits, row)
     return ">0.99" if digits < 3 and len(text) > 6 else text
 
 

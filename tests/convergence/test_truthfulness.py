@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
-from convergence.runs import DIARY, ICE, VAGUE, restarts, run
+from convergence.runs import DIARY, ICE, VAGUE, gaussian, restarts, run
 from pictures import assert_legible, words
 
 import hmmviz as hv
@@ -58,18 +57,6 @@ def test_restarts_open_on_the_best_optimum(tmp_path):
     assert f"optimum 1 of {count}" in (tmp_path / "restarts.svg").read_text("utf-8")
 
 
-@pytest.mark.parametrize("kind", ["progress", "fit"])
-def test_the_other_views_show_the_optimum_that_was_picked(kind):
-    session = Session(view_of(restarts()), 0)
-    for place in (1, 0):
-        session.step = place
-        session.act("view", kind)
-        assert session.view.result is restarts().optima[place].best
-        assert f"optimum {place + 1}" in session.view.heading
-        session.act("view", "optima")
-        assert session.step == place
-
-
 def test_the_landscape_says_when_it_moves_a_start():
     stubborn = hv.baum_welch(ICE.replace(transition=[[1, 0], [0.1, 0.9]]), DIARY)
     axes = {"across": ("transition", "Cold", "Hot"), "up": ("transition", "Hot", "Cold")}
@@ -97,7 +84,7 @@ def test_a_new_name_keeps_the_truth_the_axes_and_the_starts():
 def test_a_parameter_that_nears_0_or_1_is_not_said_to_be_there():
     labels = [text for text in words(run("diary")) if text.startswith("π")]
     assert 0 < run("diary").model.start[0] < 1e-6
-    assert "π Cold: <0.01" in labels
+    assert sorted(labels) == ["π Cold: <0.01", "π Hot: >0.99"]
 
 
 def test_states_that_move_differently_are_not_called_copies():
@@ -118,3 +105,13 @@ def test_a_forecast_names_a_tie_and_claims_no_forgetting():
     step = view_of(hv.forecast(cycle, ["a"], 4)).explain(1)
     assert step.note == "The likeliest observations are a, b, each with probability 0.5."
     assert "forgets" not in step.sentence
+
+
+def test_a_real_constant_state_gets_no_warning_and_a_spike_does():
+    y = np.where(np.arange(120) // 20 % 2, np.random.default_rng(0).normal(40, 1, 120), 0)
+    real = hv.baum_welch(gaussian([1, 39], 4), y)
+    for fit, warned in ((real, False), (run("floor"), True)):
+        view = view_of(fit)
+        note = view.explain(len(view) - 1).note
+        assert "held at its floor" in note
+        assert ("⚠" in note, "collapsed" in note) == (warned, warned)

@@ -162,3 +162,10 @@ def test_a_path_outlasts_a_new_name_and_the_loss_of_a_state_that_it_avoids():
     session.act("rename", ["states", 2, "Z"])
     session.act("remove", ["states", 1])
     assert list(session.view.subject.path) == list("AZZA")
+
+
+def test_a_row_kept_as_typed_shows_its_own_sum():
+    typed = WEATHER.replace(emission=[[0.346, 0.317, 0.336], [0.6, 0.3, 0.1]])
+    short, whole = steps(typed)[-2:]
+    assert list(numbers(short.formulas[-1]))[-1] == "0.999" and "0.999" in short.note
+    assert list(numbers(whole.formulas[-1]))[-1] == "1" and not whole.note

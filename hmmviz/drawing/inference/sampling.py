@@ -109,7 +109,12 @@ class SampleView(View, draws=Sample, name="sample"):
                     height=30,
                 )
                 canvas.text(
-                    edges[k] + room / 2, top + 43, probability(values[k], 3), 15, colour, width=room - 6
+                    edges[k] + room / 2,
+                    top + 43,
+                    probability(values[k], 3, values),
+                    15,
+                    colour,
+                    width=room - 6,
                 )
         assert draw.outcome is not None and draw.u is not None
         canvas.box(

@@ -87,10 +87,13 @@ def _true(view: RunView, entry: Entry) -> float:
 
 def _text(view: RunView, entry: Entry, k: int) -> str:
     """An entry's name, its value in model k, and its true value."""
-    write = fixed if view.model.symbols is not None or entry.table != "emission" else number
-    value, true = entries.value_of(entry, view.run.models[k]), _true(view, entry)
-    text = f"{entries.name_of(entry, view.model, view.voice, 8)}: {write(value)}"
-    return text if np.isnan(true) else f"{text} ◆{write(true)}"
+    model, true = view.run.models[k], _true(view, entry)
+    name, value = entries.name_of(entry, model, view.voice, 8), entries.value_of(entry, model)
+    if model.symbols is None and entry.table == "emission":
+        return f"{name}: {number(value)}" + f" ◆{number(true, 3)}" * (not np.isnan(true))
+    return f"{name}: {fixed(value, row=entries.row_of(entry, model))}" + f" ◆{fixed(true)}" * (
+        not np.isnan(true)
+    )
 
 
 def _label(canvas: Canvas, box: Box, view: RunView, entry: Entry, k: int) -> None:

@@ -9,9 +9,8 @@ from hmmviz.drawing.learning import data
 from hmmviz.drawing.learning.base import RunView, key_of
 from hmmviz.drawing.learning.climb import panel
 from hmmviz.drawing.theme import state_colour
-from hmmviz.explain.learning.entries import name_of, short
+from hmmviz.explain.learning.entries import name_of, short, text_of
 from hmmviz.explain.learning.evidence import counts_at
-from hmmviz.explain.numbers import probability
 from hmmviz.explain.step import Entry
 from hmmviz.model import HMM
 
@@ -68,5 +67,5 @@ def _bar(
         canvas.line([x - half * 1.2, x + half * 1.2], [chart.y(value)] * 2, "ink", weight, dash=dash)
         highest = max(highest, value)
     if pitch >= _LEAST_WRITTEN:
-        canvas.text(x, chart.y(highest) - 12, probability(value, 2), 15, bold=True, width=pitch - 4)
+        canvas.text(x, chart.y(highest) - 12, text_of(entry, now, 2), 15, bold=True, width=pitch - 4)
     canvas.hotspot(*spot, action=("parameter", key_of(entry)), title=name_of(entry, now, view.voice, 80))

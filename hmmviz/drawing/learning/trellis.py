@@ -18,7 +18,7 @@ from hmmviz.drawing.view import Control, View
 from hmmviz.explain.learning import entries, story
 from hmmviz.explain.learning.evidence import beliefs_at, counts_at
 from hmmviz.explain.learning.updates import terms
-from hmmviz.explain.numbers import number, probability
+from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.learning import Restarts, Run
 
@@ -174,8 +174,9 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
         wanted = [self._y(i + (j - i) * part) for (i, j), part in zip(tagged, fractions, strict=True)]
         levels = spread(wanted, 23, _TOP - 12, _BOTTOM + 20) if tagged else np.empty(0)
         for (i, j), part, y in zip(tagged, fractions, levels, strict=True):
+            entry = Entry("transition", i, j)
             text = number(counts[i, j], 3) + (
-                f" → {probability(self.run.models[k + 1].transition[i, j], 2)}" if moved else ""
+                f" → {entries.text_of(entry, self.run.models[k + 1], 2)}" if moved else ""
             )
             room, chosen = min(fonts.measure(text, 14, bold=True) + 12, width * 0.58), lit in (None, (i, j))
             tag = (
@@ -195,7 +196,6 @@ class CountsTrellisView(PacedView, draws=(Run, Restarts), name="trellis"):
             canvas.text(
                 tag[0] + room / 2, y, text, 14, "transition" if chosen else "ink", bold=True, width=room - 8
             )
-            entry = Entry("transition", i, j)
             canvas.hotspot(
                 *tag, action=("parameter", key_of(entry)), title=entries.name_of(entry, model, say, 80)
             )

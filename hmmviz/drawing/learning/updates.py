@@ -14,9 +14,9 @@ from hmmviz.drawing.view import Control
 from hmmviz.explain.learning import entries, story
 from hmmviz.explain.learning.evidence import counts_at, model_after
 from hmmviz.explain.learning.updates import count_table, explain_update, terms, update_of, words_for
-from hmmviz.explain.numbers import number, probability
+from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
-from hmmviz.explain.tables import headings, matrices
+from hmmviz.explain.tables import headings
 from hmmviz.learning import Restarts, Run
 
 TABLES = ("start", "transition", "emission")
@@ -190,8 +190,10 @@ class UpdatesView(RunView, draws=(Run, Restarts), name="updates"):
             (say("em.row.count"), [*map(number, counts[columns]), number(update.bottom)], jumps)
         ]
         for key, model in (("before", run.models[k]), ("after", model_after(run, k))):
-            values = matrices(model)[table][i]
-            texts = [probability(values[j]) if key == "before" or j <= entry.column else "" for j in columns]
+            texts = [
+                entries.text_of(Entry(table, i, j), model) if key == "before" or j <= entry.column else ""
+                for j in columns
+            ]
             lines.append(
                 (
                     say(f"em.row.{key}"),

@@ -52,7 +52,9 @@ class Automaton:
             canvas.curved_arrow(curve, colour, 1.1 + 3 * model.transition[i, j])
         for (i, j), curve in reversed(curves.items()):
             if i == focus or model.n_states <= _MOST_FULLY_LABELLED:
-                self._label(curve, probability(model.transition[i, j], 3), i == focus, focus is None)
+                self._label(
+                    curve, probability(model.transition[i, j], 3, model.exits[i]), i == focus, focus is None
+                )
         for i, (x, y) in enumerate(self.centres):
             canvas.box(
                 *self._taken[i],

@@ -71,7 +71,8 @@ class DiagramView(ModelView, draws=HMM, name="diagram"):
             else [f", {self.voice('table.stop')} {probability(p, 3)}" for p in model.stop]
         )
         captions = [
-            f"π = {probability(start, 3)}{stop}" for start, stop in zip(model.start, stops, strict=True)
+            f"π = {probability(start, 3, model.start)}{stop}"
+            for start, stop in zip(model.start, stops, strict=True)
         ]
         ring.draw(captions, moving, step == 1)
         for i, centre in enumerate(ring.centres):
@@ -153,7 +154,14 @@ class DiagramView(ModelView, draws=HMM, name="diagram"):
             )
             canvas.text(x + 10, level, symbol, 15, align="left", width=width - 70, height=pitch)
             canvas.text(
-                x + width - 9, level, probability(value, 3), 15, "emission", align="right", bold=lit, width=50
+                x + width - 9,
+                level,
+                probability(value, 3, values),
+                15,
+                "emission",
+                align="right",
+                bold=lit,
+                width=50,
             )
 
     def _heat_map(self, canvas: Canvas, width: float, lit: int | None) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz.explain.formula import Formula, Script, label, row, var
+from hmmviz.explain.numbers import DIGITS, probability
 from hmmviz.explain.step import Entry, emission_columns
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Voice
@@ -35,6 +36,17 @@ def state_of(entry: Entry) -> int:
 def value_of(entry: Entry, model: HMM) -> float:
     """An entry's value."""
     return as_parameter(entry, model).value(model)
+
+
+def text_of(entry: Entry, model: HMM, digits: int = DIGITS) -> str:
+    """An entry's value as it is written."""
+    return probability(value_of(entry, model), digits, row_of(entry, model))
+
+
+def row_of(entry: Entry, model: HMM) -> Iterator[float]:
+    """The probabilities that share 1 with an entry. They are looked up only if they are read."""
+    if entry.table != "emission" or model.symbols is not None:
+        yield from matrices(model)[entry.table][entry.row].tolist()
 
 
 def as_parameter(entry: Entry, model: HMM) -> Parameter:

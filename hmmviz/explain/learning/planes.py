@@ -140,7 +140,7 @@ def position(model: HMM, pair: tuple[Entry, Entry], say: Voice) -> list[Formula]
         row(
             entries.symbol_of(entry, model, say, 16),
             "=",
-            num(probability(entries.value_of(entry, model))),
+            num(entries.text_of(entry, model)),
             ",",
             "   ",
         )

@@ -49,9 +49,8 @@ def troubles(run: Run, k: int, say: Voice) -> str:
         groups = notes[:1] if kind == "inseparable" else notes
         states = _listing([state for note in groups for state in note.states], say)
         when = _listing([f"{note.iteration:,}" for note in groups], say)
-        ends = "_collapsed" * (kind == "variance_floor" and run.collapsed)
-        sentences.append(say(f"em.note.{kind}{ends}", states=states, k=when))
-    return say.join(*sentences)
+        sentences.append(say(f"em.note.{kind}", states=states, k=when))
+    return say.join(say("em.note.collapsed") * (run.collapsed and k == run.n_updates), *sentences)
 
 
 def _listing(states: Sequence[Any], say: Voice) -> str:

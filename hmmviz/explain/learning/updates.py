@@ -6,9 +6,17 @@ from typing import Literal
 import numpy as np
 
 from hmmviz.explain.formula import Formula, Fraction, Part, Role, Script, label, num, row, sub, var
-from hmmviz.explain.learning.entries import frozen_tables, kind_of, short, state_of, symbol_of, value_of
+from hmmviz.explain.learning.entries import (
+    frozen_tables,
+    kind_of,
+    short,
+    state_of,
+    symbol_of,
+    text_of,
+    value_of,
+)
 from hmmviz.explain.learning.evidence import Stretch, beliefs_at, counts_at, model_after
-from hmmviz.explain.numbers import number, probability
+from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Voice
@@ -176,7 +184,7 @@ def explain_update(run: Run, k: int, entry: Entry, say: Voice) -> Step:
     """Explain one entry of model k + 1."""
     update, model = update_of(run, k, entry), run.model
     top, bottom = words_for(update, model, say)
-    left, result = symbol_of(entry, model, say), num(probability(update.new), "result")
+    left, result = symbol_of(entry, model, say), num(text_of(entry, model_after(run, k)), "result")
     formula = row(left, "←", result)
     if update.outcome in ("fraction", "zero", "floor"):
         symbols = _fraction(update, *_sums(update, run, say))
@@ -184,7 +192,7 @@ def explain_update(run: Run, k: int, entry: Entry, say: Voice) -> Step:
         formula = row(left, "←", symbols, "=", numbers, "=", result)
     data, divided = run.models.recipe.data, update.outcome == "fraction"
     note = say.join(
-        say("em.was", value=probability(update.old)),
+        say("em.was", value=text_of(entry, run.models[k])),
         say("em.padded", value=number(update.pseudocount)) * bool(divided and update.pseudocount),
         say("em.shared", value=number(update.share)) * bool(divided and update.partial),
         say("em.gaps") * (entry.table == "emission" and data.n_observed < len(data.values)),
