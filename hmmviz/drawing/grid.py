@@ -251,7 +251,8 @@ class Grid:
             return
         size = 16 if self.model.n_states < 5 else 14
         widths = np.array([fonts.measure(text + " ", size, bold=True) for text, _ in parts])
-        shrink = min(1, (self.pitch + 10) / max(widths.sum(), 1))
+        room = self.pitch + 10 if len(parts) > 1 else self.width + 10  # A lone factor has tags beside it.
+        shrink = min(1, room / max(widths.sum(), 1))
         x = min(self.x(t) - widths.sum() * shrink / 2, self.canvas.width - widths.sum() * shrink)
         for (text, colour), width in zip(parts, widths * shrink, strict=True):
             self.canvas.text(

@@ -169,3 +169,19 @@ def test_a_row_kept_as_typed_shows_its_own_sum():
     short, whole = steps(typed)[-2:]
     assert list(numbers(short.formulas[-1]))[-1] == "0.999" and "0.999" in short.note
     assert list(numbers(whole.formulas[-1]))[-1] == "1" and not whole.note
+
+
+@pytest.mark.parametrize(("seed", "n", "stop"), [(3, 3, True), (5, 6, False), (7, 2, True)])
+def test_entries_of_every_size_stay_legible(seed, n, stop):
+    rng = np.random.default_rng(seed)
+
+    def rows(height, width):
+        weights = rng.random((height, width)) * 10.0 ** -rng.choice([0, 2, 4, 8, 14, 200], (height, width))
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    exits = rows(n, n + stop)
+    model = hv.HMM(
+        start=rows(1, n)[0], transition=exits[:, :n], stop=exits[:, n] if stop else None, emission=rows(n, 3)
+    )
+    for subject in (model, hv.viterbi(model, [0, 1, 2]), hv.posterior(model, [0, 1, 2])):
+        assert not faults(hv.plot(subject, n + 1), smallest=6)

@@ -23,12 +23,11 @@ class Automaton:
         bottom = canvas.height if bottom is None else bottom
         self.size = 19 if n < 4 else 15 if n < 7 else 12
         widest = 150 if n < 4 else 104 if n < 7 else 80
+        least = max(4.4 * self.size, 72) if model.stop is None else widest  # Its caption is twice as long.
         self.half = (
             np.array(
                 [
-                    np.clip(
-                        fonts.widest(model.states, self.size, True) + 22, max(4.4 * self.size, 72), widest
-                    ),
+                    np.clip(fonts.widest(model.states, self.size, True) + 22, least, widest),
                     2.9 * self.size,
                 ]
             )

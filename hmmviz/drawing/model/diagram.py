@@ -16,7 +16,7 @@ from hmmviz.drawing.model.base import ModelView
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.models import Distribution, explain_overview, explain_row
-from hmmviz.explain.numbers import probability
+from hmmviz.explain.numbers import fixed, probability
 from hmmviz.explain.step import Step
 from hmmviz.model import HMM
 from hmmviz.model.arrays import log
@@ -24,6 +24,7 @@ from hmmviz.model.arrays import log
 _MOST_ON_RING = 10
 _MOST_CARDS = 6
 _CARD_WIDTH = 168
+_LONGEST_CAPTION = (13, 20)  # Characters, without and with a stop probability.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,18 +66,22 @@ class DiagramView(ModelView, draws=HMM, name="diagram"):
             ring = Automaton(canvas, model, margin * (n <= _MOST_CARDS), canvas.width - margin)
         if self.emits and n <= _MOST_CARDS:
             self._cards(canvas, ring, emitting)
-        stops = (
-            [""] * n
-            if model.stop is None
-            else [f", {self.voice('table.stop')} {probability(p, 3)}" for p in model.stop]
-        )
-        captions = [
-            f"π = {probability(start, 3, model.start)}{stop}"
-            for start, stop in zip(model.start, stops, strict=True)
-        ]
-        ring.draw(captions, moving, step == 1)
+        ring.draw([self._caption(i) for i in range(n)], moving, step == 1)
         for i, centre in enumerate(ring.centres):
             canvas.hotspot(*(centre - ring.half), *(2 * ring.half), step=2 + i, title=str(model.states[i]))
+
+    def _caption(self, state: int) -> str:
+        """A state's start and stop probabilities: to two places, where more would be too small to read."""
+        model = self.model
+        for write, digits in ((probability, 3), (fixed, 2)):
+            caption = f"π = {write(model.start[state], digits, model.start)}"
+            if model.stop is not None:
+                caption += (
+                    f", {self.voice('table.stop')} {write(model.stop[state], digits, model.exits[state])}"
+                )
+            if len(caption) <= _LONGEST_CAPTION[model.stop is not None]:
+                break
+        return caption.replace("= <", "< ").replace("= >", "> ")
 
     def _cards(self, canvas: Canvas, ring: Automaton, lit: int | None) -> None:
         """Tie each state to its emission table."""
