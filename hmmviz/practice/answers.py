@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -10,13 +10,16 @@ import numpy as np
 
 from hmmviz.explain.voice import Complaint, Voice
 from hmmviz.model import HMM
-from hmmviz.practice.expressions import read_expression
-from hmmviz.practice.rounding import agrees, weigh
+from hmmviz.practice.expressions import read_working
+from hmmviz.practice.rounding import Judgement, agrees, is_honest, weigh
 from hmmviz.practice.running import attempt
 from hmmviz.practice.verdict import Verdict
+from hmmviz.practice.workings import weigh_working
 
 SECONDS = 60
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+# The outcome, when a number or its text is held against a float.
+Rule = Callable[[Any, float], str]
 
 
 class Difference(NamedTuple):
@@ -35,30 +38,56 @@ def check_answer(
         made = attempt(given, SECONDS)
         if made.error is not None:
             return made.failure(say)
-        verdict = _judge(made.value, expected, list(mistakes or ()), say)
+        verdict = _judge(made.value, expected, list(mistakes or ()), say, computed=True)
         if not verdict and made.unfinished:
             return Verdict("not attempted", say("verdict.blanks"), say.language)
         return verdict
     return _judge(given, expected, list(mistakes or ()), say)
 
 
-def _judge(given: Any, expected: Any, mistakes: list[tuple[Any, str]], say: Voice) -> Verdict:
+def _judge(
+    given: Any, expected: Any, mistakes: list[tuple[Any, str]], say: Voice, computed: bool = False
+) -> Verdict:
+    """What a function has `computed` is held to all the digits that it has, since it had no need to round."""
     if _is_blank(_plain(given), _plain(expected)):
         return Verdict("not attempted", say("verdict.blanks"), say.language)
-    difference = _compare(given, expected)
-    if difference is None and isinstance(_plain(expected), float):
-        numbers = {k: float(wrong) for k, (wrong, _) in enumerate(mistakes) if isinstance(wrong, Real)}
-        if weigh(_number(_plain(given)), _plain(expected), numbers)[0] == "rough":
-            return Verdict("wrong", say("answer.rough"), say.language)
-    if difference is None:
+    single = isinstance(_plain(expected), float) and not computed
+    rivals = {k: float(wrong) for k, (wrong, _) in enumerate(mistakes) if single and isinstance(wrong, Real)}
+    rule = _to_its_digits if computed else lambda mine, right: _weigh(mine, right, rivals).outcome
+    difference = _compare(given, expected, rule)
+    honest = _compare(given, expected, _honest) is None
+    blamed = [
+        k
+        for k, (wrong, _) in enumerate(mistakes)
+        if k not in rivals and not honest and _compare(given, wrong, _to_its_digits) is None
+    ]
+    if difference is None and not blamed:
         return Verdict("right", "", say.language)
-    fitting = list(dict.fromkeys(text for wrong, text in mistakes if _compare(given, wrong) is None))
+    if rivals and difference and difference.key != "kind_number":
+        blamed += _weigh(_plain(given), _plain(expected), rivals).causes
+    fitting = list(dict.fromkeys(mistakes[k][1] for k in sorted(blamed)))
     if fitting:
         several = say("answer.several", n=len(fitting)) * (len(fitting) > 1)
         return Verdict("mistake", say.join(several, *fitting), say.language)
+    assert difference is not None
     where = say("answer.place", place=difference.place) * bool(difference.place)
-    how = say(f"answer.{difference.key}", **difference.values)
+    how = say(f"answer.{'coarse' if honest else difference.key}", **difference.values)
     return Verdict("wrong", say.join(how, where), say.language)
+
+
+def _weigh(given: Any, right: float, wrong: Mapping[int, float]) -> Judgement:
+    value = _number(given)
+    if isinstance(given, str) and np.isfinite(value):
+        return weigh_working(read_working(given), right, wrong)
+    return weigh(value, right, wrong)
+
+
+def _to_its_digits(given: Any, right: float) -> str:
+    return "right" if agrees(_number(given), right) else "wrong"
+
+
+def _honest(given: Any, right: float) -> str:
+    return "right" if is_honest(_number(given), right) else "wrong"
 
 
 def _plain(value: Any) -> Any:
@@ -90,11 +119,11 @@ def _is_blank(given: Any, expected: Any) -> bool:
     return given is ... or (given is None and expected is not None)
 
 
-def _compare(given: Any, expected: Any, place: str = "") -> Difference | None:
+def _compare(given: Any, expected: Any, rule: Rule, place: str = "") -> Difference | None:
     if hasattr(expected, "indices") and hasattr(expected, "path"):
         names = expected.model.states
         numbered = not any(isinstance(name, Integral) for name in names)
-        if numbered and _compare(given, expected.indices) is None:
+        if numbered and _compare(given, expected.indices, rule) is None:
             return None
     given, expected = _plain(given), _plain(expected)
     if isinstance(expected, dict):
@@ -102,11 +131,11 @@ def _compare(given: Any, expected: Any, place: str = "") -> Difference | None:
             given = dict(zip(expected, given, strict=True))
         if not isinstance(given, dict) or given.keys() != expected.keys():
             return Difference(place, "kind_table")
-        return _first(_compare(given[key], each, f"{place}[{key!r}]") for key, each in expected.items())
+        return _first(_compare(given[key], each, rule, f"{place}[{key!r}]") for key, each in expected.items())
     if isinstance(expected, set | frozenset):
         if not isinstance(given, list | set | frozenset):
             return Difference(place, "kind_list")
-        return _compare(sorted(given, key=_word), sorted(expected, key=_word)) and Difference(place)
+        return _compare(sorted(given, key=_word), sorted(expected, key=_word), rule) and Difference(place)
     if isinstance(expected, list):
         given = _split(given, expected) if isinstance(given, str) else given
         if not isinstance(given, list):
@@ -114,14 +143,14 @@ def _compare(given: Any, expected: Any, place: str = "") -> Difference | None:
         if len(given) != len(expected):
             return Difference(place, "length", {"n": len(given)})
         pairs = enumerate(zip(given, expected, strict=True))
-        found = _first(_compare(mine, theirs, f"{place}[{k}]") for k, (mine, theirs) in pairs)
+        found = _first(_compare(mine, theirs, rule, f"{place}[{k}]") for k, (mine, theirs) in pairs)
         # Naming the wrong one among a few labels would give the right one away.
         labels = all(isinstance(each, str | bool | int) for each in expected)
         return Difference(place) if found and labels and found.key == "differs" else found
-    return _compare_single(given, expected, place)
+    return _compare_single(given, expected, rule, place)
 
 
-def _compare_single(given: Any, expected: Any, place: str) -> Difference | None:
+def _compare_single(given: Any, expected: Any, rule: Rule, place: str) -> Difference | None:
     if isinstance(expected, bool):
         truth = _TRUTHS.get(given.strip().lower()) if isinstance(given, str) else given
         same = truth == expected
@@ -134,9 +163,10 @@ def _compare_single(given: Any, expected: Any, place: str) -> Difference | None:
             exact = given if isinstance(given, int) else value
             same = exact == expected or (isinstance(exact, float) and 0 < abs(value - int(expected)) < 1e-9)
         else:
-            same = agrees(value, float(expected))
-            if not same and agrees(value, float(expected), 1):
+            outcome = rule(given, float(expected))
+            if outcome == "rough":
                 return Difference(place, "rough")
+            same = outcome == "right"
     elif isinstance(expected, str):
         if isinstance(given, list):
             given = (" " if " " in expected else "").join(map(str, given))
@@ -156,7 +186,7 @@ def _number(given: Any) -> float:
     if isinstance(given, float):
         return given
     text = str(given).strip().replace("−", "-")
-    return -np.inf if text in ("-inf", "-∞") else read_expression(text)
+    return -np.inf if text in ("-inf", "-∞") else read_working(text).value
 
 
 def _word(text: object) -> str:

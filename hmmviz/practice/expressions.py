@@ -1,27 +1,139 @@
 """Arithmetic as a learner types it. It is parsed, and never run as code."""
 
+import ast
+import math
 import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property, partial, reduce
 
-from hmmviz.explain.numbers import read_number
+import numpy as np
+
 from hmmviz.explain.voice import Complaint
+from hmmviz.model.arrays import Array
+from hmmviz.practice.rounding import agrees
 
 LONGEST = 300
-_INNERMOST = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
-_SUBTRACTION = re.compile(r"(?<=[\d.%⁰¹²³⁴-⁹])\s*[-−－]")
+_MOST_VALUES = 50_000
+
+_KIN = {"*": "×✕·⋅∙•・∗", "/": "÷", "-": "−–—‐ー", "(": "[{【", ")": "]}】", ",": ";、", ".": "。", "=": "≈≒"}
+_SIGNS = str.maketrans({other: sign for sign, others in _KIN.items() for other in others})
+# A number keeps its power of ten, so 1 / 2×10⁻² is 50. A comma between plain digits is a decimal point.
+_TOKEN = re.compile(
+    r"""(?P<digits> \d+,\d+(?![\d.]) | \d+\.?\d* | \.\d+ )
+        (?: e(?P<e>[+-]?\d+) | \s*[*x]\s*10\s*\^\s* (?P<power> [+-]?\d+(?![\d.]) | \(\s*[+-]?\d+\s*\) ) )?
+        \s*(?P<percent>%)?
+      | max | min | exp | ln | log | sqrt | \S""",
+    re.VERBOSE,
+)
+_OPERATORS = {
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+}
+_OF_ONE = {"exp": np.exp, "ln": np.log, "log": np.log, "sqrt": np.sqrt}
+_OF_SEVERAL = {"max": np.maximum, "min": np.minimum}
+
+Sift = Callable[[Array], Array]
 
 
-def read_expression(text: str) -> float:
-    """Read what `read_number` reads, and also differences and brackets: `(0.06*0.7 + 0.24*0.4) * 0.4`."""
+@dataclass(frozen=True)
+class Working:
+    """A tree of arithmetic. Its leaves are indices into `numbers`, which are exactly as typed."""
+
+    tree: ast.expr
+    numbers: Sequence[Decimal]
+
+    @cached_property
+    def value(self) -> float:
+        """The result, with each number taken at its word."""
+        return self.value_with([float(number) for number in self.numbers])
+
+    def value_with(self, numbers: Iterable[float]) -> float:
+        """The result, with other numbers in the same places."""
+        return float(self.values([np.array([number]) for number in numbers])[0])
+
+    @np.errstate(all="ignore")
+    def values(self, choices: Sequence[Array], sift: Sift = np.asarray) -> Array:
+        """Every result that can be had by putting one of `choices[k]` in the place of each number k.
+
+        `sift` picks the values of each term of a sum that are worth going on with.
+        """
+        return _values(self.tree, choices, sift)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether this is a way to write one number, such as 5.52/100 or 1/18, and not a calculation."""
+        return sum(number % 1 != 0 for number in map(float, self.numbers)) <= 1
+
+
+def _values(node: ast.expr, choices: Sequence[Array], sift: Sift) -> Array:
+    of = partial(_values, choices=choices, sift=sift)
+    match node:
+        case ast.Constant(int(k)):
+            return choices[k]
+        case ast.Name("e"):
+            return np.array([math.e])
+        case ast.UnaryOp(sign, operand):
+            return -of(operand) if isinstance(sign, ast.USub) else of(operand)
+        case ast.BinOp(left, ast.Add(), right):
+            return _pairwise(np.add, [sift(of(left)), sift(of(right))])
+        case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+            return _pairwise(_OPERATORS[type(operator)], [of(left), of(right)])
+        case ast.Call(ast.Name(name), [argument], []) if name in _OF_ONE:
+            return _OF_ONE[name](of(argument))
+        case ast.Call(
+            ast.Name("max" | "min" as name), [ast.Tuple([_, _, *_] as parts)] | ([_, _, *_] as parts)
+        ):
+            return _pairwise(_OF_SEVERAL[name], [of(part) for part in parts])
+    raise SyntaxError
+
+
+def _pairwise(operation: Callable[[Array, Array], Array], operands: Sequence[Array]) -> Array:
+    """Combine each value with each, up to a limit that bounds the time."""
+    return reduce(lambda a, b: operation(a[: _MOST_VALUES // len(b), None], b).ravel(), operands)
+
+
+def read_working(text: str) -> Working:
+    """Read a number, or arithmetic such as `max(0.06*0.7, 0.24*0.4)0.4`. Its result may follow an `=`."""
     if len(text) > LONGEST:
         raise Complaint("practice.too_long", most=LONGEST)
-    rest, found = text, 1
+    typed = re.sub("[⁺⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
+    typed = re.sub(r"(?<!\d)[¼-¾⅐-⅞]", lambda part: f"({_plain(part[0]).replace('⁄', '/')})", typed)
     try:
-        while found:
-            rest, found = _INNERMOST.subn(lambda inner: f" {_flat(inner[1])!r} ", rest)
-        return _flat(rest)
-    except Complaint as complaint:
-        raise Complaint(complaint.key, text=text) from None
+        sides = [_parsed(side) for side in _plain(typed).strip().strip("=").split("=")]
+        values = [side.value for side in sides]
+    except (SyntaxError, ArithmeticError):
+        raise Complaint("error.not_a_number", text=text) from None
+    if not all(map(math.isfinite, [*values, *sides[0].numbers])):
+        raise Complaint("error.not_finite", text=text)
+    if not all(agrees(value, values[0]) for value in values[1:]):
+        raise Complaint("practice.unequal", text=text)
+    return sides[0]
 
 
-def _flat(text: str) -> float:
-    return read_number(_SUBTRACTION.sub("+-1*", text))
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower().translate(_SIGNS).replace("**", "^")
+
+
+def _parsed(text: str) -> Working:
+    """Spell the text as Python, with an index for each number, and let Python's parser find the tree."""
+    numbers: list[Decimal] = []
+    source = ""
+    # The 3 of 2^3*10^2 is an exponent, so it is cut off from the power of ten.
+    for token in _TOKEN.finditer(re.sub(r"(?<=\^)\s*([+-]?[\d.]+)", r"(\1)", text)):
+        if token["digits"]:
+            power = int((token["e"] or token["power"] or "0").strip("()")) - 2 * bool(token["percent"])
+            numbers.append(Decimal(f"{token['digits'].replace(',', '.')}e{power}"))
+            word = str(len(numbers) - 1)
+        elif token[0] in (*"+-*/^(),xe", *_OF_ONE, *_OF_SEVERAL):
+            word = {"x": "*", "^": "**"}.get(token[0], token[0])
+        else:
+            raise SyntaxError
+        # Neighbours are multiplied, unless both are numbers: "0.055 2" is more likely a slip.
+        implied = re.fullmatch(r"\)[\w(]|\d[a-z(]", source[-1:] + word[0])
+        source += f" {'* ' if implied else ''}{word}"
+    return Working(ast.parse(source.strip(), mode="eval").body, numbers)

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from hmmviz.explain.voice import Complaint
 from hmmviz.practice.blanks.base import Exercise
-from hmmviz.practice.blanks.judging import Judgement, judge
+from hmmviz.practice.blanks.judging import judge
+from hmmviz.practice.rounding import Judgement
 
 VERSION = 1
 # Each wrong answer brings more help: its cause, then the hint, then the working.

@@ -1,49 +1,105 @@
 """When a number that a learner gives counts as another."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from typing import Literal, TypeVar
+from typing import Any, Literal, NamedTuple
 
-Cause = TypeVar("Cause")
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hmmviz.model.arrays import Array
+
 Outcome = Literal["right", "rough", "wrong"]
 
 # What rounding along the way may add: this share of the value, but no more than _MOST_DRIFT.
-_DRIFT = 2e-3
-_MOST_DRIFT = 5e-3
+_DRIFT, _MOST_DRIFT = 2e-3, 5e-3
+# These are shares of the right value.
+_ALIKE = 0.01  # A bare number cannot tell a mistake this small from rounding.
+_CLOSE = 0.05
+_CLOSE_IN_ONE_DIGIT = 0.1
+_LARGE = 1e7  # Below this every whole digit counts: the zeros of 1400 are digits, unlike those of 1.4e30.
+_HAIR = 1e-9
 
 
-def _digits(value: float) -> int:
-    return len(Decimal(f"{value:.12g}").normalize().as_tuple().digits)
+class Judgement(NamedTuple):
+    """`causes` names every known mistake that gives the answer. "rough" is neither a tick nor a cross."""
+
+    outcome: Outcome
+    causes: Sequence[Any] = ()
 
 
-def agrees(given: float, exact: float, least_digits: int = 2) -> bool:
+def _unit(values: ArrayLike, digits: int) -> Array:
+    """The worth of the last of so many significant digits."""
+    sizes = np.abs(values)
+    unit = 10.0 ** (np.floor(np.log10(np.where(sizes > 1e-290, sizes, 1e-290))) + 1 - digits)
+    return np.where(sizes < _LARGE, np.minimum(unit, 1), unit)
+
+
+def rounded(values: ArrayLike, digits: int, up_from: float = 0.5) -> Array:
+    """Round to significant digits as at school, with a half going up. With `up_from=1`, cut off."""
+    unit = _unit(values, digits)
+    return np.sign(values) * np.floor(np.abs(values) / unit + 1 - up_from + _HAIR) * unit
+
+
+def same(first: ArrayLike, second: ArrayLike) -> Array:
+    """Whether numbers are equal, but for the rounding of floats."""
+    return np.isclose(first, second, rtol=1e-11, atol=0)
+
+
+def is_rounding(given: float, exact: ArrayLike) -> Array:
     """Whether `given` is `exact`, rounded to at least two significant digits or cut off after three."""
+    digits = max(len(Decimal(f"{given:.12g}").normalize().as_tuple().digits), 2)
+    unit, short = _unit(np.minimum(abs(given), np.abs(exact)), digits), np.abs(exact) - abs(given)
+    cut_off = (digits >= 3) & (short > 0) & (short < unit * 0.999) & (np.sign(exact) == np.sign(given))
+    return (np.abs(np.subtract(exact, given)) <= unit * 0.500001) | cut_off
+
+
+def is_honest(given: float, right: float) -> bool:
+    """Whether `given` is `right` rounded to any number of digits, even one."""
+    return agrees(given, right) or (math.isfinite(right) and bool(same(given, rounded(right, 1))))
+
+
+def _drift(value: float) -> float:
+    return _DRIFT * abs(value) if abs(value) >= _LARGE else min(_DRIFT * abs(value), _MOST_DRIFT)
+
+
+def agrees(given: float, exact: float) -> bool:
+    """Whether `given` is `exact` to the digits that it has, or has drifted only a little."""
     if not (given and exact and math.isfinite(given) and math.isfinite(exact)):
         return given == exact or (exact == 0 and abs(given) < 1e-12)
-    digits = max(_digits(given), least_digits)
-    unit = 10.0 ** (math.floor(math.log10(min(abs(given), abs(exact)))) + 1 - digits)
-    if abs(exact) < 1e7:  # the zeros of 1400 are digits, unlike those of 1.4e30
-        unit = min(unit, 1)
-    error = abs(given - exact)
-    cut_off = digits >= 3 and abs(given) < abs(exact) and error < unit * 0.999
-    drift = _DRIFT * abs(exact) if abs(exact) >= 1e7 else min(_DRIFT * abs(exact), _MOST_DRIFT)
-    return error <= max(unit * 0.500001, drift) or cut_off
+    return abs(given - exact) <= _drift(exact) or bool(is_rounding(given, exact))
 
 
-def weigh(given: float, right: float, wrong: Mapping[Cause, float]) -> tuple[Outcome, list[Cause]]:
-    """Judge a number, and list the mistakes that give it.
+def distinct(wrong: Mapping[Any, float], right: float) -> dict[Any, float]:
+    """The mistakes that change the result."""
+    return {cause: value for cause, value in wrong.items() if not same(value, right)}
 
-    It is "rough" where more digits are needed: it has just one, or it has two and fits a mistake better
-    than it fits the right value, although it could be a rounding of either.
+
+def weigh(given: float, right: float, wrong: Mapping[Any, float], also: Sequence[float] = ()) -> Judgement:
+    """Judge a bare number by its distance from `right` alone, so that a nearer one never fares worse.
+
+    The distance that is allowed is that of the honest answers: the roundings of `right`, and of what is
+    `also` right because it is worked from entries as they are displayed. It stops short of the nearest
+    mistake, where three digits can tell the two apart.
     """
-    causes = [
-        cause
-        for cause, value in wrong.items()
-        if agrees(given, value) and not math.isclose(value, right, rel_tol=1e-9)
-    ]
-    if agrees(given, right):
-        rivals = [wrong[cause] for cause in causes if not math.isclose(wrong[cause], right, rel_tol=_DRIFT)]
-        nearer = any(abs(given - rival) < abs(given - right) for rival in rivals)
-        return ("rough" if nearer and _digits(given) < 3 else "right"), []
-    return ("rough" if not causes and agrees(given, right, 1) else "wrong"), causes
+    causes = [cause for cause, value in distinct(wrong, right).items() if agrees(given, value)]
+    causes = [] if is_honest(given, right) else causes
+    if right == 0 or not math.isfinite(right):
+        return Judgement("right") if agrees(given, right) else Judgement("wrong", causes)
+    size, worked = abs(right), [right, *filter(math.isfinite, also)]
+    drifted = [*worked, right - _drift(right), right + _drift(right)]
+
+    def reach(*answers: ArrayLike) -> float:
+        return float(np.abs(np.concatenate(answers) - right).max()) + size * _HAIR / 100
+
+    rivals = np.array([value for value in wrong.values() if _ALIKE * size < abs(value - right) < math.inf])
+    gap = np.abs(np.append(rivals, rounded(rivals, 3)) - right).min(initial=math.inf) - size * _HAIR
+    in_three = reach(drifted, rounded(drifted, 3), rounded(worked, 3, up_from=1))
+    in_two, in_one = reach(rounded(drifted, 2)), reach(rounded([right], 1))
+    close = min(_CLOSE * size, gap, 0.5 if size < _LARGE else math.inf)
+    distance = abs(given - right)
+    if distance <= max(in_three, min(in_two, gap)):
+        return Judgement("right")
+    rough = distance <= max(in_two, close, in_one * (in_one <= _CLOSE_IN_ONE_DIGIT * size))
+    return Judgement("rough" if rough else "wrong", causes)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hmmviz as hv
-from hmmviz.practice.expressions import read_expression
+from hmmviz.practice.expressions import read_working
 
 WEATHER, DIARY = hv.examples.weather()
 BEST = hv.viterbi(WEATHER, DIARY)
@@ -28,19 +28,63 @@ ALPHA = hv.forward(WEATHER, DIARY).alpha
         "（0.042＋0.096）×0.4",
         "0.1 − (0.05 − (0.0052))",
         "1e-1-4.48e-2",
+        "max(0.06*0.7, 0.138)*0.4",
+        "MAX{0.138,0.096} ⋅ 0.4",
+        "0,4 max(0,042; 0,138)",
+        "max([0, 0.1, 0.138]) x min(0.4,1)",
+        "(0.06*0.7 + 0.24*0.4)0.4",
+        "0.4(0.042 + 0.096)",
+        "[(0.06)(0.7) + (0.24)(0.4)](0.4)",
+        "5.52*10^(-2)",
+        "5.52 x 10**-2",
+        "5.52(10^{-2})",
+        "5.52E-02",
+        "1.104×10⁻⁴ / 2×10⁻³",
+        "0.345 * 0.4^2",
+        "0.345·0.4²",
+        "2^3*10^-4*69",
+        "-0.2^2 + 0.0952",
+        "½ × 0.1104",
+        "exp(ln(0.138) + log(0.4))",
+        "e^(ln(0.0552))",
+        "sqrt(0.16) * .138",
+        "0。0552",
+        "=0.138*0.4",
+        "0.138*0.4 = 0.055",
     ],
 )
 def test_a_number_can_be_typed_in_many_ways(text):
-    assert read_expression(text) == pytest.approx(0.0552)
+    assert read_working(text).value == pytest.approx(0.0552)
 
 
 @pytest.mark.parametrize(
     "text",
-    ["", "abc", "2(3)", "(1", "()", "1/(1-1)", "9**9**9", "__import__('os')", "1e999", "(" * 200 + ")" * 200],
+    [
+        "",
+        "abc",
+        "2 3",
+        "1½",
+        "1.2.3",
+        "1//2",
+        "max(1)",
+        "max",
+        "1, 2, 3",
+        "exp(1, 2)",
+        "ln(-1)",
+        "1e" + "9" * 99,
+        "0.1*2 = 0.3",
+        "(1",
+        "()",
+        "1/(1-1)",
+        "9**9**9",
+        "__import__('os')",
+        "1e999",
+        "(" * 200 + ")" * 200,
+    ],
 )
 def test_anything_else_is_refused(text):
-    with pytest.raises(ValueError, match=r"not a number|too large|at most 300"):
-        read_expression(text)
+    with pytest.raises(ValueError, match=r"not a number|too large|at most 300|not equal"):
+        read_working(text)
 
 
 def _combined(parts):
@@ -56,7 +100,7 @@ def _combined(parts):
     )
 )
 def test_brackets_and_signs_follow_arithmetic(expression):
-    assert read_expression(expression[0]) == pytest.approx(expression[1], abs=1e-9)
+    assert read_working(expression[0]).value == pytest.approx(expression[1], abs=1e-9)
 
 
 @given(st.floats(1e-200, 1), st.integers(2, 8))

@@ -128,7 +128,7 @@ def test_each_mistake_worked_by_hand_is_named(topic, entry):
     for mistake, text in BY_HAND[topic, entry].items():
         outcome, causes = judge(exercise, spot, text)
         assert (outcome == "right") if mistake is None else (outcome == "wrong" and mistake in causes), text
-    assert judge(exercise, spot, "0.777") == ("wrong", ())
+    assert judge(exercise, spot, "0.777") == ("wrong", [])
 
 
 def test_a_columns_maximum_is_named_for_a_pointer_and_for_the_path():

@@ -15,8 +15,10 @@ from hmmviz.practice.blanks import exercise_for
 from hmmviz.practice.blanks.base import Exercise, Spot, Unsuited
 from hmmviz.practice.blanks.judging import judge, read_state
 from hmmviz.practice.blanks.prompts import question
+from hmmviz.practice.expressions import read_working
 from hmmviz.practice.mistakes import describe
 from hmmviz.practice.progress import HINT, UNTOUCHED, WORKING, Answer, from_data, to_data
+from hmmviz.practice.rounding import is_honest
 
 _LONGEST_QUOTED = 40
 
@@ -93,15 +95,21 @@ class PracticeView(View, draws=Exercise, name="practice"):
         if answer.judgement is None:
             return ""
         (outcome, causes), text = answer.judgement, answer.text
+        advice = describe([(name,) for name in causes], say) if causes or outcome == "wrong" else ""
         if spot.is_state:
             states = self.subject.model.states
             chosen, kept = read_state(text, states), self.subject.right(spot)
             text = str(states[chosen])
             if outcome == "right" and chosen != kept:
                 return say("practice.tied", text=text, state=states[kept])
+        elif outcome != "right" and not causes:
+            working = read_working(text)
+            if working.is_bare and is_honest(working.value, self.subject.right(spot)):
+                advice = say("practice.more_digits")
+            elif outcome == "rough":
+                advice = say("practice.show_working" if working.is_bare else "practice.use_entries")
         text = text if len(text) <= _LONGEST_QUOTED else text[: _LONGEST_QUOTED - 1] + "…"
-        cause = describe([(name,) for name in causes], say) if outcome == "wrong" else ""
-        return say.join(say(f"practice.{outcome}", text=text), cause)
+        return say.join(say(f"practice.{outcome}", text=text), advice)
 
     def _summary(self) -> str:
         outcomes = [answer.outcome for answer in self.filled]

@@ -17,6 +17,7 @@ from hmmviz.model import HMM
 from hmmviz.model.arrays import Array
 from hmmviz.practice.mistakes import Slips, by_hand
 from hmmviz.practice.problems import Problem
+from hmmviz.practice.rounding import rounded
 
 MOST_LABELS = WINDOW + 1  # the tables beside a picture show this many in full
 MOST_TIMES = 50
@@ -45,12 +46,10 @@ class Reading(NamedTuple):
     """What a learner works from: the model as its tables print it, and so many digits of earlier results."""
 
     printed: bool = False
-    digits: int = 15
+    digits: int | None = None
 
     def __call__(self, values: Any) -> Array:
-        sizes = np.floor(np.log10(np.where(values > 0, values, 1)))
-        unit = 10.0 ** (sizes + 1 - self.digits)
-        return np.floor(values / unit + 0.5 + 1e-9) * unit
+        return values if self.digits is None else rounded(values, self.digits)
 
 
 EXACT = Reading()
@@ -95,6 +94,14 @@ class Exercise:
 
     def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
         """What a learner gets from the right earlier entries, making these mistakes."""
+        raise NotImplementedError
+
+    def terms(self, spot: Spot, reading: Reading) -> Array:
+        """The sum behind an entry, or behind its denominator, with a row of factors for each term."""
+        raise NotImplementedError
+
+    def entries(self, spot: Spot, reading: Reading) -> list[Any]:
+        """All the numbers that someone could use for an entry, by any route, in arrays of any shape."""
         raise NotImplementedError
 
     def worked(self, spot: Spot, say: Voice) -> Step:
@@ -155,6 +162,11 @@ class Exercise:
             return {name: self.work(spot, frozenset({name}), reading) for name in self.mistakes(spot)}
 
 
+def factors(*columns: Any) -> Array:
+    """A row of factors for each term, from each factor's values. They are broadcast against each other."""
+    return np.column_stack([column.ravel() for column in np.broadcast_arrays(*columns)])
+
+
 class SequenceExercise(Exercise):
     """An exercise on a result of one model and one sequence."""
 
@@ -176,6 +188,9 @@ class SequenceExercise(Exercise):
     def mistakes(self, spot: Spot) -> list[str]:
         last = spot.t == self.result.length - 1
         return [name for name in super().mistakes(spot) if not (last and name == "later_emission")]
+
+    def entries(self, spot: Spot, reading: Reading) -> list[Any]:
+        return [*vars(self.problem(reading)).values(), np.exp(self.logs)]
 
     def problem(self, reading: Reading) -> Problem:
         """The model and the sequence, as the learner reads them."""

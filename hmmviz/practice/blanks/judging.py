@@ -2,42 +2,58 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+import numpy as np
 
 from hmmviz.explain.voice import Complaint, Voice
-from hmmviz.practice.blanks.base import Exercise, Reading, Spot
-from hmmviz.practice.expressions import read_expression
+from hmmviz.practice.blanks.base import EXACT, Exercise, Reading, Spot
+from hmmviz.practice.expressions import read_working
 from hmmviz.practice.mistakes import RIGHT
-from hmmviz.practice.rounding import Outcome, agrees, weigh
+from hmmviz.practice.rounding import Judgement, agrees, distinct, is_honest, weigh
+from hmmviz.practice.workings import Quantities, follow, partial_results
 
-# Someone who rounds along the way works from one of these.
-_ROUNDED = [Reading(printed, digits) for printed in (False, True) for digits in (4, 3, 2)]
-
-
-class Judgement(NamedTuple):
-    """`causes` names every known mistake that gives the answer."""
-
-    outcome: Outcome
-    causes: Sequence[str] = ()
+_DISPLAYED, _CAREFUL, _HASTY = (Reading(True, digits) for digits in (4, 3, 2))
 
 
 def judge(exercise: Exercise, spot: Spot, text: str) -> Judgement:
-    """Judge a number, or the name of a state. Text that is neither raises a `Complaint`."""
+    """Judge a state, a bare number by its distance, or a working by its structure.
+
+    Text that is none of these raises a `Complaint`.
+    """
+    right, wrong = exercise.right(spot), exercise.wrong(spot)
     if spot.is_state:
         state = read_state(text, exercise.model.states)
         if state in exercise.accepted(spot):
             return Judgement("right")
-        return Judgement("wrong", [name for name, value in exercise.wrong(spot).items() if value == state])
-    given = read_expression(text)
-    outcome, causes = weigh(given, exercise.right(spot), exercise.wrong(spot))
-    if outcome == "right" or causes:
-        return Judgement(outcome, causes)
-    printed = Reading(printed=True)
-    causes = weigh(given, exercise.work(spot, RIGHT, printed), exercise.wrong(spot, printed))[1]
+        return Judgement("wrong", [name for name, value in wrong.items() if value == state])
+    working = read_working(text)
+    bare = _weigh(exercise, spot, working.value)
+    if len(working.numbers) <= 1:
+        return bare
+    return follow(working, right, wrong, _quantities(exercise, spot), bare)
+
+
+@np.errstate(all="ignore")
+def _weigh(exercise: Exercise, spot: Spot, given: float) -> Judgement:
+    """Judge a bare number. It may have been worked from the tables as printed, rightly or wrongly."""
+    right, wrong = exercise.right(spot), exercise.wrong(spot)
+    also = [exercise.work(spot, RIGHT, reading) for reading in (_DISPLAYED, _CAREFUL)]
+    outcome, causes = weigh(given, right, wrong, also)
+    if any(is_honest(given, value) for value in (right, *also)):
+        return Judgement(outcome)
     if outcome == "wrong" and not causes:
-        honest = any(agrees(given, exercise.work(spot, RIGHT, reading)) for reading in _ROUNDED)
-        return Judgement("right" if honest else "wrong")
-    return Judgement("wrong" if causes else outcome, causes)
+        printed = exercise.wrong(spot, _DISPLAYED)
+        causes = [name for name in distinct(wrong, right) if agrees(given, printed[name])]
+    return Judgement(outcome, causes)
+
+
+def _quantities(exercise: Exercise, spot: Spot) -> Quantities:
+    readings = EXACT, _DISPLAYED, _CAREFUL, _HASTY
+    terms = [reading(exercise.terms(spot, reading)) for reading in readings]
+    own = np.array([np.append(each, each.prod(axis=1).sum()) for each in terms])
+    entries = np.array([np.concatenate(exercise.entries(spot, reading), axis=None) for reading in readings])
+    return Quantities(own, np.hstack([own, entries]), np.array([partial_results(each) for each in terms]))
 
 
 def read_state(text: str, states: Sequence[Any]) -> int:

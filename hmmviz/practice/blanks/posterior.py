@@ -12,7 +12,7 @@ from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Voice
 from hmmviz.model.arrays import Array
 from hmmviz.practice import recursions
-from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, Unsuited
+from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, Unsuited, factors
 from hmmviz.practice.mistakes import Slips
 from hmmviz.practice.problems import Problem
 
@@ -28,6 +28,9 @@ class PosteriorExercise(SequenceExercise):
     def inputs(self, reading: Reading) -> tuple[Problem, Array, Array]:
         """The problem, α and β, as the learner reads them."""
         return self.problem(reading), reading(self.result.forward.alpha), reading(self.result.backward.beta)
+
+    def entries(self, spot: Spot, reading: Reading) -> list[Any]:
+        return [*super().entries(spot, reading), self.result.gamma[spot.t : spot.t + 2]]
 
     def given(self, spot: Spot, say: Voice) -> list[Formula]:
         return [row(say.likelihood(), "=", num(from_log(self.result.log_likelihood)))]
@@ -46,6 +49,10 @@ class GammaExercise(PosteriorExercise):
 
     def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
         return recursions.gamma(*self.inputs(reading), slips)[spot.t, spot.i]
+
+    def terms(self, spot: Spot, reading: Reading) -> Array:
+        _, alpha, beta = self.inputs(reading)
+        return factors(alpha[spot.t], beta[spot.t])
 
     def worked(self, spot: Spot, say: Voice) -> Step:
         return explain_gamma(self.result, spot.t, spot.i, say)
@@ -72,6 +79,13 @@ class XiExercise(PosteriorExercise):
 
     def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
         return recursions.xi(*self.inputs(reading), slips)[spot[1:]]
+
+    def terms(self, spot: Spot, reading: Reading) -> Array:
+        (problem, alpha, beta), t = self.inputs(reading), spot.t
+        return factors(alpha[t, :, None], problem.transition, problem.emitted[t + 1], beta[t + 1])
+
+    def entries(self, spot: Spot, reading: Reading) -> list[Any]:
+        return [*super().entries(spot, reading), self.result.xi[spot.t]]
 
     def given(self, spot: Spot, say: Voice) -> list[Formula]:
         return super().given(spot, say) + self.emissions(spot.t + 1, say)

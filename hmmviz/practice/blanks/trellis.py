@@ -15,7 +15,7 @@ from hmmviz.explain.trellis import explain_trellis
 from hmmviz.explain.voice import Voice, moment
 from hmmviz.model.arrays import Array
 from hmmviz.practice import recursions
-from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot
+from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, factors
 from hmmviz.practice.mistakes import Slips
 
 
@@ -60,6 +60,19 @@ class TrellisExercise(SequenceExercise):
 
     def opens(self, spot: Spot) -> bool:
         return self.step_of(spot) < self.model.n_states
+
+    def terms(self, spot: Spot, reading: Reading) -> Array:
+        problem, cells, (kind, t, i, _) = self.problem(reading), np.exp(self.logs), spot
+        if kind == "total":
+            return factors(cells[t], problem.ending)
+        if kind == "back_total":
+            return factors(problem.start, problem.emitted[t], cells[t])
+        if kind == "backward":
+            if self.opens(spot):
+                return factors(problem.ending[i])
+            return factors(problem.transition[i], problem.emitted[t + 1], cells[t + 1])
+        way_in = (cells[t - 1], problem.transition[:, i]) if t else (problem.start[i],)
+        return factors(*way_in, problem.emitted[t, i])
 
     def worked(self, spot: Spot, say: Voice) -> Step:
         return explain_trellis(self.table, self.step_of(spot), say)
@@ -139,19 +152,19 @@ class ViterbiExercise(TrellisExercise):
         focus, j, states = self.table.focus(self.step_of(spot)), var("j"), self.model.states
         state, winner = label(states[spot.i]), states[focus.winners[0]]
         left: Formula = Script(say.hidden(moment(spot.t)), above=label("*"))
-        factors = [row(say.cell("δ", moment(focus.source_t or 0), j), role="earlier")]
+        symbols = [row(say.cell("δ", moment(focus.source_t or 0), j), role="earlier")]
         if spot.kind == "pointer":
             left, sentence = say.cell("ψ", moment(spot.t), state), say("practice.pointed", source=winner)
-            factors.append(say.transition(j, state))
+            symbols.append(say.transition(j, state))
         else:
             sentence = said.sentence
-            factors += [say.stop(j)] * (self.model.stop is not None)
+            symbols += [say.stop(j)] * (self.model.stop is not None)
         write = Arithmetic()
         ways = joined(
             ", ", [row(label(f"{states[k]}: "), write.product(way)) for k, way in focus.terms.items()]
         )
         numbers = under(left, "=", "argmax", "(", ways, ")", "=", row(label(winner), role="result"))
-        lines = row(left, "=", sub("argmax", j), " ", write.named_product(factors)), *wrapped(numbers)
+        lines = row(left, "=", sub("argmax", j), " ", write.named_product(symbols)), *wrapped(numbers)
         return Step(sentence, lines, frozenset(entry for entry in said.lit if entry.table != "emission"))
 
 
@@ -190,6 +203,12 @@ class PathExercise(SequenceExercise):
         earlier = np.eye(self.model.n_states)[self.result.indices[t - 1]] * reading(np.exp(self.logs[t - 1]))
         cells = recursions.column(problem, t, earlier, slips)
         return (cells * problem.ending if t == len(problem) - 1 else cells)[spot.i]
+
+    def terms(self, spot: Spot, reading: Reading) -> Array:
+        problem, (_, t, i, _) = self.problem(reading), spot
+        source = self.result.indices[t - 1]
+        way_in = (np.exp(self.logs[t - 1]), problem.transition[source, i]) if t else (problem.start[i],)
+        return factors(*way_in, problem.emitted[t, i], problem.ending[i] if t == len(problem) - 1 else 1)
 
     def given(self, spot: Spot, say: Voice) -> list[Formula]:
         return self.emissions(spot.t, say)

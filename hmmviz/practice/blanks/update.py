@@ -18,7 +18,7 @@ from hmmviz.explain.voice import Voice
 from hmmviz.inference import posterior
 from hmmviz.model import HMM
 from hmmviz.model.arrays import Array
-from hmmviz.practice.blanks.base import EXACT, MOST_LABELS, Exercise, Reading, Spot, Unsuited
+from hmmviz.practice.blanks.base import EXACT, MOST_LABELS, Exercise, Reading, Spot, Unsuited, factors
 from hmmviz.practice.mistakes import RIGHT, Slips
 from hmmviz.practice.updates import TABLES, Tally, divided
 
@@ -77,8 +77,21 @@ class UpdateExercise(Exercise):
         return super().is_plain(spot) or update_of(self.result, 0, _entry(spot)).outcome != "fraction"
 
     def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
-        new = divided(Tally(*[reading(sums) for sums in vars(self.tally).values()]), slips)
+        new = divided(self._read(reading), slips)
         return np.atleast_2d(new[TABLES.index(spot.kind)])[spot.i, spot.j]
+
+    def _read(self, reading: Reading) -> Tally:
+        return Tally(*[reading(sums) for sums in vars(self.tally).values()])
+
+    def terms(self, spot: Spot, reading: Reading) -> Array:
+        tally = self._read(reading)
+        rows = {"start": tally.first, "transition": tally.moves[spot.i], "emission": tally.emits[spot.i]}
+        return factors(rows[spot.kind])
+
+    def entries(self, spot: Spot, reading: Reading) -> list[Any]:
+        tally = self._read(reading)
+        new = np.atleast_2d(divided(tally)[TABLES.index(spot.kind)])[spot.i]
+        return [*vars(tally).values(), tally.visits - tally.last, new]
 
     def worked(self, spot: Spot, say: Voice) -> Step:
         return explain_update(self.result, 0, _entry(spot), say)
