@@ -37,11 +37,15 @@ def check_answer(
     if callable(given) and not callable(expected):
         made = attempt(given, SECONDS)
         if made.error is not None:
-            return made.failure(say)
-        verdict = _judge(made.value, expected, list(mistakes or ()), say, computed=True)
-        if not verdict and made.unfinished:
-            return Verdict("not attempted", say("verdict.blanks"), say.language)
-        return verdict
+            verdict = made.failure(say)
+        elif made.value is None and expected is not None:
+            verdict = made.nothing_returned(say)
+        else:
+            verdict = _judge(made.value, expected, list(mistakes or ()), say, computed=True)
+        unfinished = None if verdict else made.unfinished(say)
+        return verdict if unfinished is None else unfinished
+    if _is_blank(_plain(given), _plain(expected)):
+        return Verdict("not attempted", say("verdict.blanks"), say.language)
     return _judge(given, expected, list(mistakes or ()), say)
 
 
@@ -49,8 +53,6 @@ def _judge(
     given: Any, expected: Any, mistakes: list[tuple[Any, str]], say: Voice, computed: bool = False
 ) -> Verdict:
     """What a function has `computed` is held to all the digits that it has, since it had no need to round."""
-    if _is_blank(_plain(given), _plain(expected)):
-        return Verdict("not attempted", say("verdict.blanks"), say.language)
     single = isinstance(_plain(expected), float) and not computed
     rivals = {k: float(wrong) for k, (wrong, _) in enumerate(mistakes) if single and isinstance(wrong, Real)}
     rule = _to_its_digits if computed else lambda mine, right: _weigh(mine, right, rivals).outcome

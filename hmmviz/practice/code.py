@@ -93,6 +93,8 @@ def _read(value: Any, task: Task, case: Case) -> Tables:
 
 
 def _table(value: Any, name: str, expected: Array) -> Array:
+    if value is None:
+        raise Complaint("code.numbers", name=name)
     try:
         table = np.array(list(value) if hasattr(value, "__next__") or type(value) is reversed else value)
         whole, table = table.dtype.kind in "iub", table.astype(float)
@@ -104,6 +106,8 @@ def _table(value: Any, name: str, expected: Array) -> Array:
         key = "shape"
         if table.ndim == 0:
             key = "shape_scalar"
+        elif name == "emission" and table.shape in [(len(expected), k) for k in _symbols_seen(expected)]:
+            key = "shape_unseen"
         elif table.shape == expected.shape[::-1] or table.shape == (*expected.shape[1:], len(expected)):
             key = "shape_turned"
         elif table.shape[1:] == expected.shape[1:] and abs(len(table) - len(expected)) == 1:
@@ -113,6 +117,12 @@ def _table(value: Any, name: str, expected: Array) -> Array:
     if whole and name != "path" and not _close(table, expected).all():
         raise Complaint("code.integers", name=name)
     return table
+
+
+def _symbols_seen(emission: Array) -> set[int]:
+    """The number of symbols as guessed from the data: by counting them, or by the largest."""
+    seen = np.flatnonzero(emission.any(axis=0))
+    return {len(seen), seen[-1] + 1}
 
 
 def _close(given: Array, expected: Array) -> Array:
@@ -131,15 +141,14 @@ def _explain(
     size = say("code.case", n=n, k=k, length=len(case.y))
     if len(case.arguments) == 5:
         size = say.join(size, say("code.iterations", n=case.arguments[-1]))
+    # A function that has passed a case is written, whatever it does on this one.
+    passed = any(_same(tables, each.expected) for each, tables in results[:1])
+    if not passed and (unfinished := made.unfinished(say)) is not None:
+        return unfinished
     if made.error is not None:
         return made.failure(say, size)
-    parts = made.value if isinstance(made.value, tuple | list) else [made.value]
-    if made.unfinished or any(part is ... for part in parts):
-        return Verdict("not attempted", say("verdict.blanks"), say.language)
-    if len(parts) and all(part is None for part in parts):
-        if results:
-            return Verdict("wrong", say.join(say("code.nothing"), size), say.language)
-        return Verdict("not attempted", say("code.nothing"), say.language)
+    if made.value is None:
+        return made.nothing_returned(say, size)
     try:
         tables = _read(made.value, task, case)
     except Complaint as form:

@@ -108,7 +108,7 @@ def read_working(text: str) -> Working:
         values = [side.value for side in sides]
     except (SyntaxError, ArithmeticError):
         raise Complaint("error.not_a_number", text=text) from None
-    if not all(map(math.isfinite, [*values, *sides[0].numbers])):
+    if not np.isfinite([*values, *map(float, sides[0].numbers)]).all():
         raise Complaint("error.not_finite", text=text)
     if not all(agrees(value, values[0]) for value in values[1:]):
         raise Complaint("practice.unequal", text=text)

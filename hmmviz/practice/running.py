@@ -1,6 +1,5 @@
 """Calling a learner's function so that nothing it does stops the lesson. This is no security boundary."""
 
-import ast
 import ctypes
 import io
 import linecache
@@ -17,6 +16,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from hmmviz.explain.voice import Voice
+from hmmviz.practice.unfinished import blank_line, holds_blank, is_stub
 from hmmviz.practice.verdict import Verdict
 
 _LIBRARIES = (
@@ -37,20 +37,48 @@ def _learners(filename: str) -> bool:
 
 @dataclass
 class Attempt:
-    """What one call returned or raised, what it printed, and which of the learner's functions ran."""
+    """What one call returned or raised, what it printed, and the learner's functions as they first ran."""
 
     value: Any = None
     error: BaseException | None = None
     printed: str = ""
-    ran: set[CodeType] = field(default_factory=set)
+    ran: dict[CodeType, None] = field(default_factory=dict)
 
-    @property
-    def unfinished(self) -> bool:
-        """Whether the code that ran is a stub, or still has a `...` to fill in."""
-        if isinstance(self.error, NotImplementedError):
-            return True
-        blank_used = isinstance(self.error, TypeError | AttributeError) and "'ellipsis'" in str(self.error)
-        return blank_used or any(map(_has_blank, self.ran))
+    def unfinished(self, say: Voice) -> Verdict | None:
+        """The verdict on a call that failed for want of code, or None if all the code that ran is written.
+
+        The work is "not attempted" only if the function under test is itself unfinished. That is the first
+        with a name, since a lambda merely hands it its arguments.
+        """
+        blank_used = holds_blank(self.value) or "ellipsis" in str(self.error)
+        is_helper = False
+        for code in self.ran:
+            line = blank_line(code, values=blank_used or self.error is not None) or self._given_up(code)
+            stub = is_stub(code) and (not is_helper or blank_used or "NoneType" in str(self.error))
+            if line or stub:
+                detail = _quoted(code.co_filename, line, code.co_name, say) if line else ""
+                if is_helper:
+                    message = say("verdict.helper", function=code.co_name)
+                    return Verdict("error" if self.error else "wrong", message, say.language, detail=detail)
+                message = say("verdict.blanks" if blank_line(code, values=True) else "verdict.unwritten")
+                return Verdict("not attempted", message, say.language, detail=detail)
+            is_helper = is_helper or not code.co_name.startswith("<")
+        # The blank may lie outside any function, or in one whose source cannot be read.
+        if holds_blank(self.value) or (blank_used and isinstance(self.error, TypeError | AttributeError)):
+            return Verdict("not attempted", say("verdict.blanks"), say.language)
+        return None
+
+    def _given_up(self, code: CodeType) -> int | None:
+        """The line on which a function raised NotImplementedError."""
+        if not isinstance(self.error, NotImplementedError):
+            return None
+        *_, (frame, line) = traceback.walk_tb(self.error.__traceback__)
+        return line if frame.f_code is code else None
+
+    def nothing_returned(self, say: Voice, context: str = "") -> Verdict:
+        """The verdict on finished code that returns None."""
+        message = say.join(say("verdict.nothing"), say("verdict.prints") * bool(self.printed), context)
+        return Verdict("wrong", message, say.language, detail=self.output(say))
 
     def output(self, say: Voice) -> str:
         """The start of what was printed."""
@@ -62,42 +90,19 @@ class Attempt:
     def failure(self, say: Voice, context: str = "") -> Verdict:
         """The verdict on a call that raised. It quotes the deepest line that is the learner's own."""
         assert self.error is not None
-        if self.unfinished:
-            return Verdict("not attempted", say("verdict.blanks"), say.language)
         frames = [f for f in traceback.extract_tb(self.error.__traceback__) if _learners(f.filename)]
         if isinstance(self.error, Endless):
             message = say("verdict.endless")
         else:
             text = str(self.error).strip()[:300]
             message = say("verdict.raised", error=type(self.error).__name__ + f": {text}" * bool(text))
-        quoted = [
-            say("verdict.line", line=frame.lineno, function=frame.name, code=frame.line or "")
-            for frame in frames[-1:]
-        ]
+        quoted = [_quoted(frame.filename, frame.lineno or 0, frame.name, say) for frame in frames[-1:]]
         detail = "\n".join(filter(None, [*quoted, self.output(say)]))
         return Verdict("error", say.join(message, context), say.language, detail=detail)
 
 
-def _has_blank(code: CodeType) -> bool:
-    """Whether a function's source has a `...` that is neither a NumPy index nor compared with."""
-    try:
-        nodes = list(ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))))
-    except SyntaxError:
-        return False
-    meant: list[ast.expr] = []
-    for node in nodes:
-        if isinstance(node, ast.Subscript):
-            meant += node.slice.elts if isinstance(node.slice, ast.Tuple) else []
-        elif isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is | ast.IsNot):
-            meant += node.comparators
-    last = max(line or 0 for _, _, line in code.co_lines())
-    return any(
-        isinstance(node, ast.Constant)
-        and node.value is ...
-        and node not in meant
-        and code.co_firstlineno <= node.lineno <= last
-        for node in nodes
-    )
+def _quoted(filename: str, line: int, function: str, say: Voice) -> str:
+    return say("verdict.line", line=line, function=function, code=linecache.getline(filename, line).strip())
 
 
 def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -> Attempt:
@@ -118,7 +123,7 @@ def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -
     def enter(frame: FrameType, _event: str, _argument: object) -> Any:
         if not _learners(frame.f_code.co_filename):
             return None
-        made.ran.add(frame.f_code)
+        made.ran[frame.f_code] = None
         return count if lines else None
 
     def work() -> None:
@@ -138,7 +143,7 @@ def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -
             late = worker.is_alive()
             _stop(worker)
     error = Endless() if late and made.error is None else made.error
-    return Attempt(made.value, error, printed.getvalue(), set(made.ran))
+    return Attempt(made.value, error, printed.getvalue(), dict(made.ran))
 
 
 def _stop(worker: threading.Thread) -> None:

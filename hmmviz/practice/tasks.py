@@ -17,7 +17,9 @@ from hmmviz.practice.problems import Dice, Problem
 
 # (N, K, T). The first is the one that a verdict usually shows, so it is small enough to check by hand.
 _SIZES = [(2, 3, 4), (3, 2, 5), (3, 3, 4), (2, 2, 6), (4, 3, 2), (3, 4, 6), (2, 3, 1), (3, 2, 1)]
-_ITERATIONS = [1, 2, 3, 1, 2, 4]
+# An update needs a move. In its last case the last symbol never occurs, so K cannot be read from y.
+_UPDATE_SIZES = [*(size for size in _SIZES if size[2] > 1), (2, 4, 5)]
+_ITERATIONS = [1, 2, 3, 1, 2, 4, 2]
 # A path says less than a table does, so it takes more cases to tell the mistakes apart.
 _PATH_ROUNDS = 6
 
@@ -83,14 +85,15 @@ def has_tie(result: Viterbi, margin: float = 1e-6) -> bool:
 
 @cache
 def cases(name: str) -> list[Case]:
-    """The same cases in every run. An update needs a move, so only the others meet T = 1."""
+    """The same cases in every run."""
     dice, found = Dice("check"), []
-    sizes = _SIZES[: len(_ITERATIONS)] if name in ("m_step", "baum_welch") else _SIZES
+    sizes = _UPDATE_SIZES if name in ("m_step", "baum_welch") else _SIZES
     for place, size in enumerate(sizes * (_PATH_ROUNDS if name == "viterbi" else 1)):
         while True:
             start, transition, emission, y = tables = dice.tables(*size, parts=20 if place else 10)
             model = HMM(start=start, transition=transition, emission=emission)
-            if name != "viterbi" or not has_tie(inference.viterbi(model, y)):
+            tied = name == "viterbi" and has_tie(inference.viterbi(model, y))
+            if not tied and (size != _UPDATE_SIZES[-1] or y.max() < size[1] - 1):
                 break
         found.append(Case(model, y, *_call(name, model, tables, place)))
     return found

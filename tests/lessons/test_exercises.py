@@ -1,6 +1,7 @@
 """Every lesson has the agreed shape, and every solution passes its check."""
 
 import ast
+import linecache
 import re
 from pathlib import Path
 
@@ -27,10 +28,12 @@ def solution(cell):
 
 def run(source, names):
     """Run a cell, and return the value of its last line."""
+    filename = f"<cell {hash(source)}>"  # Jupyter keeps each cell's source in the same way.
+    linecache.cache[filename] = len(source), None, source.splitlines(keepends=True), filename
     body = ast.parse(source).body
     last = body.pop().value if isinstance(body[-1], ast.Expr) else ast.Constant(None, lineno=1, col_offset=0)
-    exec(compile(ast.Module(body, []), "<cell>", "exec"), names)
-    return eval(compile(ast.Expression(last), "<cell>", "eval"), names)
+    exec(compile(ast.Module(body, []), filename, "exec"), names)
+    return eval(compile(ast.Expression(last), filename, "eval"), names)
 
 
 def test_the_course_has_its_eleven_lessons():
@@ -61,7 +64,8 @@ def test_no_exercise_is_right_as_it_stands_and_every_solution_is(path, tmp_path,
     names, cells = {"__name__": "__main__"}, notebook.cells
     for place, cell in enumerate(cells):
         if is_exercise(cell):
-            assert not run(cell.source, names).ok, cell.source
+            verdict = run(cell.source, names)
+            assert not verdict and (verdict.kind == "not attempted") == ("..." in cell.source), cell.source
             verdict = run(solution(cells[place + 1]), names)
             assert verdict.ok, (cells[place - 1].source, verdict.message)
         elif cell.cell_type == "code":

@@ -121,8 +121,84 @@ def test_a_stub_is_not_attempted(body):
     assert verdict.kind == "not attempted" and not verdict.ok
 
 
-def test_an_ellipsis_in_an_index_is_no_blank():
-    assert checked("return B[..., y].T").kind in ("wrong", "mistake")
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return B[..., y].T",
+        "alpha = B[:, y].T\n    alpha[...] = 1\n    return alpha[...]",
+        "alpha: tuple[float, ...] = B[:, y].T\n    return alpha",
+        "unused = ...\n    return B[:, y].T",
+        "...\n    alpha = B[:, y].T\n    return alpha",
+        "try:\n        1 / 0\n    except Exception:\n        ...\n    return B[:, y].T",
+        "def quiet(): pass\n    quiet()\n    return B[:, y].T",
+    ],
+)
+def test_finished_code_is_judged_by_its_result(body):
+    assert "first wrong entry" in checked(body).message
+
+
+def test_a_blank_is_quoted():
+    assert (
+        checked("alpha = start\n    alpha = ...\n    return alpha * 2").detail == "Line 3, in f: alpha = ..."
+    )
+
+
+def test_a_function_that_prints_is_told_to_return():
+    function = compiled(FORWARD.replace("return alpha", "print(alpha)"), "forward")
+    for verdict in (
+        hv.check("forward", function),
+        hv.check_answer(lambda: function(*cases("forward")[0].arguments), 0.5),
+    ):
+        assert verdict.kind == "wrong" and "does not return it" in verdict.message and "[[" in verdict.detail
+
+
+@pytest.mark.parametrize(
+    "body", ["...", "pass", "return ...", "raise NotImplementedError", "beta = ...\n    return beta * 2"]
+)
+def test_an_unfinished_helper_is_named_and_its_caller_counts_as_attempted(body):
+    source = f"def helper():\n    {body}\n\ndef f(start, A, B, y):\n    return B[:, y].T * helper()"
+    function = compiled(source, "f")
+    verdict = hv.check("forward", function)
+    assert verdict.kind == "error" and "calls helper, which is not finished" in verdict.message
+    assert hv.check_answer(lambda: function.__globals__["helper"](), 0.5).kind == "not attempted"
+
+
+def test_giving_up_on_one_case_is_an_error():
+    source = FORWARD.replace("return alpha", "if len(y) == 1: raise NotImplementedError\n    return alpha")
+    verdict = hv.check("forward", compiled(source, "forward"))
+    assert verdict.kind == "error" and "T = 1" in verdict.message
+
+
+@pytest.mark.parametrize("guess", ["y.max() + 1", "len(set(y))"])
+def test_an_m_step_must_use_n_symbols(guess):
+    def m_step(gamma, xi, y, n_symbols):
+        emits = gamma.T @ (y[:, None] == np.arange(eval(guess)))
+        return gamma[0], xi.sum(0) / gamma[:-1].sum(0)[:, None], emits / gamma.sum(0)[:, None]
+
+    assert "never occurs in y" in hv.check("m_step", m_step).message
+
+
+# What lazy code could put in an argument's place, knowing only the other arguments and the shapes.
+STAND_INS = {
+    "y": [np.zeros_like, np.sort, np.flip],
+    "n_symbols": [lambda _: 3],
+    "iterations": [lambda _: 1, lambda n: min(n, 2)],
+}
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_cases_exercise_every_argument(name):
+    task = TASKS[name]
+    for place, parameter in enumerate(task.parameters.split(", ")):
+        for stand_in in STAND_INS.get(parameter, [lambda table: np.ones_like(table) / table.shape[-1]]):
+
+            def lazy(*arguments, place=place, stand_in=stand_in):
+                changed = (*arguments[:place], stand_in(arguments[place]), *arguments[place + 1 :])
+                tables = task.work(changed, mistakes.RIGHT)
+                return tables if len(tables) > 1 else tables[0]
+
+            # β alone does not depend on π.
+            assert hv.check(name, lazy).ok == ((name, parameter) == ("backward", "start")), parameter
 
 
 @pytest.mark.parametrize(
