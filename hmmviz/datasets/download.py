@@ -1,9 +1,13 @@
 """Getting real data onto this machine, once, and checking it whenever it is read."""
 
+import gzip
 import hashlib
+import itertools
 import os
 import sys
+import tempfile
 import zlib
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -15,6 +19,10 @@ TIMEOUT = 20
 
 class MissingData(ValueError):
     """A data set is absent or damaged, and could not be downloaded. The message says what to put where."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in place of a traceback, which would only bury them."""
+        return str(self).splitlines()
 
 
 def folder() -> Path:
@@ -44,29 +52,13 @@ def fetch(name: str) -> list[Path]:
 
 def fetch_all() -> list[Path]:
     """Fetch every data set. One failure does not stop the others: all are reported at the end."""
-    paths, failures = [], []
-    for name in SOURCES:
-        try:
-            paths += fetch(name)
-        except MissingData as failure:
-            failures.append(str(failure))
-    if failures:
-        raise MissingData("\n\n".join(failures))
-    return paths
+    _read(SOURCES.values())
+    return [folder() / file.name for source in SOURCES.values() for file in source.files]
 
 
 def contents(name: str) -> dict[str, bytes]:
     """The checked bytes of a data set, by the name of each file or archive member."""
-    source = _source(name)
-    found: dict[str, bytes] = {}
-    for file in source.files:
-        path = folder() / file.name
-        checked = _checked(file, path)
-        if checked is None and os.environ.get("HMMVIZ_DATA"):
-            fault = "does not match its checksum" if path.is_file() else "is not there"
-            raise _missing(file, f"It {fault}, and nothing is downloaded while HMMVIZ_DATA is set.")
-        found |= checked or _download(file, source)
-    return found
+    return _read([_source(name)])
 
 
 def checksum(members: dict[str, bytes]) -> str:
@@ -79,6 +71,23 @@ def _source(name: str) -> Source:
     if name not in SOURCES:
         raise ValueError(f"There is no data set {name!r}. The sets are {', '.join(SOURCES)}.")
     return SOURCES[name]
+
+
+def _read(sources: Iterable[Source]) -> dict[str, bytes]:
+    """What every file of these sets holds. The error lists each file that cannot be had."""
+    found: dict[str, bytes] = {}
+    failures = []
+    for source in sources:
+        for file in source.files:
+            try:
+                found |= _checked(file, folder() / file.name) or _download(file, source)
+            except MissingData as failure:
+                failures.append(str(failure))
+            except OSError as error:
+                failures.append(str(_missing(file, f"It cannot be read or stored there ({error.strerror}).")))
+    if failures:
+        raise MissingData("\n\n".join(failures))
+    return found
 
 
 def _checked(file: File, path: Path) -> dict[str, bytes] | None:
@@ -99,35 +108,51 @@ def _checked(file: File, path: Path) -> dict[str, bytes] | None:
                 wanted = member.isfile() and any(fnmatchcase(inner, pattern) for pattern in file.members)
                 if wanted and (stream := archive.extractfile(member)):
                     members[inner] = stream.read()
-    except (tarfile.TarError, EOFError, zlib.error):
+    except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error):
         return None
     return members if checksum(members) == file.sha256 else None
 
 
 def _download(file: File, source: Source) -> dict[str, bytes]:
     """Download to a temporary file, which takes the real name only once it has passed its check."""
+    path = folder() / file.name
+    fault = "The file of that name does not match its checksum" if path.exists() else "It is not there"
+    if os.environ.get("HMMVIZ_DATA"):
+        raise _missing(file, f"{fault}, and nothing is downloaded while HMMVIZ_DATA is set.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    print(source.credit, file=sys.stderr)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        fresh = Path(scratch, file.name)
+        try:
+            _get(file, fresh)
+        except OSError as error:
+            raise _missing(file, f"{fault}, and the download failed: {_reason(error)}.") from None
+        if not (found := _checked(file, fresh)):
+            raise _missing(file, f"{fault}, and what was downloaded has the wrong checksum.")
+        if path.exists():  # Someone may have saved this file, so it is kept under another name.
+            names = (path.with_name(f"{path.name}.{n}.old") for n in itertools.count(1))
+            kept = path.rename(next(name for name in names if not name.exists()))
+            print(f"{fault}, and is kept as {kept}", file=sys.stderr)
+        fresh.rename(path)
+    return found
+
+
+def _get(file: File, target: Path) -> None:
     import pooch
     from tqdm import tqdm
 
-    found: dict[str, bytes] = {}
+    # The bar appears with the first bytes, so a download that cannot start leaves none behind.
+    with tqdm(desc=file.name, unit="B", unit_scale=True, delay=1e-9) as bar:
+        # A bar is false until it has a total, and pooch would then ignore it.
+        bar.total = 1
+        pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16, timeout=TIMEOUT)(file.url, target, None)
 
-    def download_and_check(url: str, temporary: str, _: object) -> None:
-        with tqdm(desc=file.name, unit="B", unit_scale=True) as bar:
-            # A bar is false until it has a total, and pooch would then ignore it.
-            bar.total = 1
-            pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16, timeout=TIMEOUT)(url, temporary, None)
-        found.update(_checked(file, Path(temporary)) or {})
-        if not found:
-            raise _missing(file, "The download does not match its checksum, and was thrown away.")
 
-    print(source.credit, file=sys.stderr)
-    cache = pooch.create(folder(), "", registry={file.name: None}, urls={file.name: file.url})
-    try:
-        (folder() / file.name).unlink(missing_ok=True)  # a damaged copy in our own cache
-        cache.fetch(file.name, downloader=download_and_check)
-    except OSError as error:
-        raise _missing(file, f"The download failed ({type(error).__name__}: {error}).") from None
-    return found
+def _reason(error: BaseException) -> str:
+    """The first cause of an error, such as "Connection refused", without the layers that wrap it."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return getattr(error, "strerror", None) or str(error).partition(" for url")[0]
 
 
 def _missing(file: File, cause: str) -> MissingData:

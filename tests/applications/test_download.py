@@ -5,6 +5,7 @@ import io
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest.mock import Mock
 
 import pooch
 import pytest
@@ -108,11 +109,40 @@ def test_a_repacked_archive_is_accepted(server):
     assert download.contents("archive") == MEMBERS
 
 
-def test_a_damaged_copy_in_the_cache_is_replaced(server):
+def test_a_file_that_differs_is_kept_beside_its_replacement(server, capsys):
     (path,) = datasets.fetch("text")
-    path.write_bytes(b"damaged")
-    assert download.contents("text") == {"text.txt": TEXT}
-    assert path.read_bytes() == TEXT
+    for mine in (b"first", b"second"):
+        path.write_bytes(mine)
+        assert download.contents("text") == {"text.txt": TEXT}
+    kept = {each.name: each.read_bytes() for each in path.parent.iterdir()}
+    assert kept == {"text.txt": TEXT, "text.txt.1.old": b"first", "text.txt.2.old": b"second"}
+    assert "text.txt.2.old" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("fault", ["absent", "cut", "wrong", "interrupted"])
+def test_a_failed_download_leaves_a_saved_file_as_it_was(server, monkeypatch, fault):
+    datasets.folder().mkdir()
+    (path := datasets.folder() / "text.txt").write_bytes(b"mine")
+    server.cut, server.files = fault == "cut", {} if fault == "absent" else {"/text": TEXT + b"A"}
+    if fault == "interrupted":
+        monkeypatch.setattr(pooch.HTTPDownloader, "__call__", Mock(side_effect=KeyboardInterrupt))
+    assert main(["fetch"]) == (130 if fault == "interrupted" else 1)
+    assert list(datasets.folder().iterdir()) == [path]
+    assert path.read_bytes() == b"mine"
+
+
+def test_every_missing_file_is_listed(monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("HMMVIZ_DATA", str(tmp_path))
+    assert main(["fetch"]) == 1
+    assert capsys.readouterr().err.count("is needed") == 6
+    with pytest.raises(datasets.MissingData, match=r"(?s)ud-dev.*ud-test"):
+        datasets.ewt()
+
+
+def test_a_cache_that_cannot_be_made_is_missing_data(server):
+    datasets.folder().write_text("a file in the folder's place")
+    with pytest.raises(datasets.MissingData, match="cannot be read or stored"):
+        datasets.fetch("text")
 
 
 def test_offline_the_error_says_which_file_to_put_where(server):
@@ -120,7 +150,9 @@ def test_offline_the_error_says_which_file_to_put_where(server):
     server.server_close()
     with pytest.raises(datasets.MissingData) as error:
         datasets.fetch("text")
-    *_, url, _, place = str(error.value).splitlines()
+    cause, _, url, _, place = str(error.value).splitlines()
+    assert "refused" in cause
+    assert "urllib3" not in cause
     assert url.strip() == f"http://127.0.0.1:{server.server_port}/text"
     with open(place.strip(), "wb") as file:
         file.write(TEXT)
