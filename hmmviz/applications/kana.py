@@ -4,7 +4,6 @@ We observe only the words' readings, run together.
 """
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -12,6 +11,7 @@ from functools import cached_property
 import jaconv
 import numpy as np
 
+from hmmviz.applications import romaji
 from hmmviz.applications.lattice import BEGINNING, NO_STATE, Lattice, Word
 from hmmviz.datasets import Morpheme
 from hmmviz.model import HMM
@@ -21,8 +21,8 @@ MOST_KANA = 2000
 
 Sentences = Sequence[Sequence[Morpheme]]
 _FUNCTION_WORDS = ("助詞", "助動詞", "判定詞", "特殊", "接尾辞")
+_WITH_READING = re.compile("(.+)/(.+)")
 _OPEN = ("記号", "名詞性名詞接尾辞", "名詞性名詞助数辞", "名詞性特殊接尾辞")
-_LONG_VOWELS = str.maketrans({"ā": "aa", "ī": "ii", "ū": "uu", "ē": "ee", "ō": "ou"})
 
 
 def word_class(word: Morpheme) -> str:
@@ -45,12 +45,24 @@ class Converter:
         self._entries: dict[str, list[tuple[str, int, int, float]]] = {}
         symbols, states = np.nonzero(table.T)
         for symbol, state in zip(symbols.tolist(), states.tolist(), strict=True):
-            name = str(model.symbols[symbol])
-            both = None if name in self.readings else re.fullmatch("(.+)/(.+)", name)
-            spelling, reading = both.groups() if both else (name, self.readings.get(name, name))
+            spelling, reading = self.word(model.symbols[symbol])
             entry = (spelling, state, symbol, float(np.log(table[state, symbol])))
             self._entries.setdefault(jaconv.kata2hira(reading), []).append(entry)
         self._longest = max(map(len, self._entries))
+
+    def word(self, symbol: object) -> tuple[str, str]:
+        """How a symbol is written, and how it is read."""
+        name = str(symbol)
+        both = None if name in self.readings else _WITH_READING.fullmatch(name)
+        return (both[1], both[2]) if both else (name, self.readings.get(name, name))
+
+    def renamed(self, model: HMM, old: object, new: object) -> "Converter":
+        """The converter of `model`, whose symbol `new` was `old`. It keeps its reading, unless it has one."""
+        if new == old:
+            return Converter(model, self.readings)
+        readings = {name: kana for name, kana in self.readings.items() if name not in (str(old), str(new))}
+        kept = {} if _WITH_READING.fullmatch(str(new)) else {str(new): self.word(old)[1]}
+        return Converter(model, readings | kept)
 
     @classmethod
     def train(cls, sentences: Sentences, state_of: Callable[[Morpheme], str] = word_class) -> "Converter":
@@ -99,14 +111,22 @@ class Converter:
             return np.log(moves)
 
     def lattice(self, kana: str) -> Lattice:
-        """All the ways to write hiragana, katakana or romaji. What no word covers passes through as typed."""
-        kana = _typed(kana)
+        """All the ways to write hiragana, katakana or romaji. What no word covers passes through as typed.
+
+        Romaji that can be read in two ways is read as the words cover best, and then as is likelier.
+        """
+        first, *others = map(self._lattice, _typed(kana))
+        return (
+            max(first, *others, key=lambda each: (-each.n_unknown, each.log_likelihood)) if others else first
+        )
+
+    def _lattice(self, kana: str) -> Lattice:
         sounds = jaconv.kata2hira(kana)
         words = [Word(start, start + 1, character) for start, character in enumerate(kana)]
         for start in range(len(kana)):
             for end in range(start + 1, min(len(kana), start + self._longest) + 1):
                 words += [Word(start, end, *entry) for entry in self._entries.get(sounds[start:end], ())]
-        return Lattice(self, kana, _fewest_unknown(words, len(kana)))
+        return Lattice(self, kana, *_fewest_unknown(words, len(kana)))
 
     def convert(self, kana: str) -> str:
         """The likeliest way to write the kana."""
@@ -127,7 +147,7 @@ def most_frequent_spelling(sentences: Sentences) -> Callable[[str], str]:
     longest = max(map(len, commonest), default=1)
 
     def convert(kana: str) -> str:
-        rest, text = jaconv.kata2hira(_typed(kana)), ""
+        rest, text = jaconv.kata2hira(_typed(kana)[0]), ""
         while rest:
             reading = next((rest[:n] for n in range(longest, 0, -1) if rest[:n] in commonest), rest[0])
             text, rest = text + commonest.get(reading, reading), rest[len(reading) :]
@@ -168,32 +188,21 @@ def _shares(counts: np.ndarray) -> np.ndarray:
     return counts / counts.sum(axis=1, keepdims=True)
 
 
-def _typed(text: str) -> str:
-    """Text as kana, however it was typed: in romaji, at half width, or with separate voicing marks."""
+def _typed(text: str) -> list[str]:
+    """The ways to read a text as kana, once it is checked."""
     if not isinstance(text, str) or not text.strip():
         raise ValueError(f"Type some kana, such as へんなじがでる, not {text!r}.")
     if len(text) > MOST_KANA:
         raise ValueError(f"The text has {len(text):,} characters, and the limit is {MOST_KANA:,}.")
-    if (romaji := unicodedata.normalize("NFC", text).lower().translate(_LONG_VOWELS)).isascii():
-        text = re.sub(r"(?<!\d)[.,]", lambda mark: "。" if mark[0] == "." else "、", romaji)
-    text = re.sub("(?<![A-Za-z])[a-z][a-z'-]*", lambda word: _from_romaji(word[0]), text)
-    return unicodedata.normalize("NFC", jaconv.h2z("".join(text.split())))
+    return romaji.readings(text)
 
 
-def _from_romaji(word: str) -> str:
-    """A word in hiragana, unless it is not romaji."""
-    kana = jaconv.alphabet2kana(re.sub("(?<!n)nn(?=[aiueo])", "n'n", word))  # henna is へんな, not へんあ
-    # The library reads any stray consonant as っ, which only a doubled one or its own spelling should give.
-    stray = kana.count("っ") > len(re.findall(r"([^aiueon'-])\1|tch|[xl]ts?u", word))
-    return word if stray or re.search("[a-z]", kana) else kana
-
-
-def _fewest_unknown(words: list[Word], length: int) -> list[Word]:
-    """Keep the words of the whole paths that let the fewest characters pass through."""
+def _fewest_unknown(words: list[Word], length: int) -> tuple[list[Word], int]:
+    """The words of the whole paths that let the fewest characters pass through, and how many those are."""
     words = sorted(words, key=lambda word: word.start)
     before, after = [0] + [length] * length, [length] * length + [0]
     for word in words:
         before[word.end] = min(before[word.end], before[word.start] + (word.state == NO_STATE))
     for word in reversed(words):
         after[word.start] = min(after[word.start], after[word.end] + (word.state == NO_STATE))
-    return [w for w in words if before[w.start] + (w.state == NO_STATE) + after[w.end] == after[0]]
+    return [w for w in words if before[w.start] + (w.state == NO_STATE) + after[w.end] == after[0]], after[0]

@@ -49,10 +49,13 @@ class Candidate(NamedTuple):
 
 
 class Lattice:
-    """Every way to write some kana. `words[0]` is empty, and stands for the beginning."""
+    """Every way to write some kana. `words[0]` is empty, and stands for the beginning.
 
-    def __init__(self, converter: "Converter", kana: str, words: Sequence[Word]) -> None:
-        self.converter, self.model, self.kana = converter, converter.model, kana
+    Every path lets `n_unknown` characters pass through.
+    """
+
+    def __init__(self, converter: "Converter", kana: str, words: Sequence[Word], n_unknown: int = 0) -> None:
+        self.converter, self.model, self.kana, self.n_unknown = converter, converter.model, kana, n_unknown
         self.words = (Word(-1, 0, "", BEGINNING), *sorted(words, key=lambda word: (word.start, word.end)))
         self._states = np.array([word.state for word in self.words])
         self._emissions = np.array([word.log_emission for word in self.words])
