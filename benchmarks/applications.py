@@ -4,9 +4,10 @@ It needs the data sets (`hmmviz fetch`) and hmmlearn. Times are CPU seconds on o
 three after a first call. `held_out` compares settings, on training data alone.
 """
 
+import sys
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -17,6 +18,9 @@ from threadpoolctl import threadpool_limits
 from hmmviz import applications as apps
 from hmmviz import datasets
 from hmmviz.applications import spelling
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from rooms import ROOMS, in_a_room
 
 
 def timed(name: str, job: Callable[[], Any], repeats: int = 3) -> tuple[Any, float]:
@@ -91,12 +95,10 @@ def speech() -> None:
     timed("recognise one recording", lambda: recogniser.recognise(test[0]))
 
 
-def in_a_room(recording: datasets.Recording) -> datasets.Recording:
-    """With a second's pause on each side, and white noise 30 dB under the loudest 25 ms throughout."""
-    samples = np.pad(recording.samples, recording.rate)
-    loudest = np.sqrt(np.convolve(samples**2, np.full(200, 1 / 200)).max())
-    noise = np.random.default_rng(recording.take).normal(0, loudest * 10**-1.5, len(samples))
-    return replace(recording, samples=samples + noise)
+def rooms() -> None:
+    recogniser, test = apps.Recogniser.train(datasets.digits("train")), datasets.digits("test")
+    for name, room in ROOMS.items():
+        print(f"  {name}:", recogniser.evaluate(in_a_room(each, **room)[0] for each in test))
 
 
 def held_out() -> None:
@@ -114,8 +116,6 @@ def held_out() -> None:
         print(
             f"  digits, takes 5-14, {n_states} states:", apps.Recogniser.train(kept, n_states).evaluate(held)
         )
-    recogniser = apps.Recogniser.train(kept)
-    print("  digits, takes 5-14, in a noisy room:", recogniser.evaluate(map(in_a_room, held)))
     for speaker in sorted({r.speaker for r in recordings}):
         recogniser = apps.Recogniser.train(r for r in recordings if r.speaker != speaker)
         print(
@@ -126,6 +126,6 @@ def held_out() -> None:
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        for application in (tagging, conversion, genome, speech, held_out):
+        for application in (tagging, conversion, genome, speech, rooms, held_out):
             print(application.__name__)
             application()

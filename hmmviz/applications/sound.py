@@ -5,16 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.applications import endpoints
 from hmmviz.datasets import Recording
 
 RATE = 8000
 """Samples a second. Other recordings are resampled to this, the rate of a telephone."""
 FRAME, HOP = 0.025, 0.010
 """Each observation describes FRAME seconds of sound, and the next starts HOP seconds later."""
-QUIET = 9.0
-"""How far below the loudest frame, in natural logs of energy, silence begins: about 39 dB."""
-PAUSE = 0.3
-"""A quiet stretch of this many seconds is no part of a word."""
 BOTTOM, TOP = 20, 3800
 """The lowest and highest frequency that is heard, in Hz."""
 
@@ -22,7 +19,7 @@ BOTTOM, TOP = 20, 3800
 def features(recording: Recording) -> np.ndarray:
     """A T×26 table: 13 MFCCs, which outline the spectrum, and how fast each is changing.
 
-    The first is the frame's loudness, relative to the loudest. Silence at either end is left out.
+    The first is the frame's loudness, relative to the loudest. Silence and noise at either end are left out.
     """
     return heard(recording)[0]
 
@@ -32,17 +29,10 @@ def heard(recording: Recording) -> tuple[np.ndarray, slice]:
     import kaldi_native_fbank as kaldi
 
     mfcc = _frames(kaldi.OnlineMfcc, kaldi.MfccOptions(), recording, bands=23)
+    spoken = endpoints.spoken(mfcc[:, 0], lambda: spectrogram(recording, bands=23))
+    mfcc = mfcc[spoken]
     mfcc[:, 0] -= mfcc[:, 0].max()
-    loud = np.flatnonzero(mfcc[:, 0] > _silence(mfcc[:, 0]))
-    spoken = slice(int(loud[0]), int(loud[-1]) + 1)
-    return kaldi.compute_deltas(kaldi.DeltaOptions(order=1, window=3), mfcc[spoken]).astype(float), spoken
-
-
-def _silence(loudness: np.ndarray) -> float:
-    """The loudness up to which a frame is silent: just above the room's noise, if a pause shows it."""
-    frames = min(len(loudness), round(PAUSE / HOP))
-    noise = np.lib.stride_tricks.sliding_window_view(loudness, frames).max(axis=1).min()
-    return max(-QUIET, noise + 0.7) if noise < -QUIET / 3 else -QUIET
+    return kaldi.compute_deltas(kaldi.DeltaOptions(order=1, window=3), mfcc).astype(float), spoken
 
 
 def spectrogram(recording: Recording, bands: int = 48) -> np.ndarray:

@@ -42,6 +42,9 @@ class Recogniser:
 
     models: Mapping[str, HMM]
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "models", {str(word): model for word, model in self.models.items()})
+
     @classmethod
     def train(cls, recordings: Iterable[Recording], n_states: int = 16, iterations: int = 8) -> "Recogniser":
         """Fit each word's model by Baum-Welch to the recordings of that word."""
@@ -103,9 +106,9 @@ class Recognition:
         models = self.recogniser.models
         return {word: np.cumsum(forward(models[word], self.features).log_scales) for word in self.ranking}
 
-    def alignment(self, word: str | None = None) -> Viterbi:
+    def alignment(self, word: str | int | None = None) -> Viterbi:
         """Which state of a word's model, the winner's by default, each frame belongs to."""
-        word = self.word if word is None else word
+        word = self.word if word is None else str(word)
         if word not in self.scores:
             raise ValueError(f"There is no model of {word!r}. The words are {list(self.scores)}.")
         return viterbi(self.recogniser.models[word], self.features)
@@ -117,4 +120,4 @@ class Recognition:
 def _word(recording: Recording) -> str:
     if not isinstance(recording, Recording) or recording.word is None:
         raise ValueError(f"{recording!r} has no word. Give it one: read_recording(path, word=...).")
-    return str(recording.word)
+    return recording.word

@@ -30,6 +30,10 @@ class Recording:
     speaker: str | None = None
     take: int | None = None
 
+    def __post_init__(self) -> None:
+        if self.word is not None:  # Words are text, so that 3 and "3" are one word.
+            object.__setattr__(self, "word", str(self.word))
+
     @property
     def seconds(self) -> float:
         return len(self.samples) / self.rate
@@ -43,12 +47,12 @@ class Recording:
         return file.getvalue()
 
 
-def read_recording(path: str | Path, word: str | None = None) -> Recording:
+def read_recording(path: str | Path, word: str | int | None = None) -> Recording:
     """Read a WAV, FLAC, Ogg or MP3 file. Several channels are averaged into one."""
     path = Path(path).expanduser()
     if not path.is_file():
         raise ValueError(f"There is no file {path}.")
-    return Recording(*_decode(path, path.name), path.stem, word)
+    return Recording(*_decode(path, path.name), path.stem, word)  # type: ignore[arg-type]
 
 
 def digits(split: str = "train") -> list[Recording]:

@@ -3,11 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
+from rooms import ROOMS, in_a_room
 from scipy.signal import resample_poly
 
-from hmmviz.applications import Recogniser, features, synthetic_words
-from hmmviz.applications.sound import RATE, pitch_position, spectrogram
+from hmmviz.applications import Recogniser, features, sound, synthetic_words
+from hmmviz.applications.sound import HOP, RATE, pitch_position, spectrogram
 from hmmviz.datasets import Recording, read_recording
+from hmmviz.drawing.view import view_of
 
 SAID = synthetic_words(2, seed=1)
 
@@ -44,10 +48,49 @@ def test_a_recording_as_people_save_it(robot, tmp_path, name, subtype):
     assert abs(len(heard.features) - len(features(SAID[2]))) <= 6
 
 
-def test_the_hiss_of_a_room_before_and_after_a_word_is_left_out():
-    samples = np.pad(SAID[2].samples, RATE)
-    noisy = replace(SAID[2], samples=samples + np.random.default_rng(0).normal(0, 0.01, len(samples)))
-    assert abs(len(features(noisy)) - len(features(SAID[2]))) <= 6
+@pytest.mark.parametrize("room", ROOMS)
+def test_the_room_before_and_after_a_word_is_left_out(room):
+    for said in SAID:
+        recording, start = in_a_room(said, **ROOMS[room])
+        spoken = sound.heard(recording)[1]
+        assert (spoken.start * HOP, spoken.stop * HOP) == pytest.approx(
+            (start, start + said.seconds), abs=0.05
+        )
+
+
+def test_a_word_with_no_pause_loses_nothing():
+    assert all(len(features(said)) == len(spectrogram(said)) for said in synthetic_words(10, seed=3))
+
+
+def test_both_halves_of_a_phrase_are_kept():
+    phrase = replace(SAID[0], samples=np.r_[SAID[0].samples, np.zeros(RATE // 2), SAID[2].samples / 2])
+    assert len(features(in_a_room(phrase)[0])) == pytest.approx(phrase.seconds / HOP, abs=5)
+
+
+@given(st.integers(0, 1000), st.integers(200, 6000), st.integers(0, 6000), st.floats(0, 1))
+def test_any_sound_has_some_frames(seed, length, zeros, density):
+    random = np.random.default_rng(seed)
+    samples = np.r_[np.zeros(zeros), 1, random.normal(size=length) * (random.random(length) < density**4)]
+    table = features(Recording(samples, RATE))
+    assert len(table) >= 1
+    assert np.isfinite(table).all()
+
+
+@pytest.mark.parametrize("room", ["drift of 2 dB", "leading zeros", "clicks", "hum", "fades", "all at once"])
+def test_digits_in_a_room(recogniser, digits, room):
+    taken = [in_a_room(each, **ROOMS[room])[0] for each in digits["test"] if each.take == 0]
+    assert recogniser.evaluate(taken).correct >= 56
+
+
+def test_a_word_may_be_given_as_a_number(tmp_path):
+    numbered = Recogniser.fit({0: [features(SAID[0])], np.int64(3): [features(SAID[2])]}, n_states=4)
+    (tmp_path / "a.wav").write_bytes(SAID[2].wav())
+    recognition = numbered.recognise(read_recording(tmp_path / "a.wav", word=3))
+    assert recognition.word == recognition.recording.word == "3"
+    assert repr(numbered) == "Recogniser(0, 3)"
+    assert recognition.alignment(0).path == recognition.alignment("0").path
+    assert numbered.evaluate([recognition.recording, replace(SAID[0], word=0)]).correct == 2
+    assert "That is right" in view_of(recognition, word=0).explain(len(recognition.features) - 1).sentence
 
 
 @pytest.mark.parametrize("hertz", [300, 1000, 3000])

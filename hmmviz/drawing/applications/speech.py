@@ -30,7 +30,7 @@ _RANGE = 11  # of log energy, from the loudest band down to blank paper
 class RecognitionView(View, draws=Recognition, name="speech"):
     """A step is a frame. `word` is the model to align with, and `recordings` fill a menu to pick from."""
 
-    word: str | None = None
+    word: str | int | None = None
     recordings: Sequence[Recording] = ()
 
     def __len__(self) -> int:
@@ -41,16 +41,20 @@ class RecognitionView(View, draws=Recognition, name="speech"):
 
     @property
     def _word(self) -> str:
-        return self.subject.word if self.word is None else self.word
+        return self.subject.word if self.word is None else str(self.word)
 
     @cached_property
     def _alignment(self) -> Any:
         return self.subject.alignment(self._word)
 
     @cached_property
+    def _spoken(self) -> slice:
+        """The frames of the recording that are on show."""
+        return heard(self.subject.recording)[1]
+
+    @cached_property
     def _shades(self) -> np.ndarray:
-        recording = self.subject.recording
-        energies = binned(spectrogram(recording)[heard(recording)[1]], 400)
+        energies = binned(spectrogram(self.subject.recording)[self._spoken], 400)
         return np.clip(1 + (energies - energies.max()) / _RANGE, 0, 1).T[::-1] ** 1.5
 
     @cached_property
@@ -86,7 +90,8 @@ class RecognitionView(View, draws=Recognition, name="speech"):
         sound.axes(say("speech.spectrogram", name=self.subject.recording.name), xticks={}, yticks=pitches)
 
         stairs = Chart(canvas, (_LEFT, 224, width, 112), (0, frames), (-0.5, len(states) - 0.5))
-        seconds = {time / HOP: text for time, text in ticks((0, frames * HOP), 8).items()}
+        first, stop = self._spoken.start, self._spoken.stop
+        seconds = {time / HOP - first: text for time, text in ticks((first * HOP, stop * HOP), 8).items()}
         marked = range(len(states) - 1, -1, -(1 + len(states) // 7))
         levels: dict[float, str] = {level: str(states[level]) for level in marked}
         stairs.axes(say("speech.alignment", word=self._word), say("speech.seconds"), seconds, levels)
