@@ -1,7 +1,8 @@
 """Four uses of hidden Markov models on real data: tagging, kana-kanji conversion, a genome and speech."""
 
+from hmmviz.applications.composition import gc_model, gc_shares
 from hmmviz.applications.confusions import Confusions
-from hmmviz.applications.genome import Region, Segmentation, gc_model, gc_shares, segment
+from hmmviz.applications.genome import Region, Segmentation, segment
 from hmmviz.applications.kana import (
     Converter,
     character_accuracy,

@@ -7,23 +7,27 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from hmmviz.applications import composition
+from hmmviz.applications.composition import BASES, RELATIVE, RICH, gc_model, gc_shares
 from hmmviz.files import replacing
 from hmmviz.inference import posterior, viterbi
-from hmmviz.learning import Run, baum_welch
+from hmmviz.inference.result import read
+from hmmviz.learning import Run
+from hmmviz.learning.baum_welch import climb, prepare
 from hmmviz.model import HMM, Observations
 
-BASES = "ACGT"
 AMBIGUOUS = "NRYSWKMBDHVX"
 """Letters that stand for a base that is not known for sure. Each is a missing observation."""
 MOST_BASES = 30_000_000
 """About twice the largest bacterial genome."""
+UNIFORM = "uniform"
+"""The label of a whole record, in DNA whose share of G and C does not vary from region to region."""
 
 _CODES = np.full(128, len(BASES), np.uint32)
 _CODES[list(BASES.encode())] = range(len(BASES))
@@ -39,23 +43,15 @@ class Region(NamedTuple):
     gc: float
 
 
-def gc_model(rich: float = 0.55, poor: float = 0.45, length: float = 100) -> HMM:
-    """Two states with these shares of G and C, each lasting `length` bases on average."""
-    if not length >= 1:
-        raise ValueError(f"A region lasts at least 1 base, not {length}.")
-    switch = 1 / length
-    return HMM(
-        states=["GC-rich", "AT-rich"],
-        symbols=list(BASES),
-        start=[0.5, 0.5],
-        transition=[[1 - switch, switch], [switch, 1 - switch]],
-        emission=[[(1 - gc) / 2, gc / 2, gc / 2, (1 - gc) / 2] for gc in (rich, poor)],
-    )
+class _Stretch(NamedTuple):
+    """A region before it is named. Of its `known` bases, `strong` are G or C."""
 
-
-def gc_shares(model: HMM) -> np.ndarray:
-    """For each state, the probability that it emits G or C."""
-    return model.emission.probabilities[:, 1:3].sum(axis=1)
+    record: str
+    start: int
+    end: int
+    state: int
+    strong: int
+    known: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,26 +85,73 @@ class Segmentation:
 
     def gc(self, starts: np.ndarray, ends: np.ndarray, record: str | None = None) -> np.ndarray:
         """The share of G and C among the known bases of each stretch, or NaN where none is known."""
+        with np.errstate(invalid="ignore"):
+            return np.divide(*self._counts(starts, ends, record))
+
+    def _counts(self, starts: np.ndarray, ends: np.ndarray, record: str | None) -> list[np.ndarray]:
+        """How many bases of each stretch are G or C, and how many are known."""
         codes = self.sequence(record).values
         first, last = max(0, int(np.min(starts))), min(len(codes), int(np.max(ends)))
         starts, ends = np.clip([starts, ends], first, last) - first
         codes = codes[first:last]
-        strong, known = (np.r_[0, np.cumsum(kind)] for kind in ((codes == 1) | (codes == 2), codes < 4))
-        with np.errstate(invalid="ignore"):
-            return (strong[ends] - strong[starts]) / (known[ends] - known[starts])
+        totals = (np.r_[0, np.cumsum(kind)] for kind in ((codes == 1) | (codes == 2), codes < 4))
+        return [total[ends] - total[starts] for total in totals]
 
     @cached_property
-    def regions(self) -> list[Region]:
-        """The stretches of the Viterbi path, record by record. One with no known base is left out."""
-        regions = []
+    def _stretches(self) -> list[_Stretch]:
+        """Viterbi's path in pieces, without those that only unknown bases have put in their state."""
+        stretches = []
         for record in self.records:
             path = self.path(record)
             cuts = np.r_[0, np.flatnonzero(np.diff(path)) + 1, len(path)]
-            shares = self.gc(cuts[:-1], cuts[1:], record).tolist()
-            for (start, end), gc in zip(pairwise(cuts.tolist()), shares, strict=True):
-                if not np.isnan(gc):
-                    regions.append(Region(record, start, end, str(self.model.states[path[start]]), gc))
-        return regions
+            starts, ends = cuts[:-1], cuts[1:]
+            strong, known = self._counts(starts, ends, record)
+            table = np.column_stack([starts, ends, path[starts], strong, known])[known > 0]
+            if self.tied:
+                table = table[composition.favoured(self.model, table[:, 3], table[:, 4]) == table[:, 2]]
+            stretches += [_Stretch(record, *row) for row in table.tolist()]
+        return stretches
+
+    @property
+    def tied(self) -> bool:
+        """Whether the states differ in G and C alone, as they do unless the model is the user's own."""
+        return isinstance(self.run.models.recipe, composition.TiedRecipe)
+
+    @cached_property
+    def _wholes(self) -> list[_Stretch]:
+        """Each record that has a known base, in one piece."""
+        wholes = []
+        for record, bases in self.records.items():
+            a, c, g, t = map(bases.count, BASES)
+            wholes.append(_Stretch(record, 0, len(bases), 0, c + g, a + c + g + t))
+        return [whole for whole in wholes if whole.known]
+
+    @property
+    def gain(self) -> float:
+        """By how much the log-likelihood beats that of one state with the DNA's own share of G and C."""
+        strong = sum(whole.strong for whole in self._wholes)
+        return self.run.log_likelihood - composition.one_state(strong, self.run.n_observations)
+
+    @property
+    def price(self) -> float:
+        """What BIC asks of that gain for a second share and two chances to switch, if they were fitted."""
+        return 3 / 2 * float(np.log(self.run.n_observations)) if self.run.n_updates else 0.0
+
+    @cached_property
+    def has_regions(self) -> bool:
+        """Whether Viterbi's path uses more than one state, and tied states are worth their price."""
+        worth = not self.tied or self.gain > self.price
+        return worth and len({stretch.state for stretch in self._stretches}) > 1
+
+    @cached_property
+    def regions(self) -> list[Region]:
+        """The stretches of the Viterbi path, record by record. With no regions, each record is `UNIFORM`."""
+        divided = self.has_regions or not self.tied
+        stretches, names = (self._stretches, self.model.states) if divided else (self._wholes, [UNIFORM])
+        return [
+            Region(record, start, end, str(names[state]), strong / known)
+            for record, start, end, state, strong, known in stretches
+        ]
 
     def bed(self) -> str:
         """The regions in BED format, for a genome browser. The score is the GC share in thousandths."""
@@ -123,9 +166,9 @@ class Segmentation:
             temporary.write_text(self.bed(), encoding="utf-8", newline="\n")
 
     def __repr__(self) -> str:
-        return (
-            f"Segmentation(bases: {sum(map(len, self.records.values())):,}, regions: {len(self.regions):,})"
-        )
+        none = "no regions found that differ in G and C" if self.tied else "no regions found"
+        regions = f"regions: {len(self.regions):,}" if self.has_regions else none
+        return f"Segmentation(bases: {sum(map(len, self.records.values())):,}, {regions})"
 
 
 def segment(
@@ -138,25 +181,40 @@ def segment(
     """Fit a model to DNA by Baum-Welch. `dna` is bases, named strings of them, or FASTA text or its path.
 
     `encoding` is that of a file. The default start is `gc_model` around the DNA's own share of G and C.
+    States that are named like `gc_model`'s differ in that share alone, and end with names that are true
+    of their regions. A model with other names is fitted freely.
     """
     records = _records(_read(dna, encoding))
-    start = model or _starting_model(records)
-    if start.symbols != tuple(BASES):
+    reader = model or gc_model()
+    if reader.symbols != tuple(BASES):
         raise ValueError(f"The model's symbols must be {list(BASES)}, in that order.")
-    codes = (_CODES[np.frombuffer(bases.encode(), np.uint8)] for bases in records.values())
-    sequences = [Observations(start.emission, each) for each in codes]
-    run = baum_welch(start, *sequences, max_iter=max_iter, tol=tol)
-    if model is None and np.diff(gc_shares(run.model))[0] > 0:
-        # The states traded places on the way, so their names must too.
-        run = baum_welch(start.permute([1, 0], start.states), *sequences, max_iter=max_iter, tol=tol)
-    return Segmentation(records, run)
+    codes = [_CODES[np.frombuffer(bases.encode(), np.uint8)] for bases in records.values()]
+    data = read(reader, *(Observations(reader.emission, each) for each in codes))
+    recipe = prepare("baum-welch", reader, data, max_iter, tol, 0, None)
+    if set(reader.states) not in (set(RICH), set(RELATIVE)):
+        return Segmentation(records, climb(reader, recipe, progress=True))
+
+    strong = np.concatenate([((each == 1) | (each == 2))[each < 4] for each in codes])
+    tried = []
+    for start in [composition.tied(model)] if model else composition.starts(strong):
+        found = Segmentation(records, climb(start, composition.TiedRecipe(**vars(recipe)), progress=True))
+        if found.has_regions or found.run.stop_reason == "interrupted":
+            return _truly_named(found)
+        tried.append(found)
+    return _truly_named(tried[0])
 
 
-def _starting_model(records: Mapping[str, str]) -> HMM:
-    a, c, g, t = (1 + sum(bases.count(base) for bases in records.values()) for base in BASES)
-    gc = (c + g) / (a + c + g + t)
-    apart = 0.2 * gc * (1 - gc)
-    return gc_model(gc + apart, gc - apart)
+def _truly_named(found: Segmentation) -> Segmentation:
+    """Put the state with more G and C first. Use the names `RICH` only if they are true of every region."""
+    order = np.argsort(-gc_shares(found.model), kind="stable").tolist()
+    rich = found.has_regions and all(
+        2 * each.strong > each.known if each.state == order[0] else 2 * each.strong < each.known
+        for each in found._stretches
+    )
+    names = RICH if rich else RELATIVE
+    if order == [0, 1] and names == found.model.states:
+        return found
+    return Segmentation(found.records, composition.named(found.run, order, names))
 
 
 def _read(dna: str | PathLike[str] | Mapping[str, str], encoding: str | None) -> Mapping[str, str]:

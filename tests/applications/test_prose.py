@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hmmviz as hv
-from hmmviz.applications import Tagger, features, gc_model, gc_shares, segment
+from hmmviz.applications import Recogniser, Tagger, gc_model, gc_shares, segment
 
 
 def test_a_banana_is_a_gap():
@@ -49,8 +49,25 @@ def test_the_starting_guess_and_the_hole(phage):
     start, (bases,) = phage.run.models[0], phage.records.values()
     assert gc_shares(start) == pytest.approx([0.55, 0.45], abs=0.005)
     assert start.transition[0, 1] == pytest.approx(1 / 100)
-    hole = segment(bases[20_000:22_200] + "N" * 600 + bases[22_800:25_000]).posterior()[2200:2800, 0]
-    assert hole == pytest.approx(np.linspace(1, 0, 600), abs=0.1)
+    holed = segment(bases[19_000:21_600] + "N" * 1000 + bases[22_600:24_000])
+    assert holed.posterior()[2600:3600, 0] == pytest.approx(np.linspace(1, 0, 1000), abs=0.1)
+    assert holed.regions[0].end == pytest.approx(3600, abs=10)
+
+
+def test_the_border_is_in_doubt(phage):
+    gamma = phage.posterior()[:, 0]
+    assert phage.regions[1][1:3] == (207, 21_923)
+    assert abs(np.diff(gamma[21_913:21_933])).max() < 0.05
+    assert gamma[21_923:22_100].min() < 0.5 < gamma[22_100:22_500].max()
+    assert gamma[22_700:23_100].max() < 0.05
+
+
+def test_free_states_part_a_from_t(phage):
+    (bases,) = phage.records.values()
+    free = segment(bases[34_400:39_400], gc_model().replace(states=["one", "two"])).model
+    assert set(free.emission.probabilities.argmax(axis=1)) == {0, 3}
+    assert np.ptp(gc_shares(free)) < 0.03
+    assert not segment(bases[34_400:39_400]).has_regions
 
 
 def test_six_and_seven_begin_alike(recogniser, digits):
@@ -62,9 +79,11 @@ def test_six_and_seven_begin_alike(recogniser, digits):
     assert np.mean(close) > 0.5
 
 
-def test_the_first_mistake_is_a_clipped_six(recogniser, digits):
-    scored = recogniser.evaluate(digits["test"])
-    first = next(each for each in digits["test"] if each.name == scored.examples[scored.mistakes[0]][0])
-    loudness = features(first)[:, 0]
-    assert (first.word, len(loudness)) == ("6", 14)
-    assert loudness[0] > -2
+def test_a_stranger_hears_georges_seven_as_three(digits):
+    stranger = Recogniser.train(
+        each for each in digits["train"] if each.take < 17 and each.speaker != "george"
+    )
+    assert stranger.evaluate(each for each in digits["test"] if each.speaker == "george").mistakes[0] == (
+        "7",
+        "3",
+    )

@@ -1,0 +1,110 @@
+"""Two states that differ in their share of G and C and in nothing else, and EM that keeps them so."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import xlogy
+
+from hmmviz.learning import Run
+from hmmviz.learning.run import History, Recipe
+from hmmviz.learning.steps import Counts
+from hmmviz.model import HMM
+
+BASES = "ACGT"
+RICH = ("GC-rich", "AT-rich")
+"""The states' names where one has more G and C than A and T, and the other fewer."""
+RELATIVE = ("higher-GC", "lower-GC")
+"""Their names otherwise."""
+SHORTEST = 20
+"""The least mean length of a state, in bases. Faster changes are codons or repeats, and not regions."""
+
+
+def gc_model(rich: float = 0.55, poor: float = 0.45, length: float = 100) -> HMM:
+    """Two states with these shares of G and C, each lasting `length` bases on average."""
+    if not length >= 1:
+        raise ValueError(f"A region lasts at least 1 base, not {length}.")
+    return _model(np.array([rich, poor]), np.full(2, 1 / length))
+
+
+def gc_shares(model: HMM) -> np.ndarray:
+    """For each state, the probability that it emits G or C."""
+    return model.emission.probabilities[:, 1:3].sum(axis=1)
+
+
+def tied(model: HMM) -> HMM:
+    """The model of `gc_model`'s form that has the shares and lengths of this one."""
+    return _model(gc_shares(model), _switching(model))
+
+
+def _switching(model: HMM) -> np.ndarray:
+    return model.transition[[0, 1], [1, 0]]
+
+
+def _model(gc: np.ndarray, switch: np.ndarray) -> HMM:
+    return HMM(
+        states=RICH,
+        symbols=list(BASES),
+        start=[0.5, 0.5],
+        transition=[[1 - switch[0], switch[0]], [switch[1], 1 - switch[1]]],
+        emission=np.column_stack([1 - gc, gc, gc, 1 - gc]) / 2,
+    )
+
+
+class TiedRecipe(Recipe):
+    """Baum-Welch among the models of `gc_model`'s form. Left free, it would as gladly part A from T.
+
+    G is tied to C and A to T, so each pair shares its expected counts. The start stays even, since what
+    one sequence teaches about it would force a region onto the first few bases. A state's mean length
+    stays between `SHORTEST` and the length of all the DNA.
+    """
+
+    def update(self, model: HMM, counts: Counts) -> HMM:
+        free = super().update(model, counts)
+        # A start that lies outside the bounds may stay there, or the likelihood could fall.
+        slowest = np.minimum(_switching(model), 1 / max(len(self.data.values), SHORTEST))
+        fastest = np.maximum(_switching(model), 1 / SHORTEST)
+        return _model(gc_shares(free).clip(0, 1), _switching(free).clip(slowest, fastest))
+
+
+def one_state(strong: int, known: int) -> float:
+    """The log-likelihood of `known` bases, `strong` of them G or C, under the best single state."""
+    return float(xlogy(strong, strong / known / 2) + xlogy(known - strong, (1 - strong / known) / 2))
+
+
+def starts(strong: np.ndarray) -> Iterator[HMM]:
+    """Starting guesses, from whether each known base is G or C.
+
+    The first is vague, and finds regions that are common. One island in a long sequence hardly moves it,
+    so the second starts from the window, of any width, that differs most from the rest.
+    """
+    n, total = len(strong), int(strong.sum())
+    gc = (total + 2) / (n + 4)
+    yield gc_model(gc + 0.2 * gc * (1 - gc), gc - 0.2 * gc * (1 - gc))
+
+    so_far, windows = np.r_[0, np.cumsum(strong, dtype=np.int32)], []
+    for width in (SHORTEST * 2**power for power in range(((n - 1) // SHORTEST).bit_length())):
+        edges = so_far[:: width // 4]
+        counts = edges[4:] - edges[:-4]
+        for inside in (int(counts.min()), int(counts.max())):
+            windows.append((one_state(inside, width) + one_state(total - inside, n - width), inside, width))
+    if windows:
+        _, inside, width = max(windows)
+        lengths = np.array([width, n - width])
+        yield _model((np.array([inside, total - inside]) + 1) / (lengths + 2), 1 / lengths.clip(SHORTEST))
+
+
+def favoured(model: HMM, strong: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """For each stretch, the state that explains its known bases better, if it has to emit them all."""
+    gc, stay = gc_shares(model)[:, None], np.diag(model.transition)[:, None]
+    return (xlogy(strong, gc) + xlogy(known - strong, 1 - gc) + xlogy(known - 1, stay)).argmax(axis=0)
+
+
+def named(run: Run, order: list[int], names: tuple[str, str]) -> Run:
+    """The same run with its state `order[i]` in place i, and called `names[i]`."""
+    history = History(run.models.recipe)
+    for k, model in enumerate(run.models):
+        history.record(k, model.permute(order, names))
+    new = {run.model.states[old]: name for old, name in zip(order, names, strict=True)}
+    notes = tuple(replace(note, states=tuple(map(new.get, note.states))) for note in run.notes)
+    return replace(run, models=history, notes=notes)
