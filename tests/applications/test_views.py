@@ -10,6 +10,8 @@ from PIL import Image
 import hmmviz as hv
 from hmmviz.applications import (
     Confusions,
+    Converter,
+    Recogniser,
     Tagger,
     gc_model,
     illustrative_converter,
@@ -41,6 +43,7 @@ SUBJECTS = {
     "unknown kana": lambda: LECTURE.lattice("$<へんなねこがでるへんなじがでる"),
     "impossible": lambda: LECTURE.lattice("がが"),
     "genome": lambda: segment({"a": DNA[:500] + "N" * 50, "b": DNA[500:]}, max_iter=3),
+    "no regions": lambda: segment("".join(np.random.default_rng(1).permutation(list(DNA)))),
     "one base": lambda: segment("G", max_iter=1),
 }
 
@@ -113,6 +116,59 @@ def test_the_lattice_sums_maximises_and_follows_an_edit():
     player.act("kana", "henna jiga deru")
     assert "It has 自我 where the runner-up has 字・が" in told(player)
     assert "変な自我出る" in words(player.view)
+
+
+def test_a_renamed_word_keeps_its_place_in_the_lattice():
+    player = session(LECTURE.lattice("へんなじがでる"), -1)
+    shares = [each.share for each in player.view.candidates]
+    for rename in [("symbols", 1, "文字")] * 2 + [
+        ("symbols", 4, "ガ"),
+        ("states", 1, "n"),
+        ("symbols", 2, "字"),
+    ]:
+        player.act("rename", rename)
+        assert [each.share for each in player.view.candidates] == pytest.approx(shares)
+    assert [each.text for each in player.view.candidates] == [
+        "変な文字ガ出る",
+        "変な字ガ出る",
+        "変な自我出る",
+    ]
+    player.act("rename", ["symbols", 1, "絵/え"])
+    player.act("kana", "henna e ga deru")
+    assert player.view.subject.text == "変な絵ガ出る"
+
+
+def test_a_renamed_word_follows_into_the_sentence():
+    player = session(FLIES.tag("Time flies,  banana an time"))
+    tags, symbols = player.view.subject.tags, FLIES.model.symbols
+    player.act("rename", ["symbols", symbols.index("time"), "fruit"])
+    player.act("rename", ["symbols", symbols.index("an"), "a"])
+    assert player.view.subject.text == "fruit flies,  banana a fruit"
+    assert player.view.subject.tags == tags
+
+
+def test_a_near_certainty_is_not_written_as_one():
+    view = view_of(
+        segment("GC" * 300 + "AT" * 300, gc_model(0.9, 0.1, 1e5), max_iter=0), window=(1, 20), tables=True
+    )
+    assert words(view).count(">99%") == 10
+    sure = hv.HMM(symbols=["x"], start=[1, 1e-30], transition=np.eye(2), emission=[[1], [1]])
+    assert "probability >99.9%" in told(session(Tagger(sure).tag("x")))
+    close = hv.HMM(symbols=["亜/あ", "阿/あ"], start=[1], transition=[[1]], emission=[[0.5001, 0.4999]])
+    assert "1.0004 times as likely" in told(session(Converter(close).lattice("あ"), -1))
+
+
+def test_dna_with_no_regions_is_told_so():
+    player = session(SUBJECTS["no regions"](), -1)
+    assert "No regions are found" in told(player)
+    assert "no regions" in player.view.heading
+    assert not any("rich" in word for word in words(player.view))
+
+
+def test_a_word_without_a_model_is_not_just_called_wrong():
+    said = synthetic_words(1)
+    player = session(Recogniser.train(said[:1], n_states=2).recognise(said[1]), -1)
+    assert "the only word that has a model. The speaker said “auia”, which has no model." in told(player)
 
 
 def test_the_genome_zooms_to_single_bases_and_back():

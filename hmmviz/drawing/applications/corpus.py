@@ -11,7 +11,8 @@ from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import Chart
 from hmmviz.drawing.view import View
 from hmmviz.explain.applications.summaries import explain_confusion, explain_rank
-from hmmviz.explain.applications.wording import clipped, percent
+from hmmviz.explain.applications.wording import clipped
+from hmmviz.explain.numbers import percent
 from hmmviz.explain.step import Step
 
 _MOST_MISTAKES = 10

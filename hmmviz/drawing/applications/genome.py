@@ -16,7 +16,7 @@ from hmmviz.drawing.strips import state_strip
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.applications.summaries import explain_segmentation
-from hmmviz.explain.applications.wording import clipped
+from hmmviz.explain.applications.wording import clipped, percent_of
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Complaint
 from hmmviz.model import HMM
@@ -67,6 +67,9 @@ class GenomeView(IterationView, draws=Segmentation, name="genome"):
     @property
     def _shown(self) -> range:
         return range(self.window[0] - 1, self.window[1]) if self.window else range(len(self._bases))
+
+    def default_title(self) -> str:
+        return self.voice("title.genome" if self.subject.has_regions else "title.genome_none")
 
     def model_at(self, step: int) -> HMM:
         return self.subject.run.models[step]
@@ -129,7 +132,15 @@ class GenomeView(IterationView, draws=Segmentation, name="genome"):
         gamma, path = _decoded(self.subject, self._record, step)
         gamma = gamma[shown.start : shown.stop]
 
-        state_strip(canvas, (_LEFT, 6, width, 12), path, [""] * len(states))
+        # Where there are no regions, the path of the last model is chance, and is not shown as a finding.
+        undivided = step == len(self) - 1 and not self.subject.has_regions
+        if undivided:
+            canvas.box(_LEFT, 6, width, 12, fill="faint")
+            canvas.box(_LEFT, 302, width, 20, fill="faint")
+            canvas.text(_LEFT + width / 2, 312, say("genome.none"), 13, bold=True, width=width)
+        else:
+            state_strip(canvas, (_LEFT, 6, width, 12), path, [""] * len(states))
+            self._path(canvas, width, path[shown.start : shown.stop])
         frame = max(4, width * len(shown) / length)
         canvas.box(
             _LEFT + (width - frame) * shown.start / max(length - len(shown), 1),
@@ -145,8 +156,11 @@ class GenomeView(IterationView, draws=Segmentation, name="genome"):
         canvas.text(_LEFT, 183, say("genome.posterior"), 14, align="left", bold=True, width=width * 0.55)
         legend(canvas, _LEFT + width * 0.6, 183, width * 0.4, states)
         bands(canvas, (_LEFT, 196, width, 100), gamma)
-        self._path(canvas, width, path[shown.start : shown.stop])
-        for y, text in ((12, say("genome.all")), (246, "γ"), (312, say("genome.viterbi"))):
+        for y, text in (
+            (12, say("genome.all")),
+            (246, "γ"),
+            (312, "" if undivided else say("genome.viterbi")),
+        ):
             canvas.text(_LEFT - 8, y, text, 13, "muted", align="right", width=_LEFT - 10)
         self._positions(canvas, width, gamma)
         canvas.hotspot(_LEFT, 50, width, 272, action=("zoom", None), pick=True, title=say("genome.in"))
@@ -185,8 +199,8 @@ class GenomeView(IterationView, draws=Segmentation, name="genome"):
         for place, base in enumerate(self._bases[shown.start : shown.stop] if lettered else ""):
             x = _LEFT + pitch * (place + 0.5)
             canvas.text(x, 336, base, 16, "ink" if base in "GC" else "muted", bold=base in "GC", width=pitch)
-            if pitch >= 30:
-                canvas.text(x, 206, f"{gamma[place, 0]:.2f}", 12, "on-state")
+            if pitch >= 30 and (pitch >= 42 or place % 2):  # Where they would touch, every other one.
+                canvas.text(x, 206, percent_of(gamma[place], 0, 0), 12, "on-state")
         y = 348 if lettered else 324
         for position in ticks((shown.start + 1, shown.stop), int(width // 110), whole=True):
             x = _LEFT + pitch * (position - shown.start - 0.5)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from hmmviz.drawing.grid import LOOKS, Look
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.applications import lattice as words
 from hmmviz.explain.applications.lattice import Combine
-from hmmviz.explain.applications.wording import clipped, percent
+from hmmviz.explain.applications.wording import clipped, percent_of
 from hmmviz.explain.numbers import from_log
 from hmmviz.explain.step import Step
 from hmmviz.explain.tables import direction
@@ -97,6 +97,13 @@ class LatticeView(View, draws=Lattice, name="lattice"):
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
         return replace(
             self, subject=Converter(model, self.subject.converter.readings).lattice(self.subject.kana)
+        )
+
+    def renamed(self, model: HMM, kind: Literal["states", "symbols"], old: Any, new: Any) -> Self:
+        if kind == "states":
+            return super().renamed(model, kind, old, new)
+        return replace(
+            self, subject=self.subject.converter.renamed(model, old, new).lattice(self.subject.kana)
         )
 
     def controls(self, step: int) -> list[Control]:
@@ -223,9 +230,12 @@ class LatticePicture:
         if width < _WORD_WIDTH - 31:  # the window's edge leaves too little of it to write on
             return
         middle, room, tall = x + width / 2, width - 6, height >= 54
-        part = str(state).split(" ")[0]
-        if tall and fonts.measure(part, 10) <= room:
-            canvas.text(middle, y + 10, part, 12, colour, width=room)
+        # A trained state's name goes on to its inflection, for which there is seldom room.
+        names = [
+            name for name in (str(state), str(state).split(" ")[0] + "…") if fonts.measure(name, 10) <= room
+        ]
+        if tall and names:
+            canvas.text(middle, y + 10, names[0], 12, colour, width=room)
         canvas.text(
             middle, y + height * (0.48 if tall else 0.32), word.spelling, 19, colour, bold=True, width=room
         )
@@ -246,7 +256,7 @@ class LatticePicture:
                 self.canvas.text(x, _TOP + self.row / 2, "…", 13, "muted")
 
     def _ranking(self) -> None:
-        canvas = self.canvas
+        canvas, shares = self.canvas, np.array([each.share for each in self.view.candidates])
         for rank, candidate in enumerate(self.view.candidates):
             y, spelt = _TOP + _HEIGHT + 14 + 25 * rank, [self.lattice.words[i] for i in candidate.words]
             around = sum(len(word.spelling) for word in spelt if word.end <= self.focus)
@@ -256,6 +266,6 @@ class LatticePicture:
             canvas.text(8, y, f"{rank + 1}.", 15, "muted", align="left")
             canvas.box(32, y - 5, 100, 10, 3, fill="faint")
             canvas.box(32, y - 5, max(2, 100 * candidate.share), 10, 3, fill="muted" if rank else "ink")
-            canvas.text(196, y, percent(candidate.share), 15, align="right", bold=not rank)
+            canvas.text(196, y, percent_of(shares, rank), 15, align="right", bold=not rank)
             canvas.text(214, y, text, 17, align="left", bold=not rank, width=canvas.width - 220)
             canvas.hotspot(0, y - 12, canvas.width, 25, step=len(self.view) - 1 - rank, title=text)

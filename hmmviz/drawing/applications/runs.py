@@ -12,6 +12,7 @@ from hmmviz.drawing.chart import Chart, span
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import View
 from hmmviz.explain.applications.summaries import explain_letters, explain_retraining
+from hmmviz.explain.numbers import percent
 from hmmviz.explain.step import Step
 
 _MOST_LETTERS = 40
@@ -81,7 +82,7 @@ class LettersView(IterationView, draws=Letters, name="letters"):
                 canvas.box(x - pitch * 0.4, top, pitch * 0.8, scale * share, fill=state_colour(state))
                 if share >= 0.03:
                     y = middle + sign * (25 + scale * share)
-                    canvas.text(x, y, f"{share:.0%}", 12, "muted", width=pitch - 1)
+                    canvas.text(x, y, percent(share, 0), 12, "muted", width=pitch - 1)
         for place, symbol in enumerate(shown):
             canvas.text(
                 28 + pitch * (place + 0.5), middle - 1, run.model.symbols[symbol], 18, bold=True, width=pitch

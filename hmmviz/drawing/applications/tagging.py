@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from hmmviz.drawing.chart import window
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.applications.tagging import clue_name, explain_guess, explain_tag
-from hmmviz.explain.applications.wording import clipped, percent
-from hmmviz.explain.numbers import number
+from hmmviz.explain.applications.wording import clipped, percent_of
+from hmmviz.explain.numbers import number, percent
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Complaint
 from hmmviz.model import HMM
@@ -49,6 +49,19 @@ class TaggingView(View, draws=Tagging, name="tagging"):
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
         tagging = self._tagged(Tagger(model), self.subject.words)
         return replace(self, subject=replace(tagging, text=self.subject.text))
+
+    def renamed(self, model: HMM, kind: Literal["states", "symbols"], old: Any, new: Any) -> Self:
+        if kind == "states" or new == old:
+            return super().renamed(model, kind, old, new)
+        tagging = self.subject
+        forms = {word for word in tagging.words if tagging.tagger.symbols([word]) == [old]}
+        words = [new if word in forms else word for word in tagging.words]
+        # The text keeps its spacing. Its words are found in order, so that "an" is not taken out of "banana".
+        text, rest = "", tagging.text
+        for word, now in zip(tagging.words, words, strict=True):
+            before, found, after = rest.partition(word)
+            text, rest = (text + before + now, after) if found else (text, rest)
+        return replace(self, subject=replace(self._tagged(Tagger(model), words), text=text + rest))
 
     @cached_property
     def _colours(self) -> dict[int, str]:
@@ -99,7 +112,7 @@ class TaggingView(View, draws=Tagging, name="tagging"):
         for rank in range(len(readings)):
             y = 236 + line * (rank + 0.5)
             canvas.text(0, y, f"{rank + 1}.", 15, "muted", align="left")
-            canvas.text(_LEFT - 22, y, percent(tagging.shares[rank]), 16, align="right", bold=rank == 0)
+            canvas.text(_LEFT - 22, y, percent_of(tagging.shares, rank), 16, align="right", bold=rank == 0)
         for t in range(first, first + count):
             with canvas.region(_LEFT + (t - first) * pitch, 0, pitch, canvas.height):
                 self._column(canvas, t, t == step)
@@ -131,7 +144,7 @@ class TaggingView(View, draws=Tagging, name="tagging"):
                 )
                 canvas.box(7, y + 19, width - 14, 7, 3, fill="faint")
                 canvas.box(7, y + 19, max(2, (width - 14) * gamma[state]), 7, 3, fill=self._colours[state])
-                canvas.text(width / 2, y + 36, percent(gamma[state]), 13, "muted")
+                canvas.text(width / 2, y + 36, percent_of(gamma, state), 13, "muted")
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from hmmviz.applications import Candidate, Lattice
 from hmmviz.applications.lattice import BEGINNING, NO_STATE
-from hmmviz.explain.applications.wording import clipped, percent
+from hmmviz.explain.applications.wording import clipped, percent_of
 from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, under, var
 from hmmviz.explain.numbers import from_log
 from hmmviz.explain.step import Entry, Step
@@ -120,8 +120,8 @@ def explain_candidate(lattice: Lattice, candidates: Sequence[Candidate], rank: i
         rank=rank + 1,
         mine=parts[0],
         rival=parts[-1],
-        times=from_log(gap, 3),
-        share=percent(mine.share),
+        times=from_log(gap, max(3, 1 - int(np.log10(max(gap, 1e-9)) - 1))),
+        share=percent_of(np.array([each.share for each in candidates]), rank),
     )
     return Step(sentence, tuple(lines), frozenset(lit), "" if mine is rival else say("lattice.shared"))
 

@@ -27,10 +27,14 @@ def explain_frame(recognition: Recognition, t: int, word: str, state: object, sa
             )
         )
     lead = logarithm(running[leaders[0]][t] - running[leaders[min(1, len(leaders) - 1)]][t], 1)
+    truth, raced = recognition.recording.word, len(leaders) > 1
     if t < len(recognition.features) - 1:
-        sentence = say("speech.frame", t=t + 1, word=word, state=state, leader=leaders[0], lead=lead)
+        race = say("speech.race", leader=leaders[0], lead=lead) if raced else ""
+        sentence = say.join(say("speech.frame", t=t + 1, word=word, state=state), race)
     else:
-        truth = recognition.recording.word
-        verdict = say("speech.right" if truth == leaders[0] else "speech.wrong", truth=truth)
-        sentence = say.join(say("speech.heard", word=leaders[0], lead=lead), "" if truth is None else verdict)
+        verdict = "right" if truth == leaders[0] else "wrong" if truth in running else "untrained"
+        sentence = say.join(
+            say("speech.heard" if raced else "speech.only", word=leaders[0], lead=lead),
+            "" if truth is None else say(f"speech.{verdict}", truth=truth),
+        )
     return Step(sentence, tuple(formulas), note=say("speech.note"))

@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 
 from hmmviz.applications import Confusions, Letters, Retraining, Segmentation, Vocabulary, gc_shares
-from hmmviz.explain.applications.wording import clipped, percent
+from hmmviz.explain.applications.wording import clipped
 from hmmviz.explain.formula import Formula, Fraction, label, num, row
-from hmmviz.explain.numbers import logarithm, number
+from hmmviz.explain.numbers import logarithm, number, percent
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Voice
 from hmmviz.learning import Run
@@ -58,7 +58,7 @@ def explain_retraining(retraining: Retraining, iteration: int, say: Voice) -> St
     sentence = say(
         "retraining.start" if iteration == 0 else "retraining.falls" if change < 0 else "retraining.holds",
         gain=logarithm(run.log_likelihoods[iteration] - run.log_likelihoods[0], 0),
-        points=f"{100 * abs(change):.1f}",
+        points=logarithm(100 * abs(change), 1),
     )
     accuracy = row(label(say("confusions.accuracy")), "=", num(percent(accuracies[iteration]), "result"))
     return Step(sentence, (_likelihood(run, iteration, say), accuracy))
@@ -78,7 +78,8 @@ def explain_segmentation(segmentation: Segmentation, iteration: int, regions: in
     run = segmentation.run
     model = run.models[iteration]
     with np.errstate(divide="ignore"):
-        lengths = 1 / (1 - np.diag(model.transition))
+        # The chances of leaving are added up, since 1 − a loses them when a is very near to 1.
+        lengths = 1 / (np.triu(model.exits, 1) + np.tril(model.exits, -1)).sum(axis=1)
     formulas = tuple(
         row(
             say.emission(label(state), label("G")),
@@ -90,14 +91,25 @@ def explain_segmentation(segmentation: Segmentation, iteration: int, regions: in
             "=",
             row("1", "/", "(", "1", "−", say.transition(label(state), label(state)), ")"),
             "=",
-            num(f"{length:,.0f}" if length < 1e9 else number(length, 2), "result"),
+            num(f"{length:,.0f}" if 100 <= length < 1e9 else number(length, 3), "result"),
         )
         for state, gc, length in list(zip(model.states, gc_shares(model), lengths, strict=True))[:2]
     )
     gain = number(max(0, run.log_likelihoods[iteration] - run.log_likelihoods[iteration - 1]), 3)
+    last = iteration == run.n_updates
     sentence = say.join(
         say("genome.update", gain=gain) if iteration else say("genome.start"),
-        say("genome.regions", n=f"{regions:,}"),
-        say(f"genome.{run.stop_reason}") if iteration == run.n_updates else "",
+        say("genome.regions", n=f"{regions:,}") if segmentation.has_regions or not last else "",
+        say(f"genome.{run.stop_reason}") if last else "",
+        _why_no_regions(segmentation, say) if last and not segmentation.has_regions else "",
     )
     return Step(sentence, formulas, note=say("genome.hint"))
+
+
+def _why_no_regions(segmentation: Segmentation, say: Voice) -> str:
+    gain, price = segmentation.gain, segmentation.price
+    if not segmentation.tied or gain > price:
+        return say("genome.one_state")
+    if gain < 0.05:
+        return say("genome.no_gain")
+    return say("genome.small_gain", gain=logarithm(gain, 2), price=logarithm(price, 2))

@@ -4,7 +4,7 @@ import numpy as np
 
 from hmmviz.applications import Guess, Tagging
 from hmmviz.applications.spelling import WEIGHTS, Clue
-from hmmviz.explain.applications.wording import clipped, percent
+from hmmviz.explain.applications.wording import clipped, percent_of
 from hmmviz.explain.formula import Fraction, joined, label, num, row, var
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step, emission_entries
@@ -25,7 +25,7 @@ def explain_tag(tagging: Tagging, t: int, say: Voice) -> Step:
     chosen = int(tagging.readings[0].indices[t])
     rivals = [int(i) for i in np.argsort(-gamma, kind="stable") if i != chosen and gamma[i] > 0][:1]
     factors, shown = evidence(tagging, t), clipped(word, 24)
-    sentence = say("tagging.word", word=shown, tag=model.states[chosen], share=percent(gamma[chosen]))
+    sentence = say("tagging.word", word=shown, tag=model.states[chosen], share=percent_of(gamma, chosen))
     if not rivals:
         verdict = say("tagging.only")
     elif gamma[rivals[0]] > gamma[chosen]:
@@ -43,7 +43,7 @@ def explain_tag(tagging: Tagging, t: int, say: Voice) -> Step:
             "→",
             say.cell("γ", label(t + 1), label(model.states[i])),
             "=",
-            num(percent(gamma[i]), "result"),
+            num(percent_of(gamma, i), "result"),
         )
         for i in (chosen, *rivals)
     )

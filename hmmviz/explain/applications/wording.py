@@ -1,17 +1,13 @@
 """Small pieces of writing that the applications share."""
 
-import math
+import numpy as np
+
+from hmmviz.explain.numbers import percent
 
 
-def percent(share: float) -> str:
-    """A share in per cent, never rounded to 0 or 100 unless it is exactly that."""
-    if math.isnan(share):
-        return "?"
-    if 0 < share < 0.0005:
-        return "<0.1%"
-    if 0.9995 <= share < 1 - 1e-12:
-        return ">99.9%"
-    return f"{share:.1%}".replace(".0%", "%")
+def percent_of(shares: np.ndarray, index: int, places: int = 1) -> str:
+    """One of several shares, which is short of 100% if any other is above 0."""
+    return percent(shares[index], places, rest=np.delete(shares, index).sum())
 
 
 def clipped(text: str, most: int, around: int = 0) -> str:
