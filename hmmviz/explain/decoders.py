@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.explain.arithmetic import shares
 from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, var
-from hmmviz.explain.numbers import number
 from hmmviz.explain.paths import Product
+from hmmviz.explain.posterior import log_through
 from hmmviz.explain.step import Step
 from hmmviz.explain.trellis import path_text
 from hmmviz.explain.voice import Voice, moment
-from hmmviz.inference import Disagreement, Posterior, viterbi
+from hmmviz.inference import TIE, Disagreement, Posterior, Viterbi, viterbi
 
 _MOST_STATES = 3
 
@@ -26,10 +27,13 @@ class Decoders:
     true_states: Sequence[Any] | None = None
 
     @cached_property
+    def _best(self) -> Viterbi:
+        return viterbi(self.result.model, self.result.observations)
+
+    @cached_property
     def answers(self) -> dict[str, np.ndarray]:
         """The state indices that each decoder picks."""
-        result = self.result
-        best = viterbi(result.model, result.observations)
+        result, best = self.result, self._best
         answers = {"filtered": result.forward.indices, "smoothed": result.indices, "viterbi": best.indices}
         if self.true_states is None:
             return answers
@@ -61,12 +65,13 @@ class Decoders:
         """Say what each decoder makes of one time. Times are counted from `first`."""
         result, states = self.result, self.result.model.states
         picks = {name: states[indices[t]] for name, indices in self.answers.items()}
-        sentence = say("decoders.differ" if self.disputed[t] else "decoders.agree", t=t + first, **picks)
+        verdict = "tied" if self._is_tied(t) else "differ" if self.disputed[t] else "agree"
+        sentence = say(f"decoders.{verdict}", t=t + first, **picks)
         truth = say("decoders.truly", **picks) if "truth" in picks else ""
         so_far = sub(say.data, label(1), "…", moment(t))
         lines = (
-            self._beliefs(t, so_far, result.forward.filtered[t], say),
-            self._beliefs(t, say.data, result.gamma[t], say),
+            self._beliefs(t, so_far, result.forward.log_filtered[t], say),
+            self._beliefs(t, say.data, log_through(result, t), say),
         )
         note = ""
         if (broken := self.broken_at) is not None:
@@ -74,14 +79,21 @@ class Decoders:
             note = say("decoders.impossible", before=before, after=after, t=broken + first)
         return Step(say.join(sentence, truth), lines, note=note)
 
-    def _beliefs(self, t: int, given: Part, shares: np.ndarray, say: Voice) -> Formula:
-        states = self.result.model.states
-        likeliest = sorted(np.argsort(-shares, kind="stable")[:_MOST_STATES])
+    def _is_tied(self, t: int) -> bool:
+        """Whether any of the three had to choose between equally good states."""
+        result, best = self.result, self._best
+        rivals = best.tied(t + 1, int(best.indices[t + 1])) if t + 1 < result.length else best.tied_last
+        beliefs = result.forward.filtered[t], result.gamma[t]
+        return len(rivals) > 1 or any((each >= each.max() * (1 - TIE)).sum() > 1 for each in beliefs)
+
+    def _beliefs(self, t: int, given: Part, logs: np.ndarray, say: Voice) -> Formula:
+        states, texts = self.result.model.states, shares(logs, 3)
+        likeliest = sorted(np.argsort(-logs, kind="stable")[:_MOST_STATES])
         terms = [
             row(
                 label(f"{say.state(states[i])}: "),
-                num(number(shares[i], 3)),
-                role="result" if shares[i] == shares.max() else None,
+                num(texts[i]),
+                role="result" if logs[i] == logs.max() else None,
             )
             for i in likeliest
         ]
@@ -93,10 +105,7 @@ class Decoders:
 def disagreement_found(found: Disagreement, say: Voice) -> str:
     """Report a search for the shortest sequence on which the decoders disagree."""
     if found.observations is None:
-        return say("decoders.not_found", n=found.searched)
-    return say(
-        "decoders.found",
-        n=len(found.observations),
-        viterbi=path_text(found.viterbi or []),
-        smoothed=path_text(found.posterior or []),
-    )
+        return say("disagreement.none", n=found.searched) if found.searched else say("disagreement.too_many")
+    paths = {"viterbi": path_text(found.viterbi or []), "smoothed": path_text(found.posterior or [])}
+    ties = [say(f"disagreement.tied.{name}") for name in found.tied if name != "filtered"]
+    return say.join(say("disagreement.found", n=len(found.observations), **paths), *ties)

@@ -1,24 +1,27 @@
 """A search for the shortest sequence on which the decoders give different answers."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from hmmviz.inference.result import ties
 from hmmviz.model import HMM, Categorical
 from hmmviz.model.arrays import Array, log
 from hmmviz.model.checks import whole_number
 from hmmviz.model.hmm import check_model
 
 BUDGET = 6_000_000  # Sequences × steps × states², summed over the lengths tried.
-MARGIN = 1e-9  # A winner must lead by this much, in logs, or the sequence is passed over as a tie.
+_DECODERS = "viterbi", "posterior", "filtered"
 
 
 @dataclass(frozen=True)
 class Disagreement:
     """A sequence and each decoder's path, all None if none was found. It is true only if one was.
 
-    Every sequence shorter than `observations`, or else up to the length `searched`, was tried.
+    Every sequence shorter than `observations`, or else up to the length `searched`, was tried. `tied` names
+    those of "viterbi", "posterior" and "filtered" that had to choose between equally good answers.
     """
 
     model: HMM
@@ -27,6 +30,7 @@ class Disagreement:
     viterbi: list[Any] | None = None
     posterior: list[Any] | None = None
     filtered: list[Any] | None = None
+    tied: tuple[str, ...] = ()
 
     @property
     def found(self) -> bool:
@@ -38,17 +42,19 @@ class Disagreement:
     def __repr__(self) -> str:
         if not self.found:
             return f"<Disagreement: none in sequences up to length {self.searched}>"
+        tied = f"; a tie in {', '.join(self.tied)}" * bool(self.tied)
         return (
             f"<Disagreement on {self.observations}: Viterbi {self.viterbi}, "
-            f"posterior {self.posterior}, filtered {self.filtered}>"
+            f"posterior {self.posterior}, filtered {self.filtered}{tied}>"
         )
 
 
 def disagreement(model: HMM, max_length: int = 12, *, all_three: bool = False) -> Disagreement:
     """The shortest sequence whose Viterbi path is not its per-step posterior best.
 
-    With `all_three`, the filtered best must differ from both. A tie is no disagreement. The search stops
-    at `max_length`, or sooner if the next length has too many sequences.
+    With `all_three`, the filtered best must differ from both. Ties are broken as the decoders break them,
+    and of equally short sequences one without a tie is preferred. The search stops at `max_length`, or
+    sooner if the next length has too many sequences.
     """
     if not isinstance(check_model(model).emission, Categorical):
         raise ValueError("disagreement tries every sequence of symbols, so it needs a categorical model.")
@@ -58,33 +64,40 @@ def disagreement(model: HMM, max_length: int = 12, *, all_three: bool = False) -
         if spent > BUDGET:
             return Disagreement(model, T - 1)
         codes = np.arange(K**T) // K ** np.arange(T - 1, -1, -1)[:, None] % K
-        (viterbi, sure_v), (smoothed, sure_s), (filtered, sure_f) = _decode_all(model, codes)
-        hit = sure_v & sure_s & (viterbi != smoothed).any(axis=0)
-        if all_three:
-            hit &= sure_f & (filtered != viterbi).any(axis=0) & (filtered != smoothed).any(axis=0)
-        if hit.any():
-            s = hit.argmax()
-            answers = (model.names(path[:, s]) for path in (viterbi, smoothed, filtered))
-            return Disagreement(model, T, model.emission.decode(codes[:, s]), *answers)
+        possible, paths, tied = _decode_all(model, codes)
+        compared = _DECODERS[: 3 if all_three else 2]
+        differ = [(paths[one] != paths[other]).any(axis=0) for one, other in combinations(compared, 2)]
+        hits = np.flatnonzero(possible & np.all(differ, axis=0))
+        if len(hits):
+            s = hits[np.any([tied[name][hits] for name in compared], axis=0).argmin()]
+            viterbi, smoothed, filtered = (model.names(paths[name][:, s]) for name in _DECODERS)
+            chose = tuple(name for name in _DECODERS if tied[name][s])
+            return Disagreement(
+                model, T, model.emission.decode(codes[:, s]), viterbi, smoothed, filtered, chose
+            )
     return Disagreement(model, max_length)
 
 
-def _decode_all(model: HMM, codes: Array) -> list[tuple[Array, Array]]:
-    """The three decoders on every column of `codes` at once. Tables are steps × states × sequences."""
+def _decode_all(model: HMM, codes: Array) -> tuple[Array, dict[str, Array], dict[str, Array]]:
+    """Whether each column of `codes` is possible, each decoder's path, and whether that decoder met a tie.
+
+    All the sequences are decoded at once, in logs. Tables are steps × states × sequences.
+    """
     log_b = log(model.emission.probabilities)[:, codes].swapaxes(0, 1)
     log_a = model.log_transition[:, :, None]
-    tables = []
-    for combine in (np.maximum, np.logaddexp):  # Viterbi is forward with max in place of sum.
-        before, after = np.empty(log_b.shape), np.empty(log_b.shape)
-        before[0], after[-1] = model.log_start[:, None] + log_b[0], log(model.ending)[:, None]
-        for t in range(1, len(codes)):
-            before[t] = combine.reduce(before[t - 1][:, None] + log_a, axis=0) + log_b[t]
-            after[-1 - t] = combine.reduce(log_a + log_b[-t] + after[-t], axis=1)
-        tables.append(before + after)
-    return [_winners(table) for table in (*tables, before)]
-
-
-def _winners(scores: Array) -> tuple[Array, Array]:
-    """The best state at each step, and whether it is possible and untied at every step."""
-    near = scores >= scores.max(axis=1, keepdims=True) - MARGIN
-    return near.argmax(axis=1), ((near & (scores > -np.inf)).sum(axis=1) == 1).all(axis=0)
+    alpha, beta, delta = np.empty((3, *log_b.shape))
+    alpha[0] = delta[0] = model.log_start[:, None] + log_b[0]
+    beta[-1] = log(model.ending)[:, None]
+    for t in range(1, len(codes)):
+        alpha[t] = np.logaddexp.reduce(alpha[t - 1][:, None] + log_a, axis=0) + log_b[t]
+        delta[t] = (delta[t - 1][:, None] + log_a).max(axis=0) + log_b[t]
+        beta[-1 - t] = np.logaddexp.reduce(log_a + log_b[-t] + beta[-t], axis=1)
+    # The backtrace: each state of the best path is the best way into the one after it.
+    traced, onward = np.empty(log_b.shape, bool), beta[-1]
+    for t in reversed(range(len(codes))):
+        traced[t] = ties(delta[t] + onward, axis=0)
+        onward = model.log_transition[:, traced[t].argmax(axis=0)]
+    best = dict(zip(_DECODERS, (traced, ties(alpha + beta, axis=1), ties(alpha, axis=1)), strict=True))
+    paths = {name: states.argmax(axis=1) for name, states in best.items()}
+    tied = {name: (states.sum(axis=1) > 1).any(axis=0) for name, states in best.items()}
+    return traced[-1].any(axis=0), paths, tied

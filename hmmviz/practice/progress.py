@@ -61,8 +61,8 @@ def _answer(exercise: Exercise, k: int, blank: object) -> Answer:
     match blank:
         case {"entry": list(entry), "text": str(text), "help": int(given), **rest} if 0 <= given <= WORKING:
             value = rest.get("value", exercise.right(spot))
-            same = isinstance(value, int | float) and abs(value) < 1e300
-            if entry != list(spot) or not (same and math.isclose(value, exercise.right(spot), rel_tol=1e-6)):
+            number = value if isinstance(value, int | float) and abs(value) < 1e300 else math.nan
+            if entry != list(spot) or not math.isclose(number, exercise.right(spot), rel_tol=1e-6):
                 raise Complaint("practice.saved.other")
             answer = Answer(text, judge(exercise, spot, text) if text else None, given)
             lapsed = "value" in rest and answer.outcome == "open"  # It stays filled, but loses its tick.

@@ -41,11 +41,9 @@ def exact_results(working: Working, quantities: Array, likely: ArrayLike = ()) -
     """
 
     def sift(values: Array) -> Array:
-        found = (
-            np.asarray(likely)[same(values[:, None], likely).any(axis=0)]
-            if len(values) < _MOST_SIFTED
-            else []
-        )
+        if len(values) > _MOST_SIFTED:
+            return values
+        found = np.asarray(likely)[same(values[:, None], likely).any(axis=0)]
         return np.unique(found) if len(found) else values
 
     pairs = zip(map(float, working.numbers), meanings(working, quantities), strict=True)

@@ -174,7 +174,7 @@ class PracticeView(View, draws=Exercise, name="practice"):
         blank, given = (len(self.filled), value) if isinstance(value, str) else value
         if blank != len(self.filled) or self._frontier == len(self):
             return self, step
-        attempt = self._helped(given) if name == "help" else self._answered(given.strip())
+        attempt = self._helped(int(given)) if name == "help" else self._answered(given.strip())
         if attempt == self.attempt:
             return self, step
         if attempt.outcome == "open":
