@@ -7,11 +7,11 @@ Playwright's page that browser.py calls, so `open_notebook` and `run_all` serve 
 import os
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from browser import FLAGS, PATIENCE
 from selenium import webdriver
-from selenium.common import StaleElementReferenceException
+from selenium.common import StaleElementReferenceException, TimeoutException
 from selenium.webdriver.support.wait import WebDriverWait
 
 
@@ -84,11 +84,38 @@ class Page:
         wait = WebDriverWait(self.driver, seconds, 0.05, [StaleElementReferenceException])
         return wait.until(lambda _: condition(), what)
 
-    def find(self, xpath):
-        """The first element that is on show at this path."""
-        return self.until(
-            lambda: next(
-                (each for each in self.driver.find_elements("xpath", xpath) if each.is_displayed()), None
-            ),
-            xpath,
-        )
+    def find(self, selector, text=""):
+        """The first element on show that matches a CSS selector and whose text holds `text`."""
+        search = """(selector, text) => [...document.querySelectorAll(selector)].find(
+            each => each.checkVisibility() && each.textContent.includes(text))"""
+        return self.until(lambda: self.evaluate(search, selector, text), f"No {selector} with {text!r}")
+
+    def expect(self, function, wanted):
+        """Wait for a script's function to give `wanted`."""
+        with suppress(TimeoutException):
+            self.until(lambda: self.evaluate(function) == wanted)
+        assert self.evaluate(function) == wanted
+
+    def hand(self):
+        """Keys and mouse movements, to chain and then `perform`."""
+        return webdriver.ActionChains(self.driver, duration=0)
+
+    def type(self, *keys):
+        self.hand().send_keys(*keys).perform()
+
+    def click(self, element):
+        """Click where the element is drawn, so that whatever covers it gets the click."""
+        self.hand().click(element).perform()
+
+    # The rest act on the page's first player.
+
+    def press(self, name):
+        search = """name => [...document.querySelectorAll(".hmmviz-player button:enabled")].find(
+            each => each.checkVisibility() && (each.ariaLabel ?? each.textContent).startsWith(name))"""
+        self.click(self.until(lambda: self.evaluate(search, name), f"No button {name!r}"))
+
+    def at(self, step):
+        self.expect("() => document.querySelector('.hmmviz-player')?.dataset.step", str(step))
+
+    def says(self, text):
+        self.find(".hmmviz-player [role=status]", text)
