@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from hmmviz.drawing import fonts, theme
+from hmmviz.drawing import fonts, math_font, theme
 from hmmviz.drawing.figures import Sheet, sheet_for
 from hmmviz.drawing.svg import svg_frame
 from hmmviz.drawing.view import Control, View
@@ -15,27 +15,36 @@ from hmmviz.explain.voice import catalogue
 
 Json = dict[str, Any]
 
-_SCRIPTS = ("dom", "download", "controls", "tables", "kernel", "player")
+_SCRIPTS = ("dom", "controls", "tables", "input", "present", "player")
+_LIVE_SCRIPTS = ("download", "panels", "kernel", "connection", "notebook", "widget")
+_STYLES = ("player.css", "live.css")
 _NEED_NO_KERNEL = ("jump", "audio")
 
 
 @cache
 def script(*names: str) -> str:
-    """The front end's files, joined: those named, or all."""
+    """The front end's files, joined: those named, or else those that step with no kernel."""
     folder = files(__package__) / "player"
     return "\n".join((folder / f"{name}.js").read_text("utf-8") for name in names or _SCRIPTS)
+
+
+def widget_script() -> str:
+    """The whole front end, as a notebook's widget."""
+    return script(*_SCRIPTS, *_LIVE_SCRIPTS) + "\nexport default widget;"
 
 
 @cache
 def stylesheet() -> str:
     """The player's style, with the theme's colours and font."""
-    rules = (files(__package__) / "player" / "player.css").read_text("utf-8")
-    return f".hmmviz-screen{{{theme.variables()}--hv-font:{fonts.CSS_FAMILIES}}}\n{rules}"
+    rules = "".join((files(__package__) / "player" / name).read_text("utf-8") for name in _STYLES)
+    return (
+        f"{math_font.font_face()}.hmmviz-screen{{{theme.variables()}--hv-font:{fonts.CSS_FAMILIES}}}\n{rules}"
+    )
 
 
 def outline(view: View, step: int, live: bool) -> Json:
     """What the player must know beside the frames."""
-    groups = ("button.", "editor.") if live else ("button.",)
+    groups = ("button.", "editor.", "kernel.") if live else ("button.",)
     words = {
         key.split(".")[1]: text for key, text in catalogue(view.language).items() if key.startswith(groups)
     }
@@ -75,7 +84,9 @@ class Camera:
         model = view.model_at(step) if beside else None
         editable = self._live and view.editable and model is view.model
         earlier = before.model if before is not None and editable else None
-        shown = [] if model is None else tables(model, view.voice, explanation.lit, earlier, pages)
+        shown = (
+            [] if model is None else tables(model, view.voice, explanation.lit, earlier, pages, view.emits)
+        )
         controls = [
             control for control in view.controls(step) if self._live or control.kind in _NEED_NO_KERNEL
         ]
@@ -93,6 +104,9 @@ class Camera:
 
 def _table_json(table: Table, editable: bool) -> Json:
     return vars(table) | {
-        "cells": [[vars(cell) for cell in row] for row in table.cells],
+        "cells": [
+            [vars(cell) | {"ems": fonts.measure(cell.text, 1, cell.lit)} for cell in row]
+            for row in table.cells
+        ],
         "editable": editable,
     }

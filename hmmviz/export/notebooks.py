@@ -142,6 +142,8 @@ def faults(notebook: NotebookNode) -> Iterator[str]:
     paths = "|".join([_USUAL_PATHS, *(re.escape(folder) for folder in here if folder)])
     machine_path = re.compile(rf"""(?<![^\s"'(=>])(file://)?({paths})[^\s"'<]*""")
     for cell in _code_cells(notebook):
+        if "hmmviz" in cell.metadata:
+            yield f"{_describe(cell)} holds work saved from a player"
         if cell.source.strip() and cell.execution_count is None:
             yield f"{_describe(cell)} was not run"
         for output in cell.outputs:

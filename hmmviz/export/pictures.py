@@ -7,11 +7,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from hmmviz.drawing.figures import sheet_for
+from hmmviz.drawing.figures import Sheet, sheet_for
+from hmmviz.drawing.slide import draw_slide
 from hmmviz.drawing.svg import svg_file
+from hmmviz.drawing.theme import FULL_WIDTH, PAGE
 from hmmviz.drawing.view import View
 
 _GIF_MILLISECONDS = 1200
+_CAPTION_HEIGHT = 25
 
 
 def svg(view: View, step: int, bare: bool) -> bytes:
@@ -24,9 +27,16 @@ def png(view: View, step: int, bare: bool) -> bytes:
     return _encoded(_image(sheet_for(view, bare).draw(view, step)))
 
 
-def still(view: View, step: int) -> bytes:
-    """One step as a small PNG, for a notebook that is read without a kernel."""
-    return _encoded(_small(_image(sheet_for(view).draw(view, step))))
+def still(view: View, step: int, caption: str) -> bytes:
+    """One step over a caption, as a small PNG, for a notebook that is read without a kernel."""
+    width, height = PAGE
+    sheet = Sheet(width, height + _CAPTION_HEIGHT)
+    canvas = sheet.canvas()
+    with canvas.region(0, 0, width, height):
+        draw_slide(canvas, view, step)
+    canvas.text(width / 2, height + _CAPTION_HEIGHT / 2 - 5, caption, 15, "muted", width=FULL_WIDTH)
+    canvas.finish()
+    return _encoded(_small(_image(sheet.figure)))
 
 
 def pdf(view: View, steps: Iterable[int], bare: bool) -> bytes:

@@ -1,7 +1,8 @@
 """The edits that the player makes to a model. Each returns a new, valid model or complains."""
 
 import itertools
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -9,28 +10,57 @@ import numpy as np
 from hmmviz.explain.step import Entry, emission_columns
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Complaint
-from hmmviz.model import HMM
+from hmmviz.model import HMM, ROW_TOLERANCE
+from hmmviz.model.checks import ROUNDING
 
 Kind = Literal["states", "symbols"]
 
 
 def with_entry(model: HMM, entry: Entry, value: float) -> HMM:
     """Set one parameter. The other probabilities of its row share what is left, in their old proportions."""
+    return with_entries(model, {entry: value})[0]
+
+
+def with_entries(
+    model: HMM, values: Mapping[Entry, float], held: Sequence[Entry] = ()
+) -> tuple[HMM, tuple[Entry, ...]]:
+    """Set parameters, each as `with_entry` does.
+
+    The entries in `held` were typed earlier, the oldest first, and stay as long as their row can spare them.
+    The entries that are held afterwards are returned with the model.
+    """
     tables = {name: table.copy() for name, table in matrices(model).items()}
-    row = tables[entry.table][entry.row]
-    if entry.table == "emission" and model.symbols is None:
-        names = [name for name, values in emission_columns(model).items() for _ in values[0]]
-        if value <= 0 and names[entry.column] != "means":
-            raise Complaint("error.not_positive")
-    else:
-        if not 0 <= value <= 1:
+    names = [name for name, columns in emission_columns(model).items() for _ in columns[0]]
+    rows: dict[tuple[str, int], list[int]] = {}
+    for (table, row, column), value in values.items():
+        if table == "emission" and model.symbols is None:
+            if value <= 0 and names[column] != "means":
+                raise Complaint("error.not_positive")
+        elif 0 <= value <= 1:
+            rows.setdefault((table, row), []).append(column)
+        else:
             raise Complaint("error.not_a_probability", value=f"{value:g}")
-        if len(row) == 1 and value != 1:
-            raise Complaint("error.alone_in_row")
-        others = np.arange(len(row)) != entry.column
-        row[others] = (1 - value) * _shares(row[others])
-    row[entry.column] = value
-    return _rebuilt(model, tables)
+        tables[table][row, column] = value
+    still_held = [entry for entry in held if entry[:2] not in rows]
+    for (table, row), given in rows.items():
+        earlier = [entry.column for entry in held if entry[:2] == (table, row) and entry not in values]
+        still_held += [Entry(table, row, column) for column in _balance(tables[table][row], given, earlier)]
+    return _rebuilt(model, tables), tuple(still_held)
+
+
+def _balance(row: np.ndarray, given: list[int], earlier: list[int]) -> list[int]:
+    """Make a row sum to 1 around the `given` columns and the latest `earlier` ones. Return those held."""
+    for released in range(len(earlier) + 1):
+        kept = [*earlier[released:], *given]
+        free, left = np.delete(np.arange(len(row)), kept), 1 - math.fsum(row[kept])
+        if len(free) and left > -ROUNDING:
+            row[free] = (left if left > ROUNDING else 0) * _shares(row[free])
+            return kept
+        if not len(free) and abs(left) <= ROW_TOLERANCE + ROUNDING:
+            return []  # The row is typed in full, so its next edit starts afresh.
+    if len(row) == 1:
+        raise Complaint("error.alone_in_row")
+    raise Complaint("error.row_sum", total=f"{1 - left:.6g}")
 
 
 def added(model: HMM, kind: Kind, name: str) -> HMM:

@@ -13,11 +13,12 @@ from hmmviz.drawing import fonts
 from hmmviz.drawing.view import View, view_of
 from hmmviz.explain.voice import Complaint
 from hmmviz.export import html, pictures
-from hmmviz.export.frames import Json, script, stylesheet
+from hmmviz.export.frames import Json, stylesheet, widget_script
 from hmmviz.export.models import to_json
 from hmmviz.export.saving import rendered
 from hmmviz.inference import ImpossibleSequence
 from hmmviz.model import HMM
+from hmmviz.widgets.keeping import Cell, Keeper
 from hmmviz.widgets.output import Displayed, building_site
 from hmmviz.widgets.session import Session
 
@@ -29,10 +30,12 @@ MOST_SITE_FRAMES = 150
 class Player(Displayed, anywidget.AnyWidget):
     """A view of `x` to step through and edit. `show` makes one and displays it."""
 
-    _esm = script() + "\nexport default { render };"
+    _esm = widget_script()
     _css = stylesheet()
     _state = traitlets.Dict().tag(sync=True)
     _font = traitlets.Unicode().tag(sync=True)
+    _home = traitlets.Dict().tag(sync=True)
+    _offers: traitlets.List[Json] = traitlets.List().tag(sync=True)
 
     def __init__(self, x: object, step: int | None = None, **options: Any) -> None:
         view = view_of(x, **options)
@@ -42,6 +45,7 @@ class Player(Displayed, anywidget.AnyWidget):
         # JupyterLab delivers the player's messages on a thread of their own, also while a cell runs.
         self._lock = threading.RLock()
         state = self._session.state()
+        self._keeper = Keeper(view, self._offer)
         super().__init__(_state=state, _font=self._font_for(state))
         self.on_msg(self._receive)
 
@@ -76,6 +80,13 @@ class Player(Displayed, anywidget.AnyWidget):
             self._session.step = self.view.index(step)
             self._publish(self._session.state() | {"moved": time.monotonic()})
 
+    def _ipython_display_(self) -> None:
+        """The first cell to display a player keeps its work."""
+        if self._keeper.cell.id is None:
+            self._keeper.join(Cell.running())
+            self._home = {"cell": self._keeper.cell.id, "player": self._keeper.id, "widget": self.model_id}
+        super()._ipython_display_()
+
     def _receive(self, _widget: object, message: Json, _buffers: object) -> None:
         reply: Json = {"id": message["id"]}
         buffers: list[bytes] = []
@@ -88,11 +99,15 @@ class Player(Displayed, anywidget.AnyWidget):
 
     def _answer(self, message: Json, buffers: list[bytes]) -> Json:
         session, view = self._session, self.view
+        if message["kind"] == "still":
+            return {"still": self._stand_in()}
         session.step = min(message["step"], len(view) - 1)
         if message["kind"] == "act":
-            state, notice = session.act(message["name"], message["value"], message.get("gesture"))
-            self._publish(state)
-            return {"notice": notice}
+            return self._act(message["name"], message["value"], message.get("gesture"), message.get("seen"))
+        if message["kind"] == "sync":  # The connection is back, and replies may have been lost.
+            self._publish(session.state())
+            self.send_state(["_state", "_font", "_offers"])
+            return {"kept": self._kept()} if self._keeper.record else {}
         if message["kind"] == "save":
             buffers.append(self._file(message["suffix"], message["first"], message["last"]))
             return {
@@ -105,6 +120,43 @@ class Player(Displayed, anywidget.AnyWidget):
                 break
         self._font = self._font_for(frames)
         return {"version": session.version, "frames": frames}
+
+    def _act(self, name: str, value: Any, gesture: object, seen: int | None) -> Json:
+        keeper, notice = self._keeper, ""
+        if name in ("restore", "discard") and not keeper.has(value):  # the second click of two
+            return {}
+        if name == "restore":
+            state = self._restore(value)
+        elif name == "discard":
+            keeper.drop(value)
+            state = self._session.state()
+        else:
+            state, notice = self._session.act(name, value, gesture, seen)
+        self._publish(state)  # first, so that the picture does not wait for the rest
+        try:
+            changed = keeper.cell.id is not None and keeper.keep(self._session.work())
+        except ValueError as error:
+            return {"notice": self.view.voice("kept.not_kept", reason=self._reason(error))}
+        return {"notice": notice} | ({"kept": self._kept()} if changed or name == "discard" else {})
+
+    def _restore(self, key: str) -> Json:
+        work = self._keeper.offered(key)
+        try:
+            state, _ = self._session.act("restore", work)
+        except (LookupError, TypeError, AttributeError, AssertionError):
+            raise Complaint("kept.damaged") from None
+        self._keeper.drop(key)
+        self._keeper.shelve()
+        return state
+
+    def _kept(self) -> Json:
+        """The orders for the notebook, and what it shows of this player until a new still is drawn."""
+        return self._keeper.orders() | {"standIn": {"text/plain": f"{self.view.heading}\n{self._caption}"}}
+
+    def _offer(self) -> None:
+        with self._lock, self.hold_sync():
+            offers = self._keeper.described(self.view.voice)
+            self._font, self._offers = self._font_for(offers), offers
 
     def _file(self, suffix: str, first: int | None, last: int | None) -> bytes:
         view = self.view
@@ -126,6 +178,7 @@ class Player(Displayed, anywidget.AnyWidget):
     def _publish(self, state: Json) -> None:
         with self.hold_sync():
             self._font, self._state = self._font_for(state), state
+            self._offer()
 
     def _font_for(self, content: object) -> str:
         """The embedded font, grown by any characters of `content` that it lacks."""
@@ -138,6 +191,14 @@ class Player(Displayed, anywidget.AnyWidget):
         """The step of the still picture: a telling one, until the user has chosen another."""
         return self._still_step if self._session.version == 0 else self.step
 
+    @property
+    def _caption(self) -> str:
+        """How to bring the still to life."""
+        keeper = self._keeper
+        return self.view.voice(
+            f"still.{'edited' if keeper.record else 'offered' if keeper.offers else 'plain'}"
+        )
+
     def __repr__(self) -> str:
         return f"{self.view.heading} ({self.view.counter(self._poster)})\n{self.view.explain(self._poster)}"
 
@@ -148,7 +209,7 @@ class Player(Displayed, anywidget.AnyWidget):
             return {"text/plain": repr(self), "text/html": page}
         return {
             "text/plain": repr(self),
-            "image/png": base64.b64encode(pictures.still(view, self._poster)).decode(),
+            "image/png": base64.b64encode(pictures.still(view, self._poster, self._caption)).decode(),
         }
 
 

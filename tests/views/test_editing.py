@@ -9,6 +9,7 @@ from hmmviz.drawing.view import view_of
 from hmmviz.explain.step import Entry
 from hmmviz.explain.tables import matrices
 from hmmviz.widgets import editing, typed
+from hmmviz.widgets.draft import Draft
 from hmmviz.widgets.session import Session
 
 
@@ -45,11 +46,84 @@ def test_an_edit_changes_one_row_in_proportion(table, column, value, stop):
     assert all(np.array_equal(old[name][name == table :], new[name][name == table :]) for name in old)
 
 
+def rows_of(size):
+    return st.lists(st.integers(0, 100), min_size=size - 1, max_size=size - 1).map(
+        lambda cuts: (np.diff([0, *sorted(cuts), 100]) / 100).tolist()
+    )
+
+
+@given(st.lists(st.tuples(rows_of(4), rows_of(4), st.permutations(range(8))), min_size=1, max_size=2))
+def test_tables_typed_in_any_order_end_as_typed(tables):
+    draft = Draft(view_of(random_model(2, 4)))
+    for *rows, order in tables:
+        for i, j in (divmod(k, 4) for k in order):
+            draft = draft.edited("entry", ["emission", i, j, str(rows[i][j])])
+        assert draft.model.emission.probabilities.tolist() == rows
+
+
+def test_rounded_rows_stay_as_typed_through_other_edits():
+    live = session()
+    for column, text in enumerate(["0.346", "0.317", "0.336"]):
+        live.act("entry", ["emission", 0, column, text])
+    live.act("entry", ["emission", 1, 0, "0.2"])
+    live.act("rename", ["states", 0, "Wet"])
+    assert live.view.model.emission.probabilities[0].tolist() == [0.346, 0.317, 0.336]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.2\t0.3\t0.5\r\n0.25\t0.75\t0\r\n",
+        "0,2 0,3 0,5\n0,25 0,75 0",
+        "0,2;0,3;0,5\n0,25;0,75;0",
+        "0.2,0.3,0.5\n0.25,0.75,0",
+        "20%, 30%, 1/2\n1/4, 3/4, 0",
+        "[[0.2, 0.3, 0.5], [0.25, 0.75, 0.0]]",
+        "[[0.2  0.3  0.5 ]\n [0.25 0.75 0.  ]]",
+        "\tClean\tShop\tWalk\nSunny\t0\t0.75\t0.25\nRainy\t0.5\t0.3\t0.2",
+        "       Walk  Shop  Clean\nRainy  0.20  0.30    0.5\nSunny  0.25  0.75    0.0",
+    ],
+)
+def test_a_pasted_table_is_taken_as_spreadsheets_and_python_write_it(text):
+    draft = Draft(view_of(WEATHER)).edited("entry", ["emission", 1, 1, text])
+    assert draft.model.emission.probabilities.tolist() == [[0.2, 0.3, 0.5], [0.25, 0.75, 0]]
+
+
+def test_pasted_numbers_are_not_mistaken_for_headings_or_arithmetic():
+    def pasted(model, table, text):
+        return matrices(Draft(view_of(model)).edited("entry", [table, 0, 0, text]).model)[table].tolist()
+
+    numbered = random_model(2, 2)
+    assert pasted(numbered, "transition", "0 1\n1 0") == [[0, 1], [1, 0]]
+    assert pasted(numbered, "transition", "  0 1\n0 0 1\n1 1 0") == [[0, 1], [1, 0]]
+    assert pasted(numbered, "transition", "0.25\n0.5") == [[0.25, 0.75], [0.5, 0.5]]
+    assert pasted(numbered, "start", "1 - 0.25") == [[0.75, 0.25]]
+    assert pasted(numbered, "start", "0.25\n0.75") == [[0.25, 0.75]]
+    assert pasted(two_dimensions(), "emission", "1.5 -2")[0][:2] == [1.5, -2]
+
+
+def test_an_action_aimed_at_what_has_gone_changes_nothing():
+    live = session(random_model(4, 2, states="abcd"), 0)
+    live.act("rename", ["states", 3, "z"], seen=0)
+    for _ in range(2):
+        live.act("remove", ["states", 0], seen=0)
+    for name, value in [("remove", ["states", 1]), ("entry", ["start", 0, 1, "1"])]:
+        with pytest.raises(ValueError, match="had changed"):
+            live.act(name, value, seen=0)
+    assert live.view.model.states == ("b", "c", "z")
+    for _ in range(3):
+        live.act("undo", None)
+    assert live.view.model.states == tuple("abcd")
+
+
 @pytest.mark.parametrize(
     ("name", "value", "message"),
     [
         ("entry", ["start", 0, 0, "1.5"], "between 0 and 1"),
         ("entry", ["start", 0, 0, "half"], "not a number"),
+        ("entry", ["start", 0, 0, "0.5 0.6"], "sum to 1.1"),
+        ("entry", ["start", 0, 0, "0.5 0.3 0.2"], "1×3 numbers do not fit"),
+        ("entry", ["transition", 0, 0, "0.5 0.5\n1"], "same columns"),
         ("observations", "Walk Shoop", "“Shoop” at t = 2 .* nearest is “Shop”"),
         ("observations", " ", "at least one"),
         ("remove", ["symbols", 0], "contain Walk"),

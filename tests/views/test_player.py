@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from browser import chromium, jupyter, open_notebook, run_all
 from cases import DIARY, WEATHER, random_model
+from players import at, cell, enter, kernel, press, run_cell, says, settled, slow_double_click
 from playwright.sync_api import expect
 
 import hmmviz as hv
@@ -16,7 +17,6 @@ CELLS = [
     f"player = hv.show(hv.forward(weather, {DIARY}))",
     "hv.show(hv.posterior(*hv.examples.casino()), view='decoders')",
 ]
-expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
@@ -43,45 +43,14 @@ def lab(tabs, server):
 @pytest.fixture
 def player(lab, tabs):
     """A new player of the weather diary."""
-    lab.evaluate(
-        """async () => {
-            jupyterapp.shell.currentWidget.content.activeCellIndex = 1;
-            await jupyterapp.commands.execute("notebook:run-cell");
-        }"""
-    )
+    lab.evaluate("jupyterapp.shell.currentWidget.model.cells.get(1).deleteMetadata('hmmviz')")
+    run_cell(lab, 1)
     expect(lab.locator(".hmmviz-player")).to_have_count(2)
     found = lab.locator(".hmmviz-player").first
     found.scroll_into_view_if_needed()
     at(found, 0)
     yield found
     assert tabs.errors == []
-
-
-def at(player, step):
-    expect(player).to_have_attribute("data-step", str(step))
-
-
-def press(player, name):
-    player.get_by_role("button", name=name, exact=True).click()
-
-
-def says(player, text):
-    expect(player.get_by_role("status")).to_contain_text(text)
-
-
-def cell(player, state, t):
-    return player.locator(".hv-hotspot", has_text=f"{state}, t = {t}")
-
-
-def kernel(page, expression):
-    return page.evaluate(
-        """async expression => {
-            const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
-            const reply = await kernel.requestExecute({ code: "", user_expressions: { expression } }).done;
-            return reply.content.user_expressions.expression.data["text/plain"];
-        }""",
-        expression,
-    )
 
 
 def test_buttons_slider_keys_and_cells_all_step(player, lab):
@@ -245,6 +214,133 @@ def test_practising_an_edited_model_and_coming_back(player):
     says(player, "0.02904")
 
 
+def row(player, name):
+    return player.locator(f"[aria-label^='{name}']").evaluate_all("all => all.map(e => e.value)")
+
+
+def test_a_table_is_typed_along_its_rows_or_pasted(player, lab):
+    press(player, "States…")
+    press(player, "Add a symbol")
+    expect(player.get_by_label("Rename Symbol4")).to_be_visible()
+    press(player, "States…")
+    player.get_by_label("Emission B, Rainy, Walk").click()
+    for text in ("0.1", "0.2", "0.3", "0.4", "0.4", "0.3", "0.2", "0.1"):
+        lab.keyboard.type(text)
+        lab.keyboard.press("Tab")
+        if text != "0.3":  # Some replies come before the next entry is typed, and some after.
+            settled(player)
+    assert row(player, "Emission B") == ["0.1", "0.2", "0.3", "0.4", "0.4", "0.3", "0.2", "0.1"]
+    lab.context.grant_permissions(["clipboard-write"])
+    lab.evaluate("text => navigator.clipboard.writeText(text)", "0,9\t0,1\r\n0,25\t0,75\r\n")
+    player.get_by_label("Transition A (row → column), Sunny, Sunny").click()
+    lab.keyboard.press("ControlOrMeta+v")
+    settled(player)
+    assert row(player, "Transition A") == ["0.9", "0.1", "0.25", "0.75"]
+
+
+def test_quick_hands_lose_nothing(player, lab):
+    entry = player.get_by_label("Transition A (row → column), Rainy, Rainy")
+    entry.evaluate(
+        """box => {
+            box.focus();
+            for (let i = 0; i < 10; i++) box.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowUp" }));
+        }"""
+    )
+    expect(entry).to_have_value("0.8")
+    press(player, "States…")
+    player.get_by_label("Rename Rainy").fill("Wet")
+    player.get_by_label("Rename Sunny").fill("D")
+    expect(player.get_by_label("Rename Wet")).to_be_visible()
+    lab.keyboard.type("ry\n")
+    settled(player)
+    assert kernel(lab, "player.model.states") == "('Wet', 'Dry')"
+
+
+def quick_double_click(_page, target, player):
+    """A double click that is over before the kernel has answered."""
+    target.evaluate(
+        "e => [1, 2].map(detail => e.dispatchEvent(new MouseEvent('click', { detail, bubbles: true })))"
+    )
+    settled(player)
+
+
+@pytest.mark.parametrize("double_click", [quick_double_click, slow_double_click])
+def test_a_double_click_acts_once(player, lab, double_click):
+    def twice(name):
+        double_click(lab, player.get_by_role("button", name=name, exact=True), player)
+        expect(player.get_by_role("alert")).to_be_hidden()
+
+    enter(player, "Start π, Rainy", "0.5")
+    settled(player)
+    twice("Undo")
+    twice("States…")
+    press(player, "Add a state")
+    expect(player.get_by_label("Rename State3")).to_be_visible()
+    twice("Remove Rainy")
+    assert kernel(lab, "player.model.states") == "('Sunny', 'State3')"
+    press(player, "Reset")
+    press(player, "max")
+    settled(player)
+    twice("Practise")
+    twice("Hint")
+    expect(player.get_by_role("button", name="Show the working")).to_be_visible()
+    enter(player, "Your answer", "0.06")
+    enter(player, "Your answer", "0.24")
+    says(player, "back-pointer of Rainy")
+    double_click(lab, player.locator(".hv-hotspot[data-action]", has_text="Sunny"), player)
+    expect(player).to_contain_text("blank 4 of")
+    assert kernel(lab, "player.view.attempt.help") == "0"
+    press(player, "Stop practising")
+    at(player, 0)
+    twice("Next step")
+    at(player, 2)
+
+
+def test_answers_wait_for_enter_and_outlast_a_break(player, lab):
+    press(player, "Practise")
+    enter(player, "Your answer", "0.06")
+    expect(player).to_contain_text("blank 2 of")
+    answer = player.get_by_label("Your answer")
+    player.focus()
+    lab.keyboard.type("0.4*0.")
+    press(player, "Previous step")
+    press(player, "Stop practising")
+    press(player, "Practise")
+    expect(player).to_contain_text("blank 2 of")
+    expect(answer).to_have_value("0.4*0.")
+    # Safari's Enter that confirms an input method's text comes after the composition has ended.
+    answer.evaluate("box => box.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', keyCode: 229 }))")
+    settled(player)
+    answer.press("End")
+    lab.keyboard.type("6\n")
+    expect(player).to_contain_text("blank 3 of")
+    assert kernel(lab, "[answer.outcome for answer in player.view.filled]") == "['first', 'first']"
+
+
+def test_keys_that_the_player_does_not_use_reach_jupyterlab(player, lab):
+    for target in (player, player.get_by_label("Observations")):
+        lab.evaluate("jupyterapp.shell.currentWidget.model.dirty = true")
+        target.press("ControlOrMeta+s")
+        lab.wait_for_function("!jupyterapp.shell.currentWidget.model.dirty")
+    player.get_by_role("button", name="Next step").press("Enter")
+    at(player, 1)
+    player.press("j")
+    lab.wait_for_function("jupyterapp.shell.currentWidget.content.activeCellIndex === 2")
+
+
+@pytest.mark.parametrize("full_screen", ["undefined", "() => Promise.reject(new TypeError())"])
+def test_presenting_fills_the_window_where_full_screen_is_absent_or_barred(player, lab, full_screen):
+    small = player.bounding_box()
+    player.evaluate(f"e => {{ e.closest('.hmmviz-screen').requestFullscreen = {full_screen}; }}")
+    press(player, "Present")
+    expect(player.get_by_role("button", name="Leave")).to_be_visible()
+    assert player.bounding_box()["height"] == pytest.approx(lab.viewport_size["height"], abs=2)
+    assert player.evaluate("e => e.contains(document.elementFromPoint(20, 20))")
+    lab.keyboard.press("Escape")
+    expect(player.get_by_role("button", name="Present")).to_be_visible()
+    assert player.bounding_box()["width"] == small["width"]
+
+
 def test_presenting_takes_a_clicker_and_no_shortcut_of_jupyterlab(player, lab):
     small = player.bounding_box()["width"]
     press(player, "Present")
@@ -267,12 +363,16 @@ def test_the_save_button_downloads_each_format(player, lab):
         "PNG": b"\x89PNG",
         "JSON": b"{",
     }
+    lab.evaluate(
+        "document.addEventListener('click', event => window.seen = event.target.download ?? window.seen)"
+    )
     for name, start in starts.items():
         press(player, "Save as…")
         player.get_by_label("Last step to save").fill("2")
         with lab.expect_download() as download:
             player.get_by_role("button", name=f"{name}:").click()
         assert Path(download.value.path()).read_bytes().startswith(start)
+        assert lab.evaluate("window.seen") == download.value.suggested_filename  # as VS Code must see it
     assert hv.load(download.value.path()) == WEATHER
 
 
@@ -349,5 +449,5 @@ def test_labels_stay_text_in_an_exported_page(tabs, tmp_path):
     page.goto(file.as_uri())
     says(page.locator(".hmmviz-player"), states[1])
     expect(page.locator("img")).to_have_count(0)
-    assert page.evaluate("[...document.fonts].map(font => font.status)") == ["loaded"]
+    assert page.evaluate("[...document.fonts].map(font => font.status)") == ["loaded", "loaded"]
     page.close()

@@ -40,11 +40,15 @@ const CONTROLS = {
       player.act(control.name, control.options[menu.selectedIndex - 1][0]);
       player.root.focus();
     };
-    return updating(menu, (now) => (menu.selectedIndex = 1 + now.options.findIndex(([key]) => key === now.value)));
+    return updating(menu, (now) => {
+      menu.hvRevert = () => (menu.selectedIndex = 1 + now.options.findIndex(([key]) => key === now.value));
+      menu.hvRevert();
+    });
   },
 
   field(control, player) {
-    const input = textBox(control.label, (text) => player.act(control.name, text, { origin: input }));
+    if (control.place === "explanation") return answerField(control, player);
+    const input = textBox(control.label, (text) => player.act(control.name, text));
     return updating(h("label", { class: "hv-field" }, control.label, input), (now) => input.hvShow(now.value ?? ""));
   },
 
@@ -67,40 +71,29 @@ const CONTROLS = {
   },
 };
 
+/** An answer costs a try, so only Enter sends it. Until then it waits at its blank, whatever else is looked at. */
+function answerField(control, player) {
+  let blank = null;
+  const send = (text) => {
+    player.halfTyped.delete(blank);
+    input.select(); // so that the next answer can be typed at once
+    return player.act(control.name, text);
+  };
+  const input = textBox(control.label, send, { onLeaving: false });
+  input.addEventListener("input", () => player.halfTyped.set(blank, input.value));
+  input.addEventListener("keydown", (event) => event.key === "Escape" && player.halfTyped.delete(blank));
+  return updating(h("label", { class: "hv-field" }, control.label, input), (now) => {
+    const [last, ahead] = [blank, input.hvWaiting()];
+    blank = `${player.state.title} ${player.shown.counter}`;
+    // What is typed while an answer is being judged belongs to the blank that follows it.
+    const text = player.halfTyped.get(ahead ? last : blank);
+    if (ahead) player.halfTyped.delete(last);
+    if (text !== undefined) player.halfTyped.set(blank, text);
+    input.hvShow(now.value ?? "", text ?? null);
+  });
+}
+
 function showControls(parent, controls, player) {
   const keyOf = ({ kind, name, label, options }) => JSON.stringify([kind, name, label, options]);
   reconcile(parent, controls, keyOf, (control) => CONTROLS[control.kind](control, player));
-}
-
-/** The panel that adds, renames and removes states and symbols. */
-function labelsPanel(groups, words, player) {
-  const column = ({ kind, title, add, labels }) =>
-    h(
-      "div",
-      { class: "hv-labels" },
-      h("b", {}, title),
-      h("div", {}, ...labels.map((label, index) => {
-        const input = textBox(`${words.rename} ${label}`, (text) =>
-          player.act("rename", [kind, index, text], { origin: input }));
-        input.hvShow(label);
-        const remove = button("×", () => player.act("remove", [kind, index]));
-        named(remove, `${words.remove} ${label}`);
-        return h("span", {}, input, remove);
-      })),
-      button(add, () => player.act("add", kind)),
-    );
-  return groups.map(column);
-}
-
-/** The panel that saves the view. Steps are counted from 1, as beside the slider. */
-function savePanel(state, player) {
-  const { words } = state;
-  const bound = (label, value) => h("input", { type: "number", min: 1, max: state.count, value, "aria-label": label });
-  const start = state.count > state.mostFrames ? player.step + 1 : 1;
-  const first = bound(words.first_saved, start);
-  const last = bound(words.last_saved, Math.min(state.count, start + state.mostFrames - 1));
-  const choice = ([suffix, label]) => button(label, () => player.save(suffix, first.valueAsNumber, last.valueAsNumber));
-  return [
-    h("div", { class: "hv-formats" }, h("span", {}, words.steps, first, "–", last), ...state.formats.map(choice)),
-  ];
 }

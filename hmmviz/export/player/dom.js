@@ -42,33 +42,48 @@ function shrinkToFit(...elements) {
   }
 }
 
-/** A text box that commits on Enter or on leaving it, and goes back on Escape. */
-function textBox(label, commit, attributes = {}) {
+/** A text box that commits on Enter or on leaving it, and goes back on Escape. `commit` promises the kernel's reply. */
+function textBox(label, commit, { onLeaving = true } = {}) {
   let shown = "";
   let typing = false;
-  const send = () => {
+  let waiting = 0;
+  const put = (text) => {
+    input.removeAttribute("aria-invalid");
+    if (input.value === text) return;
+    // Tab selects a box's text, and it must stay selected for the next key to replace it.
+    const whole = input.selectionEnd - input.selectionStart === input.value.length;
+    input.value = text;
+    if (whole && document.activeElement === input) input.select();
+  };
+  const send = async () => {
     typing = false;
-    commit(input.value, input);
+    waiting += 1;
+    const reply = await commit(input.value);
+    waiting -= 1;
+    if (typing || waiting) return;
+    if (reply.error) input.setAttribute("aria-invalid", "true");
+    else put(shown);
   };
   const input = h("input", {
-    type: "text", "aria-label": label, spellcheck: "false", autocomplete: "off", ...attributes,
+    type: "text", "aria-label": label, spellcheck: "false", autocomplete: "off",
     oninput: () => (typing = true),
-    onblur: () => typing && send(),
+    onblur: () => typing && onLeaving && send(),
     onkeydown: (event) => {
-      if (event.key === "Enter" && !event.isComposing && (typing || input.hasAttribute("aria-invalid"))) send();
+      if (composing(event)) return;
+      if (event.key === "Enter" && (typing || input.hasAttribute("aria-invalid"))) send();
       if (event.key !== "Escape") return;
-      typing = false;
-      input.hvShow(shown);
+      input.hvRevert();
       input.closest(".hmmviz-player").focus();
     },
   });
-  input.hvShow = (text) => {
+  /** Show the kernel's `text`, once the user's own is dealt with. `typed` replaces the user's; null drops it. */
+  input.hvShow = (text, typed) => {
     shown = text;
-    if (typing) return;
-    if (input.value !== text) input.value = text;
-    input.removeAttribute("aria-invalid");
+    if (typed !== undefined) typing = typed !== null;
+    if (typeof typed === "string" || !(typing || waiting)) put(typed ?? text);
   };
-  return input;
+  input.hvRevert = () => input.hvShow(shown, null);
+  return Object.assign(input, { hvSend: send, hvWaiting: () => waiting > 0, hvOwn: () => typing || waiting > 0 });
 }
 
 /** Install a base64 font in place of an earlier one. Given as bytes it is ready at once; given as a CSS rule,

@@ -7,6 +7,7 @@ const HELD = 200;
 // One edit is often followed by another, which would throw the frames away. So, in ms after an action, unless the user steps:
 const NEIGHBOURS_AFTER = 150;
 const OTHERS_AFTER = 1500;
+const SLOW_AFTER = 5000;
 
 class Kernel {
   constructor(model, player) {
@@ -14,17 +15,33 @@ class Kernel {
     model.on("msg:custom", (reply, buffers) => this.receive(reply, buffers));
   }
 
-  /** Queue a user's action. Of a drag, only the newest position is kept. */
-  ask(message, done) {
-    if (message.gesture && this.actions.at(-1)?.message.gesture === message.gesture) this.actions.pop();
-    this.actions.push({ message, done });
-    this.pump();
+  /** Queue a user's action, and promise its reply. Of a drag, only the newest position is kept. */
+  ask(message) {
+    if (message.gesture && this.actions.at(-1)?.message.gesture === message.gesture) this.actions.pop().done({});
+    return new Promise((done) => {
+      this.actions.push({ message, done });
+      this.pump();
+    });
+  }
+
+  /** Stop waiting for replies, since the kernel cannot be reached. */
+  abandon() {
+    for (const request of [this.waiting, ...this.actions]) request?.done?.({});
+    Object.assign(this, { actions: [], waiting: null });
+    this.rest();
+  }
+
+  rest() {
+    clearTimeout(this.patience);
+    this.player.root.classList.remove("hv-busy");
+    if (this.player.parts.notice.textContent === this.player.state.words.slow) this.player.say("");
   }
 
   pump() {
     clearTimeout(this.timer);
     const { player } = this;
-    if (this.waiting) return;
+    if (this.waiting && (this.actions.length || !player.frames.has(player.step))) this.keepWaiting();
+    if (this.waiting || player.halted) return;
     if (this.actions.length) return this.send(this.actions.shift());
     if (!player.frames.has(player.step)) return this.send({ message: { kind: "frames", steps: [player.step] } });
     if (this.acted?.step !== player.step) this.acted = null;
@@ -48,6 +65,7 @@ class Kernel {
   }
 
   fetchAhead(steps) {
+    if (this.player.halted) return;
     const { step, state } = this.player;
     if (steps.length || step !== (this.told ?? state.step)) this.send({ message: { kind: "frames", steps } });
   }
@@ -56,17 +74,25 @@ class Kernel {
     this.waiting = { id: Math.random(), message, done };
     this.told = this.player.step;
     this.model.send({ ...message, id: this.waiting.id, step: this.told });
-    this.player.root.classList.toggle("hv-busy", message.kind !== "frames" || message.steps[0] === this.told);
+    if (message.kind !== "frames" || message.steps[0] === this.told) this.keepWaiting();
+  }
+
+  /** The user waits for the request under way. */
+  keepWaiting() {
+    const { player } = this;
+    if (player.root.classList.contains("hv-busy")) return;
+    player.root.classList.add("hv-busy");
+    this.patience = setTimeout(() => player.parts.notice.hidden && player.say(player.state.words.slow), SLOW_AFTER);
   }
 
   receive(reply, buffers) {
     if (reply.id !== this.waiting?.id) return;
     const { player, waiting } = this;
     this.waiting = null;
-    player.root.classList.remove("hv-busy");
+    this.rest();
     if (waiting.done) {
       this.acted = { at: performance.now(), step: player.step };
-      waiting.done(reply, buffers);
+      waiting.done({ ...reply, buffers });
     } else if (reply.error) {
       this.failed = player.state.version;
       if (waiting.message.steps[0] === player.step) player.giveUp(reply.error);

@@ -1,4 +1,4 @@
-// The player: it shows frames that Python has drawn, and handles keys and clicks.
+// The player: it shows frames that Python has drawn.
 
 const ICONS = {
   first: "M3 3h2v10H3zM13 3v10L5.5 8z",
@@ -8,10 +8,10 @@ const ICONS = {
 };
 
 class Player {
-  /** `model` is the widget's model. Without one, `state.frames` must hold every frame on offer. */
-  constructor(host, state, model = null) {
-    Object.assign(this, { frames: new Map(), live: Boolean(model), visible: false, playing: null, panel: null });
-    this.kernel = model && new Kernel(model, this);
+  /** `connect` makes the player's line to the kernel. Without one, `state.frames` must hold every frame on offer. */
+  constructor(host, state, connect = null) {
+    Object.assign(this, { frames: new Map(), live: Boolean(connect), visible: false, playing: null, panel: null });
+    Object.assign(this, { kernel: connect?.(this), halted: false, halfTyped: new Map() });
     host.append(this.build());
     this.load(state);
     this.watchers = [
@@ -36,9 +36,11 @@ class Player {
     const opener = (name) => this.live && part(name, "button", { type: "button", onclick: () => this.open(name) });
     this.root = h(
       "div",
-      { class: "hmmviz-player", tabindex: 0, role: "group", "data-lm-suppress-shortcuts": "true" },
+      { class: "hmmviz-player", tabindex: 0, role: "group" },
+      this.live && part("offer", "div"),
       h("div", { class: "hv-bar" }, part("title", "div"), part("header", "div")),
       part("toolbar", "div", {}, part("tools", "div"), opener("relabel")),
+      this.live && part("trouble", "div", { role: "alert", hidden: "" }),
       h("div", { class: "hv-stage" }, part("picture", "div", { onclick: (event) => this.click(event) }), part("tables", "div")),
       h(
         "div",
@@ -58,19 +60,23 @@ class Player {
         part("counter", "span"),
         part("footer", "div"),
         opener("save"),
-        part("present", "button", { type: "button", onclick: () => this.present() }),
+        part("present", "button", { type: "button", onclick: () => this.stage.toggle() }),
       ),
       part("popup", "div", { hidden: "" }),
       part("notice", "div", { role: "alert", hidden: "", onclick: () => this.say("") }),
     );
-    this.root.addEventListener("keydown", (event) => this.key(event));
+    this.root.addEventListener("keydown", (event) => handleKey(event, this));
+    guardClicks(this.root);
     // JupyterLab moves the focus to the cell on a click, which would hand it the arrow keys.
     this.root.addEventListener("mousedown", (event) => {
       event.stopPropagation();
       if (!event.target.closest(".hv-popup, .hv-save, .hv-relabel")) this.open(null);
     });
     this.screen = h("div", { class: "hmmviz-screen" }, h("div", { class: "hv-sizer" }, this.root));
-    this.screen.addEventListener("fullscreenchange", () => this.label());
+    this.stage = new Stage(this.screen, () => {
+      this.label();
+      this.root.focus({ preventScroll: true });
+    });
     this.screen.addEventListener("click", (event) => this.root.contains(event.target) || this.refocus());
     return this.screen;
   }
@@ -98,7 +104,7 @@ class Player {
     parts.title.textContent = title;
     for (const name of ["first", "previous", "next", "last", "slider"]) named(parts[name], words[name]);
     parts.play.textContent = this.playing ? words.pause : words.play;
-    parts.present.textContent = document.fullscreenElement === this.screen ? words.leave : words.present;
+    parts.present.textContent = this.stage.presenting ? words.leave : words.present;
     parts.slider.max = this.length - 1;
     if (!this.live) return;
     parts.save.textContent = words.save;
@@ -124,6 +130,7 @@ class Player {
   }
 
   go(step, playing = false) {
+    if (this.halted && !this.frames.has(step)) return (this.pause(), this.paint());
     if (!playing) this.pause();
     this.step = step;
     this.say("");
@@ -157,6 +164,7 @@ class Player {
       showControls(parts[place], controls.filter((control) => control.place === place), this);
     }
     this.root.dataset.step = frame.step;
+    if (this.halted) this.lock(true);
     this.fit(fresh);
     if (focused) this.refocus();
   }
@@ -193,28 +201,6 @@ class Player {
     this.paint();
   }
 
-  present() {
-    if (document.fullscreenElement === this.screen) document.exitFullscreen();
-    else this.screen.requestFullscreen();
-    this.root.focus({ preventScroll: true });
-  }
-
-  key(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    event.stopPropagation();
-    if (event.key === "Escape") {
-      this.open(null);
-      this.say("");
-    }
-    const busy = event.target.matches("input, select, audio") && event.target !== this.parts.slider;
-    const moves = { PageDown: 1, PageUp: -1 };
-    if (!busy) Object.assign(moves, { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, Home: -Infinity, End: Infinity });
-    if (event.key in moves) this.seek(this.position + moves[event.key]);
-    else if (event.key === " " && event.target === this.root) this.parts.play.click();
-    else return;
-    event.preventDefault();
-  }
-
   click(event) {
     const spot = event.target.closest(".hv-hotspot");
     if (!spot) return;
@@ -225,25 +211,46 @@ class Player {
     this.act(name, spot.classList.contains("hv-pick") ? point : value);
   }
 
-  act(name, value, { gesture = null, origin = null } = {}) {
+  /** Use a control, and promise the kernel's reply. The kernel is told which version the user was looking at. */
+  async act(name, value, { gesture = null } = {}) {
+    if (this.halted) return {};
     this.pause();
-    this.kernel.ask({ kind: "act", name, value, gesture }, (reply) => {
-      if (reply.error) origin?.setAttribute("aria-invalid", "true");
-      if (reply.error && !origin) {
-        this.shown = null; // puts a menu back to the choice that still holds
-        this.paint();
-      }
-      this.say(reply.error ?? reply.notice ?? "", Boolean(reply.error));
-    });
+    const reply = await this.kernel.ask({ kind: "act", name, value, gesture, seen: this.state.version });
+    if (reply.error) this.root.querySelectorAll("select").forEach((menu) => menu.hvRevert?.());
+    this.say(reply.error ?? reply.notice ?? "", Boolean(reply.error));
+    return reply;
   }
 
-  save(suffix, first, last) {
+  async save(suffix, first, last) {
     this.open(null);
     this.say(this.state.words.saving);
-    this.kernel.ask({ kind: "save", suffix, first, last }, (reply, buffers) => {
-      this.say(reply.error ?? "", true);
-      if (!reply.error) download(reply.name, buffers[0]);
-    });
+    const { error, name, buffers } = await this.kernel.ask({ kind: "save", suffix, first, last });
+    this.say(error ?? "", true);
+    if (name) download(name, buffers[0]);
+  }
+
+  /** Say why the kernel cannot answer, and take no edit. With no `reason`, go on. */
+  halt(reason) {
+    const { trouble } = this.parts;
+    this.halted = Boolean(reason);
+    this.root.classList.toggle("hv-halted", this.halted);
+    Object.assign(trouble, { textContent: reason, hidden: !reason });
+    shrinkToFit(trouble);
+    this.kernel.abandon();
+    this.open(null);
+    this.lock(this.halted);
+    this.root.querySelectorAll("input").forEach((input) => input.hvRevert?.());
+    const step = this.shown?.step ?? this.state.step;
+    this.shown = null;
+    this.go(step);
+    if (!reason) this.kernel.ask({ kind: "sync" });
+  }
+
+  lock(locked) {
+    const parts = ".hv-offer, .hv-header, .hv-toolbar, .hv-tables, .hv-explanation, .hv-footer";
+    for (const control of this.root.querySelectorAll(`:is(${parts}) :is(button, select, input), .hv-save`)) {
+      control.disabled = locked;
+    }
   }
 
   /** The wanted frame could not be drawn: stay on the one on show. */
@@ -263,13 +270,14 @@ class Player {
     this.panel = panel === this.panel ? null : panel;
     this.parts.popup.hidden = !this.panel;
     this.parts.popup.dataset.panel = this.panel;
+    for (const name of ["save", "relabel"]) this.parts[name]?.setAttribute("aria-expanded", this.panel === name);
     if (this.panel) this.fillPanel();
   }
 
   fillPanel() {
-    const { state } = this;
-    const content = this.panel === "save" ? savePanel(state, this) : labelsPanel(state.labels, state.words, this);
-    this.parts.popup.replaceChildren(...content);
+    const { state, parts: { popup } } = this;
+    if (this.panel === "save") popup.replaceChildren(...savePanel(state, this));
+    else showLabels(popup, state.labels, this);
   }
 
   close() {
@@ -277,23 +285,4 @@ class Player {
     this.visible = false;
     this.watchers.forEach((watcher) => watcher.disconnect());
   }
-}
-
-/** Show a widget's player. */
-function render({ model, el }) {
-  let [data, font] = ["", null];
-  const loadFont = () => {
-    if (data !== model.get("_font")) font = useFont((data = model.get("_font")), font);
-  };
-  loadFont();
-  const player = new Player(el, model.get("_state"), model);
-  model.on("change:_font", loadFont);
-  model.on("change:_state", () => {
-    loadFont(); // first, since Chromium keeps drawing boxes for words laid out before their font came
-    player.load(model.get("_state"));
-  });
-  return () => {
-    player.close();
-    useFont("", font);
-  };
 }

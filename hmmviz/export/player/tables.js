@@ -1,11 +1,12 @@
-// The model's tables. With a kernel, an entry can be typed over, dragged, or nudged with the up and down keys.
+// The model's tables. With a kernel, an entry can be typed or pasted over, dragged, or nudged with the up and down keys.
 
 const PIXELS_A_NOTCH = 3;
 
 function editableEntry(name, player) {
   let cell;
   let probabilities;
-  const set = (value, options) => player.act("entry", [...cell.entry, String(value)], { origin: input, ...options });
+  let nudged = null; // a run of presses of the up and down keys: its gesture, and the value last asked for
+  const set = (value, gesture) => player.act("entry", [...cell.entry, String(value)], { gesture });
   const input = textBox(name, (text) => set(text));
   const moved = (from, notches) => {
     if (probabilities) return Math.min(1, Math.max(0, Math.round(from * 100 + notches) / 100));
@@ -13,9 +14,21 @@ function editableEntry(name, player) {
   };
   input.addEventListener("keydown", (event) => {
     const notches = { ArrowUp: 1, ArrowDown: -1 }[event.key];
-    if (!notches) return;
+    if (!notches || composing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    set(moved(cell.value, notches));
+    const typed = input.hvOwn() && input.value.trim() ? Number(input.value.replace(",", ".")) : NaN;
+    const value = moved(Number.isFinite(typed) ? typed : (nudged?.value ?? cell.value), notches);
+    const run = (nudged = { gesture: nudged?.gesture ?? Math.random(), value });
+    input.hvRevert();
+    set(value, run.gesture).then(() => (run.value = null));
+  });
+  input.addEventListener("blur", () => (nudged = null));
+  input.addEventListener("paste", (event) => {
+    const text = event.clipboardData.getData("text/plain");
+    if (!/[\s,;，；、]/.test(text.trim())) return; // One number is pasted as text, like any other.
+    event.preventDefault();
+    input.hvRevert();
+    set(text);
   });
   input.addEventListener("pointerdown", (down) => {
     if (down.button || document.activeElement === input) return;
@@ -27,7 +40,7 @@ function editableEntry(name, player) {
       const notches = Math.round((event.clientX - down.clientX + down.clientY - event.clientY) / PIXELS_A_NOTCH);
       if (notches === last || (last === null && Math.abs(notches) < 2)) return;
       last = notches;
-      set(moved(from, notches), { gesture });
+      set(moved(from, notches), gesture);
     };
     input.onlostpointercapture = () => {
       input.onpointermove = input.onlostpointercapture = null;
@@ -73,6 +86,7 @@ function buildTable(table, player) {
         box.className = `hv-entry${cell.lit ? " hv-lit" : cell.value ? "" : " hv-zero"}`;
         box.dataset.direction = ["▼", "", "▲"][cell.direction + 1];
         box.title = cell.value;
+        box.style.setProperty("--ems", cell.ems);
         if (table.editable) box.firstChild.hvCell(cell, now);
         else box.textContent = cell.text;
       }),

@@ -1,0 +1,52 @@
+// Which keys and clicks are the player's. A key that it does not use goes on to Jupyter.
+
+const PAGING = { PageDown: 1, PageUp: -1 };
+const STEPPING = { ...PAGING, ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, Home: -Infinity, End: Infinity };
+// With Ctrl or ⌘, these keys edit the text of a box.
+const TEXT_EDITING = /^([acvxyz]|Arrow.*|Home|End|Backspace|Delete|Insert)$/i;
+
+/** Whether a key belongs to an input method. Safari sends the confirming Enter late, marked only by its keyCode. */
+function composing(event) {
+  return event.isComposing || event.keyCode === 229;
+}
+
+function handleKey(event, player) {
+  const { key, target } = event;
+  const modified = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  const inControl = target.matches("input, select, audio") && target !== player.parts.slider;
+  const forJupyter = /^F\d/.test(key) || (key === "Enter" && event.shiftKey);
+  if (composing(event)) return event.stopPropagation();
+  if (forJupyter || (modified && !(inControl && TEXT_EDITING.test(key)))) return;
+  const move = modified ? undefined : (inControl ? PAGING : STEPPING)[key];
+  const answer = player.parts.explanation.querySelector("input[type=text]:enabled");
+  if (move) {
+    event.preventDefault();
+    player.seek(player.position + move);
+  } else if (key === " " && target === player.root) {
+    event.preventDefault();
+    player.parts.play.click();
+  } else if (key === "Escape" && (player.panel || !player.parts.notice.hidden)) {
+    player.open(null);
+    player.say("");
+  } else if (key === "Escape" && !inControl && player.stage.presenting) {
+    player.stage.toggle();
+  } else if (!inControl && answer && key.length === 1 && key !== " ") {
+    answer.focus(); // A learner who starts to type means the open blank.
+  } else {
+    const pressing = target.matches("button") && (key === "Enter" || key === " ");
+    // While presenting, the notebook is out of sight, and a clicker's other buttons must not edit it.
+    if (!(inControl || pressing || key === "Tab" || player.stage.presenting)) return;
+  }
+  event.stopPropagation();
+}
+
+/** Drop the second click of a double click, unless the first left its target as it was, as with "Next step". */
+function guardClicks(element) {
+  let first = null;
+  const guard = (event) => {
+    const target = event.target.closest("button, .hv-hotspot");
+    if (event.detail < 2) first = target && { target, looks: target.outerHTML };
+    else if (target && (target !== first?.target || target.outerHTML !== first.looks)) event.stopPropagation();
+  };
+  element.addEventListener("click", guard, { capture: true });
+}

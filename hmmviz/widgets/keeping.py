@@ -1,0 +1,154 @@
+"""Work that a notebook keeps in a cell's metadata, and the player to which each piece belongs.
+
+Running a cell clears its outputs but not its metadata, which Jupyter sends to the kernel with the code. The
+front end writes there what a `Keeper` tells it. A record leaves only when it is restored or discarded.
+"""
+
+import uuid
+from collections import Counter
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, ClassVar
+
+from IPython.core.getipython import get_ipython
+
+from hmmviz.drawing.practice import PracticeView
+from hmmviz.drawing.view import View
+from hmmviz.explain.voice import Complaint, Voice
+from hmmviz.export.frames import Json
+from hmmviz.widgets.work import fingerprint
+
+VERSION = 1
+_PARTS = ("model", "observations", "fields", "blanks")
+
+
+class Cell:
+    """One run of a cell: the records that it came with, and the keepers of the players it shows."""
+
+    _running: ClassVar[dict[str, "Cell"]] = {}
+
+    def __init__(self, metadata: Json) -> None:
+        self.id: str | None = metadata.get("cellId")
+        self.keepers: list[Keeper] = []
+        self.records: list[Json] = []
+        match metadata:
+            case {"hmmviz": {"work": list(records)}}:
+                self.records = [each for each in records if isinstance(each, dict) and "id" in each]
+
+    @classmethod
+    def running(cls) -> "Cell":
+        """The cell that is being run. Outside a notebook, and in a widget's callback, it has no `id`."""
+        shell: Any = get_ipython()
+        request = getattr(shell, "parent_header", {})
+        if "cellId" not in request.get("metadata", {}):
+            return cls({})
+        run = request["header"]["msg_id"]
+
+        def ended(_result: object) -> None:
+            shell.events.unregister("post_run_cell", ended)
+            cls._running.pop(run).hand_out()
+
+        if run not in cls._running:
+            cls._running[run] = cls(request["metadata"])
+            shell.events.register("post_run_cell", ended)
+        return cls._running[run]
+
+    def hand_out(self) -> None:
+        """Offer each record to the player that made it or, if the cell has changed, to the most alike."""
+        for record in self.records:
+            max(self.keepers, key=lambda keeper: keeper.claim(record)).offers.insert(0, record)
+        for keeper in self.keepers:
+            if keeper.offers:
+                keeper.announce()
+
+
+class Keeper:
+    """One player's records: those on offer to it, the newest first, and those that it has made."""
+
+    def __init__(self, view: View, announce: Callable[[], None]) -> None:
+        self.cell, self.announce = Cell({}), announce
+        self.id = uuid.uuid4().hex
+        self.offers: list[Json] = []
+        self.record: Json | None = None
+        self._view, self._place = view, 0
+        self._dropped: list[str] = []
+        self._written = 0
+
+    def join(self, cell: Cell) -> None:
+        """Become the next of a cell's players."""
+        self.cell, self._place = cell, len(cell.keepers)
+        cell.keepers.append(self)
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return fingerprint(self._view)
+
+    @cached_property
+    def _player(self) -> Json:
+        """What identifies the player: what it shows, how many before it show the same, and its place."""
+        earlier = Counter(keeper._fingerprint for keeper in self.cell.keepers[: self._place])
+        exercise = isinstance(self._view, PracticeView)
+        shows = self._fingerprint
+        return {"shows": shows, "twins": earlier[shows], "place": self._place, "exercise": exercise}
+
+    def claim(self, record: Json) -> tuple[bool, ...]:
+        """How well a record suits this player. The greatest claim wins."""
+        maker = record["player"] if isinstance(record.get("player"), dict) else {}
+        same = {key: maker.get(key) == value for key, value in self._player.items()}
+        # A player that made another record is not the changed form of this one's maker.
+        known = [each.get("player") for each in self.cell.records]
+        new = not any(isinstance(each, dict) and each.get("shows") == self._fingerprint for each in known)
+        return same["shows"], same["shows"] and same["twins"], same["exercise"], new, same["place"]
+
+    def keep(self, work: Json | None) -> bool:
+        """Record the player's work in place of its last. Return whether that changed anything."""
+        if work == (self.record and self.record["work"]):
+            return False
+        self._written += 1
+        self.record = work and {
+            "version": VERSION,
+            "id": f"{self.id}-{self._written}",
+            "saved": datetime.now(UTC).isoformat(timespec="seconds"),
+            "player": self._player,
+            "work": work,
+        }
+        return True
+
+    def has(self, key: str) -> bool:
+        """Whether a record is on offer."""
+        return any(record["id"] == key for record in self.offers)
+
+    def offered(self, key: str) -> Json:
+        """The work of a record on offer."""
+        match [record for record in self.offers if record["id"] == key]:
+            case [{"version": int(version)}, *_] if version > VERSION:
+                raise Complaint("kept.newer")
+            case [{"version": 1, "work": dict(work)}, *_]:
+                return work
+        raise Complaint("kept.damaged")
+
+    def drop(self, key: str) -> None:
+        """Take a record out of the notebook."""
+        self.offers = [record for record in self.offers if record["id"] != key]
+        self._dropped.append(key)
+
+    def shelve(self) -> None:
+        """Put the player's own work on offer, since other work is taking its place."""
+        if self.record:
+            self.offers, self.record = [self.record, *self.offers], None
+
+    def orders(self) -> Json:
+        """What the front end must do to the metadata. Each is whole, so that a lost one does no harm."""
+        shelved = [record for record in self.offers if str(record["id"]).startswith(self.id)]
+        return {"drop": self._dropped, "own": [*reversed(shelved), *filter(None, [self.record])]}
+
+    def described(self, say: Voice) -> list[Json]:
+        """The offers, for the bar that makes them."""
+        described = []
+        for record in self.offers:
+            work = record["work"] if isinstance(record.get("work"), dict) else {}
+            parts = say.listing(say(f"kept.{part}") for part in _PARTS if part in work) or "?"
+            text = say("kept.offer" if self.claim(record)[0] else "kept.offer_changed", parts=parts)
+            described.append({"id": record["id"], "saved": record.get("saved"), "text": text})
+        return described

@@ -1,0 +1,164 @@
+"""A player's work outlives its page, its kernel and its server, under plain Jupyter."""
+
+import base64
+import json
+import shutil
+
+import pytest
+from browser import chromium, jupyter, open_notebook, run_all
+from cases import WEATHER
+from players import at, enter, kernel, press, run_cell, says, settled
+from playwright.sync_api import expect
+
+import hmmviz as hv
+from hmmviz.drawing.view import view_of
+from hmmviz.explain.voice import Voice
+from hmmviz.export import notebooks, pictures
+
+SHOW = "hv.show(hv.forward(*hv.examples.weather()))"
+CELLS = [
+    f"import hmmviz as hv\nfirst, second = {SHOW}, {SHOW}",
+    SHOW,
+    "hv.practise(hv.forward(*hv.examples.weather()))",
+]
+START = "Start π, Rainy"
+PANEL = "jupyterapp.shell.currentWidget"
+
+
+@pytest.fixture(scope="module")
+def tabs():
+    with chromium() as tabs:
+        yield tabs
+
+
+def players(page, count):
+    found = page.locator(".hmmviz-player")
+    expect(found).to_have_count(count)
+    return found.all()
+
+
+def offers(page, expected):
+    bars = page.locator(".hv-offer")
+    expect(bars).to_have_count(len(expected))
+    for bar, text in zip(bars.all(), expected, strict=True):
+        expect(bar).to_contain_text(text) if text else expect(bar).to_be_empty()
+
+
+def saved(page, path, done=lambda cells: True):
+    """Press Ctrl+S, and give the file's cells once the saving is `done`."""
+    page.evaluate(f"{PANEL}.model.dirty = true")
+    page.keyboard.press("ControlOrMeta+s")
+    for _ in range(300):
+        page.wait_for_timeout(100)
+        if not page.evaluate(f"{PANEL}.model.dirty"):
+            try:
+                cells = json.loads(path.read_text("utf-8"))["cells"]
+            except ValueError:  # It is being written again.
+                continue
+            if done(cells):
+                return cells
+    pytest.fail("The notebook was not saved as expected.")
+
+
+def all_pictured(cells):
+    return all(output["data"].keys() == {"image/png", "text/plain"} for c in cells for output in c["outputs"])
+
+
+def counts(cells):
+    return [len(cell["metadata"].get("hmmviz", {}).get("work", [])) for cell in cells]
+
+
+def test_work_is_saved_and_offered_back_here_and_on_another_machine(tabs, tmp_path):
+    here, there = tmp_path / "here", tmp_path / "there"
+    here.mkdir(), there.mkdir()
+    with jupyter(here) as server:
+        page = tabs.new_page()
+        path = here / open_notebook(page, server, CELLS)
+        run_all(page)
+        _, second, _, exercise = players(page, 4)
+        enter(exercise, "Your answer", "0.06")
+        enter(second, START, "0.25")
+        enter(second, "Observations", "Clean Walk")
+        settled(second), settled(exercise)
+        cells = saved(page, path, all_pictured)
+        assert counts(cells) == [1, 0, 1]
+        edited = view_of(hv.forward(WEATHER.replace(start=[0.25, 0.75]), ["Clean", "Walk"]))
+        still = pictures.still(edited, 0, Voice()("still.edited"))
+        assert base64.b64decode(cells[0]["outputs"][1]["data"]["image/png"]) == still
+        press(second, "Next step")  # Saving has left the player as it was.
+        at(second, 1)
+        expect(page.locator(".jp-Dialog")).to_have_count(0)
+
+        page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+        expect(second.get_by_role("alert")).to_contain_text("was restarted")
+        expect(second.get_by_role("alert")).to_contain_text("offered back")
+        expect(second.get_by_label(START)).to_be_disabled()
+        expect(exercise.get_by_label("Your answer")).to_be_disabled()
+
+        open_notebook(page, server, path.name)
+        expect(page.locator(".jp-OutputArea img")).to_have_count(4)
+        run_all(page)
+        offers(page, ["", "edited model, observations", "", "practice answers"])
+        # Neither a save nor a new edit, before the offer is taken, costs the saved work.
+        enter(players(page, 4)[1], START, "0.9")
+        settled(players(page, 4)[1])
+        assert counts(saved(page, path, all_pictured)) == [2, 0, 1]
+        shutil.copy(path, there / "renamed.ipynb")
+    expect(players(page, 4)[0].get_by_role("alert")).to_be_visible()
+    page.close()
+
+    with jupyter(there, "notebook") as server:
+        page = tabs.new_page()
+        open_notebook(page, server, "renamed.ipynb")
+        expect(page.locator(".jp-OutputArea img")).to_have_count(4)
+        run_all(page)
+        _, second, _, exercise = players(page, 4)
+        second.get_by_role("button", name="Discard").dblclick()
+        expect(second.get_by_label("When it was saved")).to_have_count(0)
+        press(second, "Restore")
+        expect(second.get_by_label(START)).to_have_value("0.25")
+        assert kernel(page, "second.observations, len(first.observations)") == "(['Clean', 'Walk'], 3)"
+        press(exercise, "Restore")
+        expect(exercise).to_contain_text("blank 2 of")
+        offers(page, [""] * 4)
+        press(second, "Reset")
+        settled(second)
+        assert counts(saved(page, there / "renamed.ipynb", all_pictured)) == [0, 0, 1]
+        page.close()
+    notebook = notebooks.read(there / "renamed.ipynb")
+    assert any("saved from a player" in fault for fault in notebooks.faults(notebook))
+
+
+def test_a_player_says_when_it_is_cut_off_and_when_its_kernel_dies(tabs, tmp_path):
+    with jupyter(tmp_path) as server:
+        page = tabs.new_page()
+        sockets = []
+        page.route_web_socket("**/channels*", lambda socket: sockets.append(socket) or connect(socket))
+
+        def connect(socket):
+            socket.connect_to_server() if online else socket.close()
+
+        online = True
+        open_notebook(page, server, [f"import hmmviz as hv, os\n{SHOW}"])
+        run_all(page)
+        (player,) = players(page, 1)
+        online = False
+        for socket in list(sockets):
+            socket.close()
+        expect(player.get_by_role("alert")).to_contain_text("connection to Jupyter is lost")
+        expect(player.get_by_label(START)).to_be_disabled()
+        online = True
+        page.evaluate(f"{PANEL}.sessionContext.session.kernel.reconnect()")
+        expect(player.get_by_role("alert")).to_be_hidden()
+        enter(player, START, "0.25")
+        says(player, "0.025")
+
+        page.evaluate(f"void {PANEL}.sessionContext.session.kernel.requestExecute({{ code: 'os._exit(1)' }})")
+        expect(player.get_by_role("alert")).to_contain_text("kernel died")
+        press(page, "Ok")
+        run_cell(page, 0)
+        press(player, "Restore")
+        says(player, "0.025")
+        page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+        expect(player.get_by_role("alert")).to_contain_text("has stopped. Start a kernel")
+        page.close()
