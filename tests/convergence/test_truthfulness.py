@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from convergence.runs import DIARY, ICE, VAGUE, gaussian, restarts, run
 from pictures import assert_legible, words
 
@@ -55,6 +56,18 @@ def test_restarts_open_on_the_best_optimum(tmp_path):
     assert f"optimum 1 of {count}" in words(restarts())
     hv.save(restarts(), tmp_path / "restarts.svg")
     assert f"optimum 1 of {count}" in (tmp_path / "restarts.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize("kind", ["progress", "fit"])
+def test_the_other_views_show_the_optimum_that_was_picked(kind):
+    session = Session(view_of(restarts()), 0)
+    for place in (1, 0):
+        session.step = place
+        session.act("view", kind)
+        assert session.view.result is restarts().optima[place].best
+        assert f"optimum {place + 1}" in session.view.heading
+        session.act("view", "optima")
+        assert session.step == place
 
 
 def test_the_landscape_says_when_it_moves_a_start():

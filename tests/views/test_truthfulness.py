@@ -52,7 +52,7 @@ def numbers(formula):
 
 @pytest.mark.parametrize(("model", "y"), [(STICKY, list("xxx")), (APART, [5.5, 70.5, 4.5])])
 def test_nothing_uncertain_reads_as_certain(model, y):
-    views = [(hv.posterior(model, y), {"view": "gamma"})]
+    views = [(hv.posterior(model, y), {"view": name}) for name in ("decoders", "gamma")]
     views += [(hv.forward(model, y), {"scale": scale}) for scale in ("raw", "scaled", "log")]
     views += [(hv.viterbi(model, y), {"scale": "scaled"}), (hv.paths(model, y, k=1), {})]
     for subject, options in views:
@@ -61,7 +61,7 @@ def test_nothing_uncertain_reads_as_certain(model, y):
             written = written[-1:] if options.get("view") == "gamma" else written  # The last β is 1.
             assert not {"0", "1"} & set(written), step
             assert not re.search(r"\b(0|100)%", step.sentence)
-    for subject, options in [*views[:-1], (model, {})]:
+    for subject, options in [*views[1:-1], (model, {})]:
         assert not {"0", "1", "π = 1"} & set(words(subject, -1, bare=True, **options)), options
     for step in steps(hv.posterior(model, y), view="xi"):
         assert list(numbers(step.formulas[0]))[-1] not in ("0", "1")
@@ -185,3 +185,9 @@ def test_entries_of_every_size_stay_legible(seed, n, stop):
     )
     for subject in (model, hv.viterbi(model, [0, 1, 2]), hv.posterior(model, [0, 1, 2])):
         assert not faults(hv.plot(subject, n + 1), smallest=6)
+
+
+def test_the_decoders_name_a_tie():
+    coin = hv.HMM(start=[0.5, 0.5], transition=[[0.5, 0.5]] * 2, emission=[[0.5, 0.5, 0], [0.5, 0.25, 0.25]])
+    said = [step.sentence for step in steps(hv.posterior(coin, [0, 1]), view="decoders")]
+    assert "tie" in said[0] and "all three say" in said[1]
