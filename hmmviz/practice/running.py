@@ -35,24 +35,31 @@ def _learners(filename: str) -> bool:
     return not filename.startswith(_LIBRARIES)
 
 
+def _is_helper(frame: FrameType) -> bool:
+    """Whether a named function of the learner's led to this call. A lambda merely hands on the arguments."""
+    callers = [caller.f_code for caller, _ in traceback.walk_stack(frame)][1:]
+    return any(_learners(code.co_filename) and not code.co_name.startswith("<") for code in callers)
+
+
 @dataclass
 class Attempt:
-    """What one call returned or raised, what it printed, and the learner's functions as they first ran."""
+    """What one call returned or raised, and what it printed.
+
+    `ran` has the learner's functions as they first ran, and whether each is a helper of another.
+    """
 
     value: Any = None
     error: BaseException | None = None
     printed: str = ""
-    ran: dict[CodeType, None] = field(default_factory=dict)
+    ran: dict[CodeType, bool] = field(default_factory=dict)
 
     def unfinished(self, say: Voice) -> Verdict | None:
         """The verdict on a call that failed for want of code, or None if all the code that ran is written.
 
-        The work is "not attempted" only if the function under test is itself unfinished. That is the first
-        with a name, since a lambda merely hands it its arguments.
+        The work is "not attempted" only if the function under test is itself unfinished.
         """
         blank_used = holds_blank(self.value) or "ellipsis" in str(self.error)
-        is_helper = False
-        for code in self.ran:
+        for code, is_helper in self.ran.items():
             line = blank_line(code, values=blank_used or self.error is not None) or self._given_up(code)
             stub = is_stub(code) and (not is_helper or blank_used or "NoneType" in str(self.error))
             if line or stub:
@@ -62,7 +69,6 @@ class Attempt:
                     return Verdict("error" if self.error else "wrong", message, say.language, detail=detail)
                 message = say("verdict.blanks" if blank_line(code, values=True) else "verdict.unwritten")
                 return Verdict("not attempted", message, say.language, detail=detail)
-            is_helper = is_helper or not code.co_name.startswith("<")
         # The blank may lie outside any function, or in one whose source cannot be read.
         if holds_blank(self.value) or (blank_used and isinstance(self.error, TypeError | AttributeError)):
             return Verdict("not attempted", say("verdict.blanks"), say.language)
@@ -123,7 +129,8 @@ def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -
     def enter(frame: FrameType, _event: str, _argument: object) -> Any:
         if not _learners(frame.f_code.co_filename):
             return None
-        made.ran[frame.f_code] = None
+        if frame.f_code not in made.ran:
+            made.ran[frame.f_code] = _is_helper(frame)
         return count if lines else None
 
     def work() -> None:

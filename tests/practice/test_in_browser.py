@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 CELLS = [
     "import hmmviz as hv\nhv.practise(hv.viterbi(hv.examples.weather().model, ['Walk', 'Shop']))",
     "def forward(start, A, B, y):\n    return B[9]\n\nhv.check('forward', forward)",
+    "def backward(start, A, B, y):\n    print(B[..., y])\n\nhv.check('backward', backward)",
 ]
 expect.set_options(timeout=20_000)
 
@@ -30,6 +31,7 @@ def test_a_learner_fills_in_a_viterbi_trellis(tmp_path):
         expect(field).to_have_value("")
         enter("0,24", "back-pointer of Rainy")
         enter("sunny", "δ for Rainy at t = 2")
+        enter("0.04", "too rough")
         enter("5.52e-2", "the ways in are added")
         expect(player).not_to_contain_text("0.0384")
         enter("0.5", "Hint: keep only")
@@ -39,8 +41,9 @@ def test_a_learner_fills_in_a_viterbi_trellis(tmp_path):
         player.locator(".hv-hotspot[data-action]", has_text="Sunny").click()
         expect(status).to_contain_text("δ for Sunny at t = 2")
         field.click()
-        enter("(0.24*0.6) * 0.3", "best path at t = 2")
+        enter("max(0.06*0.3, 0.24*0.6)0.3", "best path at t = 2")
         enter("S", "best path at t = 1")
         enter("S", "Right at the first try: 7. After help or another try: 0. Shown: 1.")
-        expect(page.locator(".hmmviz-verdict")).to_contain_text("Line 2, in forward: return B[9]")
+        verdicts = ["Line 2, in forward: return B[9]", "Printing a result does not return it."]
+        expect(page.locator(".hmmviz-verdict")).to_contain_text(verdicts)
         assert tabs.blocked == [] and tabs.errors == []
