@@ -24,6 +24,7 @@ MODELS = {
     "weather": lambda: (WEATHER, DIARY),
     "ice cream": lambda: hv.examples.ice_cream(),
     "casino": lambda: hv.examples.casino(),
+    "sums of 0.999": lambda: (WEATHER.replace(transition=[[0.666, 0.333], [0.4, 0.599]]), DIARY),
     "random": lambda: with_data(random_model(3, 3, seed=4), 4),
     **{name: CASES[name] for name in ("stop", "poisson", "gaps")},
 }
