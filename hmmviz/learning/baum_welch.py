@@ -96,7 +96,8 @@ def climb(model: HMM, recipe: Recipe, progress: bool = False) -> Run:
         if not history:
             raise
         stop_reason = "interrupted"
-    notes.compare(history[0], history[-1])
+    if len(history) > 1:
+        notes.compare(history[0], history[-1])
     collapsed = notes.collapsed(history[-1], len(history) - 1, recipe.data.values)
     likelihoods, objectives = read_only(np.array(scores[: len(history)]).T.copy())
     found = tuple(note for note in notes.found if note.iteration < len(history))

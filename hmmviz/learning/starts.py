@@ -1,14 +1,50 @@
-"""Where EM begins, when all that it is given is the data."""
+"""Where EM begins, when all that it is given is the data.
 
-from collections.abc import Sequence
-from typing import Any
+EM climbs to the nearest optimum, and no one kind of start suits all data. States that are far apart show in
+single observations; states that overlap but last show only in averages over a window of steps. So successive
+starts make different guesses at how long a state lasts. `benchmarks/starts.py` measures how well they do.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hmmviz.inference.sampling import generator
+from hmmviz.learning.clustering import k_means
 from hmmviz.model import FAMILIES, HMM, Emission
+from hmmviz.model.arrays import Array
 from hmmviz.model.checks import check_size, labels, whole_number
 from hmmviz.model.sequences import STAR_HINT, Batch, as_sequences
+
+MOST_WINDOWS, MOST_IN_WINDOW, MOST_WEIGHTS = 2_000, 64, 2_000_000
+
+
+class Guess(NamedTuple):
+    """What one start assumes about the data."""
+
+    window: int
+    """How many successive steps are averaged before clustering. With 0 the emissions are simply random."""
+    stay: float
+    """How much of each row of transitions is set aside for staying in the state."""
+    ranked: bool = False
+    """Whether to cluster ranks, which suits outliers and states of very different spreads."""
+
+
+BLIND = Guess(0, 0.0)
+GUESSES = (
+    Guess(1, 0.4),
+    Guess(8, 0.9),
+    BLIND,
+    Guess(1, 0.4, ranked=True),
+    Guess(16, 0.95),
+    Guess(1, 0.0),
+    Guess(0, 0.9),
+    Guess(1, 0.0, ranked=True),
+    Guess(200, 0.998),
+    Guess(1, 0.8, ranked=True),
+)
 
 
 def read_data(sequences: Sequence[Any], emission: str | type[Emission], symbols: Any) -> Batch:
@@ -40,22 +76,61 @@ def read_data(sequences: Sequence[Any], emission: str | type[Emission], symbols:
     return data
 
 
-def random_models(N: int, data: Batch, states: Any, seed: Any, n: int) -> list[HMM]:
-    N, rngs = whole_number(N, "n_states"), generator(seed).spawn(n)
+def random_models(n_states: int, data: Batch, states: Any, seed: Any, n: int) -> list[HMM]:
+    """`n` starts. Asking for more only adds to the list."""
+    N, rng = whole_number(n_states, "n_states"), generator(seed)
+    check_size(n * N * (N + data.emission.n_parameters), "The models", "Use fewer states or restarts.")
     states = None if states is None else labels(states, 0, "states")
-    check_size(
-        len(rngs) * N * (N + data.emission.n_parameters), "The models", "Use fewer states or restarts."
-    )
     seen = data.values[data.emission.observed(data.values)]
     return [
         HMM(
             states=states,
-            start=rng.dirichlet(np.full(N, 5.0)),
-            transition=rng.dirichlet(np.ones(N), size=N),
-            emission=data.emission.random(N, seen, rng),
+            start=own.dirichlet(np.full(N, 5.0)),
+            transition=_transition(N, guess, own),
+            emission=_emission(N, guess, data.emission, seen, own),
         )
-        for rng in rngs
+        for own, guess in zip(rng.spawn(n), _guesses(rng), strict=False)
     ]
+
+
+def _guesses(rng: np.random.Generator) -> Iterator[Guess]:
+    """Every guess once, from one that the seed picks. After that, every other start is blind."""
+    turns = islice(cycle(GUESSES), int(rng.integers(len(GUESSES))), None)
+    yield from islice(turns, len(GUESSES))
+    for guess in turns:  # Clusters come out much the same each time, so chance must supply the variety.
+        yield from (BLIND, guess)
+
+
+def _transition(N: int, guess: Guess, rng: np.random.Generator) -> Array:
+    """Random rows. Beside clusters they are nearly even, so that they do not overrule the data."""
+    moves = rng.dirichlet(np.full(N, 10.0 if guess.window else 1.0), size=N)
+    return guess.stay * np.eye(N) + (1 - guess.stay) * moves
+
+
+def _emission(N: int, guess: Guess, family: Emission, values: Array, rng: np.random.Generator) -> Emission:
+    """Sort windows of the data into N clusters, and let each state emit what one cluster holds."""
+    emission = family.random(N, values, rng)
+    if not guess.window:
+        return emission
+    windows = _windows(len(values), min(guess.window, max(len(values) // (4 * N), 1)), N, rng)
+    if (points := family.features(values, windows)) is None:
+        return emission
+    if guess.ranked:
+        points = np.column_stack([np.sort(column).searchsorted(column) for column in points.T])
+    # Every state gets a trace of all the data, so that none starts with no spread or a rate of 0.
+    weights = np.full((windows.size, N), 0.01 / windows.size)
+    weights[np.arange(windows.size), k_means(points, N, rng).repeat(windows.shape[1])] += 1
+    pseudocount = 0.2 * windows.size / (emission.n_parameters + N)
+    statistics = emission.statistics(values[windows.ravel()], weights)
+    return emission.reestimate(statistics, weights.sum(axis=0), pseudocount, {})
+
+
+def _windows(T: int, length: int, N: int, rng: np.random.Generator) -> Array:
+    """A row of steps for each of some windows. Long data and long windows are only sampled."""
+    offsets = np.linspace(0, length - 1, min(length, MOST_IN_WINDOW)).astype(int)
+    count = min(MOST_WINDOWS, 4 * T // length, max(N, MOST_WEIGHTS // (N * len(offsets))))
+    places = T - length + 1
+    return rng.choice(places, min(count, places), replace=False)[:, None] + offsets
 
 
 def random_model(

@@ -11,7 +11,7 @@ from hmmviz.inference.smoothing import expectations
 from hmmviz.inference.viterbi import best_paths
 from hmmviz.learning.freezing import Freeze, frozen_exits, frozen_masks
 from hmmviz.model import HMM, Categorical
-from hmmviz.model.arrays import Array, reestimate_rows
+from hmmviz.model.arrays import Array, count_pairs, reestimate_rows
 from hmmviz.model.checks import non_negative
 from hmmviz.model.hmm import check_model
 from hmmviz.model.sequences import Batch
@@ -59,12 +59,6 @@ def best_path_step(model: HMM, data: Batch) -> Counts:
     start, moves, stop = count_moves(path, data.bounds, model.n_states)
     weights = count_pairs(rows, path, (len(levels), model.n_states))
     return _counts(model, data, float(scores.sum()), start, moves, stop, weights)
-
-
-def count_pairs(rows: Array, columns: Array, shape: tuple[int, int]) -> Array:
-    """How often each (row, column) pair occurs."""
-    cells = rows.astype(np.int64) * shape[1] + columns
-    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
 
 
 def count_moves(path: Array, bounds: Array, N: int) -> tuple[Array, Array, Array]:

@@ -37,6 +37,12 @@ def cumulative(rows: Array) -> Array:
     return totals / totals[..., -1:]
 
 
+def count_pairs(rows: Array, columns: Array, shape: tuple[int, int]) -> Array:
+    """How often each (row, column) pair occurs."""
+    cells = rows.astype(np.int64) * shape[1] + columns
+    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
+
+
 def reestimate_rows(old: Array, counts: Array, pseudocount: float, frozen: Array | None) -> Array:
     """The M-step for rows of probabilities: each count over its row's total.
 

@@ -9,9 +9,11 @@ import numpy as np
 
 from hmmviz.model import checks, labelled
 from hmmviz.model.alphabet import Alphabet, distinct
-from hmmviz.model.arrays import Array, cumulative, log, reestimate_rows
+from hmmviz.model.arrays import Array, count_pairs, cumulative, log, reestimate_rows
 from hmmviz.model.emission import Emission
 from hmmviz.model.sequences import STAR_HINT, TIME_HINT, TIMES
+
+COMMONEST = 48  # Features tell this many symbols apart, and lump the rarer ones together.
 
 
 class NotSymbols(ValueError):
@@ -152,3 +154,20 @@ class Categorical(Emission):
         frequencies = np.bincount(values, minlength=len(self.symbols)) + 1
         rows = frequencies * rng.exponential(size=(n_states, len(self.symbols)))
         return self._with(probabilities=rows / rows.sum(axis=1, keepdims=True))
+
+    def features(self, values: Array, windows: Array) -> Array:
+        """A window is described by the symbols in it, and a lone symbol by those that come next to it."""
+        counts = np.bincount(values, minlength=len(self.symbols))
+        kinds = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), COMMONEST)[values]
+        shares = np.bincount(kinds) / len(values)
+
+        def profiles(owners: Array, seen: Array, n: int) -> Array:
+            """The share of each kind among those seen by each of n owners, smoothed by 5 average steps."""
+            table = count_pairs(owners, seen, (n, len(shares))) + 5 * shares
+            return table / table.sum(axis=1, keepdims=True)
+
+        if windows.shape[1] > 1:
+            owners = np.arange(len(windows)).repeat(windows.shape[1])
+            return profiles(owners, kinds[windows.ravel()], len(windows)) / shares**0.25
+        sides = [profiles(values, np.roll(kinds, side), len(counts)) / np.sqrt(shares) for side in (1, -1)]
+        return np.hstack(sides)[values[windows[:, 0]]]

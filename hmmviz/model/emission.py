@@ -206,6 +206,13 @@ class Emission(Immutable, ABC):
         """A random start for EM that suits the encoded observations, none of them missing."""
         raise ValueError(f"{type(self).__name__} has no random starts: it has no random method.")
 
+    def features(self, values: Array, windows: Array) -> Array | None:
+        """A point for each row of steps in `windows`, such that windows from one state lie near each other.
+
+        Starts for EM cluster these points. With None, every start comes from `random`.
+        """
+        return None
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Emission)
@@ -219,6 +226,19 @@ class Emission(Immutable, ABC):
     def __repr__(self) -> str:
         fields = ", ".join(f"{name}={brief(array)}" for name, array in self.parameters.items())
         return f"{type(self).__name__}({fields})"
+
+
+def window_means(values: Array, windows: Array) -> Array:
+    """The mean of each window of numbers, with each dimension in units of its usual change in one step.
+
+    A dimension that tells lasting states apart changes little beside its range, and so counts for more.
+    """
+    columns = values.reshape(len(values), -1)
+    steps = windows.ravel()
+    here, changes = columns[steps], np.abs(columns[steps] - columns[steps - 1])
+    centre, unit = (np.nansum(a, axis=0) / np.maximum((a == a).sum(axis=0), 1) for a in (here, changes))
+    scores = np.nan_to_num((here - centre) / np.where(unit > 0, unit, np.inf))
+    return scores.reshape(*windows.shape, -1).mean(axis=1)
 
 
 def brief(array: Array) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmviz.model import checks, labelled
 from hmmviz.model.arrays import EMPTY, Array
-from hmmviz.model.emission import Emission
+from hmmviz.model.emission import Emission, window_means
 from hmmviz.model.loops.kernel import loop
 from hmmviz.model.loops.rows import all_at_once, as_rows, spread, where
 from hmmviz.model.sequences import BLOCK, as_sequence, is_missing
@@ -163,8 +163,8 @@ class Gaussian(Emission):
         # A dimension that is constant in all the data treats every fit alike.
         free = ~frozen.get("variances", np.False_) & (weights > EMPTY) & (self._floor(statistics) < np.inf)
         held = self._held(statistics, frozen) & free
-        constant = held & (statistics["squares"] < 1e-9 * self.variances * weights)
-        tables = [_columns(a).T for a in (self.means, self.variances, weights, free, held, constant)]
+        spreads = statistics["squares"] / np.maximum(weights, EMPTY)
+        tables = [_columns(a).T for a in (self.means, self.variances, weights, free, held, spreads)]
         return any(
             States(*columns).have_a_spike(y, exits)
             for y, *columns in zip(_columns(values).T, *tables, strict=True)
@@ -193,6 +193,9 @@ class Gaussian(Emission):
             np.where(np.isnan(picks), centre, picks) + rng.normal(size=picks.shape) * np.sqrt(variance) / 10
         )
         return self.replace(means=means, variances=np.broadcast_to(variance, means.shape))
+
+    def features(self, values: Array, windows: Array) -> Array:
+        return window_means(values, windows)
 
 
 def _columns(array: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmviz.model import checks
 from hmmviz.model.arrays import EMPTY, Array, log
-from hmmviz.model.emission import Emission
+from hmmviz.model.emission import Emission, window_means
 from hmmviz.model.loops.kernel import loop
 from hmmviz.model.loops.rows import all_at_once, as_rows, spread, where
 from hmmviz.model.sequences import as_numbers, reject
@@ -123,3 +123,7 @@ class Poisson(Emission):
     def random(self, n_states: int, values: Array, rng: np.random.Generator) -> Self:
         """Rates near observed counts."""
         return self._with(rates=rng.choice(values, n_states) + rng.uniform(0.1, 1, n_states))
+
+    def features(self, values: Array, windows: Array) -> Array:
+        """Square roots of counts have nearly the same spread at every rate."""
+        return window_means(np.sqrt(values), windows)

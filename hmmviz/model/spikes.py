@@ -15,6 +15,7 @@ from hmmviz.model.arrays import Array
 FEW = 10  # Expected observations.
 SPREAD = 2.5  # How many standard deviations a state reaches on each side of its mean.
 NARROW = 20  # A state is narrow beside another whose standard deviation is this many times its own.
+GLIMPSE = 1_000  # So many steps are enough to see whether values repeat.
 STRAY = 0.02  # So small a share of the data on one side of a value does not put that value inside the data.
 
 
@@ -29,47 +30,58 @@ class States(NamedTuple):
     """Whether EM chose the variance."""
     held: Array
     """Whether the variance is at its floor."""
-    constant: Array
-    """Whether all the observations are one value."""
+    spreads: Array
+    """The variance that the M-step would have chosen with no floor."""
 
     def have_a_spike(self, y: Array, exits: Array) -> bool:
         """Whether a state has shrunk onto a few of the observations `y`, or onto a value of other states."""
-        for i in np.flatnonzero(self.free & (self.weights < FEW)).tolist():
-            if self.held[i] or (self._reach(i) & (self.variances > NARROW**2 * self.variances[i])).any():
-                return True
-        if not self.constant.any():
-            return False
+        within = self.variances > NARROW**2 * self.variances[:, None]  # [i, j]: i is narrow beside j.
+        buried = (within & self._reach).any(axis=1)
+        large = (self.weights >= FEW) & ~self.held
+        narrow = self.held | buried | (within[:, large].all(axis=1) & large.any())
+        if (self.free & narrow & (self.weights < FEW)).any():
+            return True
+        glimpse = y[:: 1 + len(y) // GLIMPSE]
+        if not narrow.any() and len(np.unique(glimpse)) == len(glimpse):
+            return False  # Values do not repeat, so there is no need to sort them all.
         values, counts = np.unique(y[~np.isnan(y)], return_counts=True)
-        return any(self._explained(i, values, counts, exits) for i in np.flatnonzero(self.constant).tolist())
+        if len(values) < 2:
+            return False
+        # Each state's commonest value, and the step from one distinct value to the next around it.
+        pairs = zip(self.means, self.variances, strict=True)
+        places = [int((np.log(counts) - (values - mean) ** 2 / (2 * v)).argmax()) for mean, v in pairs]
+        steps = np.array([np.diff(values[max(k - 2, 0) : k + 3]).min() for k in places])
+        # A neighbouring value, or an early stop, can keep a constant state off the floor.
+        tight = buried | (self.spreads + (self.means - values[places]) ** 2 < (steps / 4) ** 2)
+        constant = self.free & tight & (counts[places] > self.weights / 2)
+        return any(
+            self._explained(i, counts, places[i], steps[i], constant, exits)
+            for i in np.flatnonzero(constant).tolist()
+        )
 
-    def _reach(self, i: int) -> Array:
-        """Which states have the mean of state i inside their spread."""
-        return ~self.constant & (np.abs(self.means - self.means[i]) < SPREAD * np.sqrt(self.variances))
+    @property
+    def _reach(self) -> Array:
+        """[i, j] is whether the mean of state i lies inside the spread of state j."""
+        return np.abs(self.means - self.means[:, None]) < SPREAD * np.sqrt(self.variances)
 
-    def _explained(self, i: int, values: Array, counts: Array, exits: Array) -> bool:
-        """Whether the value of the constant state i is one that the other states give."""
-        k = int(np.abs(values - self.means[i]).argmin())
+    def _explained(self, i: int, counts: Array, k: int, step: float, constant: Array, exits: Array) -> bool:
+        """Whether the other states explain the k-th distinct value, on which the constant state i sits."""
         below, above = counts[:k].sum(), counts[k + 1 :].sum()
         # A bell curve explains nothing at the edge of the data, such as 0 mm of rain, that it spills over.
-        if min(below, above) > STRAY * (below + above) and self._reach(i).any():
+        if min(below, above) > STRAY * (below + above) and (self._reach[i] & ~constant).any():
             return True
-        expected = self._by_rounding(i, exits, step=float(np.diff(values[max(k - 2, 0) : k + 3]).min()))
+        # Rounding could also have cut the value off from another state. If that one is constant too, the
+        # chain would then go on from both in much the same way.
+        moves_alike = np.abs(exits - exits[i]).sum(axis=1) < 1
+        elsewhere = np.abs(self.means - self.means[i]) > step / 2
+        owners = (self.weights >= 1) & (~constant | (moves_alike & elsewhere))
+        expected = sum(self._rounded_to(i, j, step) for j in np.flatnonzero(owners).tolist())
         return bool(counts[k] < 2 * expected + 3 * math.sqrt(expected))
 
-    def _by_rounding(self, i: int, exits: Array, step: float) -> float:
-        """How many observations would round to the value of state i, if another state took it over.
-
-        Another constant state can do so only if the chain goes on from both in much the same way.
-        """
-        apart = np.abs(self.means - self.means[i])
-        moves_alike = np.abs(exits - exits[i]).sum(axis=1) < 1
-        expected = 0.0
-        for j in np.flatnonzero(~self.constant | (moves_alike & (apart > step / 2))):
-            total = self.weights[i] + self.weights[j]
-            share = self.weights[j] / total
-            offset = share * apart[j]
-            scale = math.sqrt(2 * share * (self.variances[j] + (1 - share) * apart[j] ** 2))
-            if self.weights[j] >= 1:
-                low, high = ((offset + side * step / 2) / scale for side in (-1, 1))
-                expected += total * (math.erf(high) - math.erf(low)) / 2
-        return expected
+    def _rounded_to(self, i: int, j: int, step: float) -> float:
+        """How many observations would round to the value of state i, if it were merged with state j."""
+        total, apart = self.weights[i] + self.weights[j], self.means[j] - self.means[i]
+        share = self.weights[j] / total
+        scale = math.sqrt(2 * share * (self.variances[j] + (1 - share) * apart**2))
+        low, high = ((share * apart + side * step / 2) / scale for side in (-1, 1))
+        return float(total * (math.erf(high) - math.erf(low)) / 2)

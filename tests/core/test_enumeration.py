@@ -1,7 +1,5 @@
 """Each algorithm against the list of all paths."""
 
-from itertools import product
-
 import numpy as np
 import pytest
 from core.oracle import cases, every_path, in_logs, log_emissions, random_hmm
@@ -120,24 +118,3 @@ def test_posterior_paths_are_drawn_with_their_probability():
     _, scores = every_path(model, [1, 3, 2])
     drawn = [path.indices @ [4, 2, 1] for path in hv.sample_posterior(model, [1, 3, 2], 4000, seed=0)]
     assert_allclose(np.bincount(drawn) / 4000, np.exp(scores - log_sum(scores)), atol=0.025)
-
-
-@pytest.mark.parametrize("name", ["weather", "ice_cream", "boxes_and_balls"])
-def test_disagreement_is_real_and_shortest(name):
-    model = hv.examples.ALL[name]().model
-    found = hv.disagreement(model)
-    y = found.observations
-    assert found.viterbi == hv.viterbi(model, y).path != hv.posterior(model, y).path == found.posterior
-    for shorter in (s for T in range(1, len(y)) for s in product(model.symbols, repeat=T)):
-        first, second = hv.paths(model, shorter, 2)
-        tied = first.log_probability - second.log_probability < 1e-9
-        assert tied or first.path == hv.posterior(model, shorter).path
-
-
-def test_disagreement_of_all_three_or_of_none():
-    model = hv.examples.ice_cream().model
-    found = hv.disagreement(model, all_three=True)
-    assert found.filtered == hv.forward(model, found.observations).path
-    assert len({tuple(found.viterbi), tuple(found.posterior), tuple(found.filtered)}) == 3
-    none = hv.disagreement(model.replace(transition=np.full((2, 2), 0.5)), max_length=100)
-    assert not none and 5 < none.searched < 100

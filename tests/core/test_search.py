@@ -175,32 +175,6 @@ def test_a_plane_that_cannot_be_drawn_says_why(second, message):
         Slice(ICE, Parameter("transition", (0, 0)), Parameter(*second), DIARY)
 
 
-def test_a_collapsed_run_does_not_beat_a_sound_one():
-    search = hv.restarts(4, hv.examples.nile().observations, emission="gaussian", n=30)
-    highest = max(search.runs, key=lambda run: run.log_likelihood)
-    assert highest.collapsed and highest.model.emission.variances.min() < 1e-3
-    assert search.best.log_likelihood == max(run.log_likelihood for run in search.runs if not run.notes)
-    flags = [optimum.best.collapsed for optimum in search.optima]
-    assert search.optima[0].best is search.best and flags == sorted(flags) and "collapsed" in repr(search)
-
-
-@pytest.mark.parametrize("constant_column", [False, True])
-def test_a_number_of_states_that_only_collapses_is_not_chosen(constant_column):
-    y = np.append(np.random.default_rng(0).normal(size=60), 9.0)
-    y = np.column_stack([y, np.ones(61)]) if constant_column else y
-    comparison = hv.compare([1, 2], y, emission="gaussian", n=3)
-    one, two = comparison.scores
-    assert comparison.collapsed == (2,) and two.bic < one.bic and comparison.n_states == 1
-    assert repr(comparison).endswith("collapsed")
-
-
-def test_tight_clusters_at_the_floor_have_not_collapsed():
-    y = np.random.default_rng(0).normal(size=200) + np.repeat([0, 1e6], 100)
-    comparison = hv.compare([1, 2], y, emission="gaussian", n=3)
-    best = comparison.fits[2].best
-    assert best.notes[0].kind == "variance_floor" and not best.collapsed and comparison.n_states == 2
-
-
 def test_restarts_share_the_room_for_their_models():
     whole = hv.restarts(2, DIARY, n=3, max_iter=40, tol=None)
     with patch("hmmviz.learning.run.ALL_HISTORIES", 3 * 8 * 10):

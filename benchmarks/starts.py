@@ -1,0 +1,132 @@
+"""How often does a default `restarts` find the best optimum?
+
+    python benchmarks/starts.py [SEEDS] [WORD]
+
+Each case is data from a known model, or real data. Its goal is the best sound fit known: that of EM from the
+true model, or of any seed, whichever is higher. A seed succeeds if it ends within 1 nat of the goal, or 1e-4
+an observation if that is more. WORD picks the cases whose names hold it. Real data come from `hmmviz fetch`.
+"""
+
+import re
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import hmmviz as hv
+
+
+class Case(NamedTuple):
+    n_states: int
+    family: str
+    sequences: list[Any]
+    truth: hv.HMM | None = None
+
+
+def sticky(n: int, stay: float) -> np.ndarray:
+    return np.where(np.eye(n), stay, (1 - stay) / (n - 1))
+
+
+def cycle(n: int, stay: float = 0) -> np.ndarray:
+    return stay * np.eye(n) + (1 - stay) * np.roll(np.eye(n), 1, axis=1)
+
+
+def rows(n: int, k: int, concentration: float) -> np.ndarray:
+    return np.random.default_rng([n, k]).dirichlet(np.full(k, concentration), n)
+
+
+def letters(text: str) -> str:
+    return " ".join(re.findall("[a-z]+", text.lower()))
+
+
+def drawn(transition: Any, emission: Any, length: int = 2000, count: int = 1) -> Case:
+    n = len(transition)
+    truth = hv.HMM(start=np.full(n, 1 / n), transition=transition, emission=emission)
+    sequences = [hv.sample(truth, length, seed=seed).observations for seed in range(count)]
+    return Case(n, truth.emission.family, sequences, truth)
+
+
+def rare(n: int) -> np.ndarray:
+    """A chain that spends about 2% of its time in its last state."""
+    return np.vstack([np.column_stack([sticky(n - 1, 0.95) * 0.995, [0.005] * (n - 1)]), sticky(n, 0.8)[-1]])
+
+
+def scattered(n: int, dimensions: int, spread: float) -> np.ndarray:
+    return np.random.default_rng([n, dimensions]).normal(0, spread, (n, dimensions))
+
+
+CASES: dict[str, Callable[[], Case]] = {
+    "symbols: phage lambda": lambda: Case(2, "categorical", [hv.datasets.lambda_phage()]),
+    "symbols: Alice's letters": lambda: Case(2, "categorical", [letters(hv.datasets.alice())[:20_000]]),
+    "symbols: ice cream": lambda: Case(2, "categorical", [hv.examples.ice_cream().observations]),
+    "symbols: casino": lambda: drawn([[0.95, 0.05], [0.1, 0.9]], [[1 / 6] * 6, [0.1] * 5 + [0.5]], 3000),
+    "symbols: faint and slow": lambda: drawn(sticky(2, 0.998), [[0.45, 0.55], [0.55, 0.45]], 20_000),
+    "symbols: 4 sticky": lambda: drawn(sticky(4, 0.95), rows(4, 8, 1), 3000),
+    "symbols: 8 sticky": lambda: drawn(sticky(8, 0.95), rows(8, 20, 0.5), 4000),
+    "symbols: 3 that jump": lambda: drawn(sticky(3, 0.1), rows(3, 8, 0.3), 3000),
+    "symbols: cycle of 6": lambda: drawn(cycle(6, 0.1), rows(6, 12, 0.3)),
+    "symbols: 200 short": lambda: drawn(sticky(3, 0.8), rows(3, 6, 0.5), 12, 200),
+    "symbols: 500 words": lambda: drawn(rows(4, 4, 0.5), rows(4, 500, 0.02), 5000),
+    "counts: earthquakes, 2": lambda: Case(2, "poisson", [hv.examples.earthquakes().observations]),
+    "counts: earthquakes, 3": lambda: Case(3, "poisson", [hv.examples.earthquakes().observations]),
+    "counts: 8 apart": lambda: drawn(sticky(8, 0.95), hv.Poisson((3 * np.arange(8) + 1) ** 2)),
+    "counts: 4 low": lambda: drawn(sticky(4, 0.98), hv.Poisson([0.05, 0.5, 1.5, 4]), 4000),
+    "counts: a rare state": lambda: drawn(rare(4), hv.Poisson([2, 8, 20, 60])),
+    "counts: cycle of 12": lambda: drawn(cycle(12), hv.Poisson(np.geomspace(10, 1e6, 12)), 600),
+    "measurements: Nile": lambda: Case(2, "gaussian", [hv.examples.nile().observations]),
+    "measurements: 8 at 6σ": lambda: drawn(sticky(8, 0.95), hv.Gaussian(6 * np.arange(8), 1)),
+    "measurements: cycle of 20": lambda: drawn(cycle(20), hv.Gaussian(100 * np.arange(20), 1), 1000),
+    "measurements: 5 at 1σ": lambda: drawn(sticky(5, 0.98), hv.Gaussian(np.arange(5), 1), 4000),
+    "measurements: 3 spreads": lambda: drawn(sticky(3, 0.98), hv.Gaussian([0, 0, 0], [1, 6, 50])),
+    "measurements: a rare state": lambda: drawn(rare(5), hv.Gaussian([0, 4, 8, 12, 20], 1)),
+    "measurements: many scales": lambda: drawn(
+        sticky(5, 0.9), hv.Gaussian([0, 1, 10, 100, 1000], np.array([0.1, 0.2, 2, 20, 200]) ** 2)
+    ),
+    "measurements: 10 in 5 dimensions": lambda: drawn(sticky(10, 0.9), hv.Gaussian(scattered(10, 5, 2), 1)),
+    "measurements: idle dimensions": lambda: drawn(
+        sticky(4, 0.95), hv.Gaussian(np.outer(4 * np.arange(4), np.eye(6)[0]), [[1, 1, 1, 9, 1e4, 1e-4]] * 4)
+    ),
+    "measurements: 100 short": lambda: drawn(cycle(5, 0.7), hv.Gaussian(3 * np.arange(5), 1), 15, 100),
+}
+
+
+def at_random(family: str, seed: int) -> Case:
+    """A model drawn at random, whose states may be rare or all but the same."""
+    rng = np.random.default_rng([seed, len(family)])
+    n, stay, D = int(rng.integers(2, 9)), rng.choice([0, 0.5, 0.8, 0.9, 0.97, 0.99]), rng.choice([1, 1, 2, 4])
+    emissions = {
+        "categorical": rng.dirichlet(np.full(rng.integers(n + 2, 30), 0.3), n),
+        "poisson": hv.Poisson(np.cumsum(rng.uniform(0.7, 3, n)) ** 2),
+        "gaussian": hv.Gaussian(rng.normal(0, 3 * n ** (1 / D), (n, D)), rng.lognormal(0, 1, (n, D))),
+    }
+    transition = stay * np.eye(n) + (1 - stay) * rng.dirichlet(np.full(n, 0.7), n)
+    return drawn(transition, emissions[family], int(rng.choice([500, 2000, 4000])))
+
+
+def successes(case: Case, seeds: Iterable[int]) -> np.ndarray:
+    """Whether each start (columns) of each seed (rows) reaches the goal."""
+    n, family, sequences, truth = case
+    searches = (hv.restarts(n, *sequences, emission=family, seed=s, progress=False) for s in seeds)
+    ends = np.array([[-np.inf if r.collapsed else r.log_likelihood for r in s.runs] for s in searches])
+    known = (
+        hv.baum_welch(truth, *sequences, max_iter=200, progress=False).log_likelihood if truth else -np.inf
+    )
+    return ends >= max(known, ends.max()) - max(1, 1e-4 * sum(map(len, sequences)))
+
+
+def report(name: str, found: np.ndarray) -> None:
+    print(f"| {name} | {found.any(axis=1).sum()} of {len(found)} | {found.mean():.0%} |", flush=True)
+
+
+def main(seeds: int = 20, word: str = "") -> None:
+    print("| Data | Calls that find it | Single starts that do |\n|---|--:|--:|")
+    for name in filter(lambda name: word in name, CASES):
+        report(name, successes(CASES[name](), range(seeds)))
+    for family in ("categorical", "poisson", "gaussian"):
+        if word in (name := f"random models: {family}"):
+            report(name, np.vstack([successes(at_random(family, s), [s]) for s in range(seeds)]))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:2]), *sys.argv[2:3])

@@ -1,0 +1,43 @@
+"""k-means, with the greedy form of the k-means++ seeding of Arthur and Vassilvitskii (2007)."""
+
+import math
+
+import numpy as np
+
+from hmmviz.model.arrays import Array
+
+ROUNDS = 10  # EM does the rest.
+
+
+def k_means(points: Array, k: int, rng: np.random.Generator) -> Array:
+    """The cluster, from 0 to k - 1, of each row of `points`. A cluster may be empty."""
+    points = points - points.mean(axis=0)
+    # A little noise settles ties, which rounding would otherwise settle differently on each machine.
+    points = points + 1e-6 * points.std() * rng.standard_normal(points.shape)
+    squares = np.einsum("md,md->m", points, points)
+
+    def distances(centres: Array) -> Array:
+        """The squared distance from each centre (rows) to each point (columns)."""
+        own = np.einsum("kd,kd->k", centres, centres)[:, None]
+        return np.maximum(own + squares - 2 * centres @ points.T, 0)
+
+    chosen = [int(rng.integers(len(points)))]
+    nearest = distances(points[chosen])[0]
+    while len(chosen) < k:
+        # A point is a likely candidate if it is far from every centre. The best of a few candidates is kept.
+        totals = np.cumsum(nearest)
+        candidates = totals.searchsorted(rng.random(3 + int(2 * math.log(k))) * totals[-1])
+        outcomes = np.minimum(distances(points[candidates]), nearest)
+        best = outcomes.sum(axis=1).argmin()
+        chosen.append(int(candidates[best]))
+        nearest = outcomes[best]
+
+    centres, clusters = points[chosen], np.full(len(points), -1)
+    for _ in range(ROUNDS):
+        before, clusters = clusters, distances(centres).argmin(axis=0)
+        if (clusters == before).all():
+            break
+        members = clusters == np.arange(k)[:, None]
+        sizes = members.sum(axis=1, keepdims=True)
+        centres = np.where(sizes > 0, members @ points / np.maximum(sizes, 1), centres)
+    return clusters
