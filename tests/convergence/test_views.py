@@ -122,7 +122,9 @@ def test_an_edit_keeps_the_landscapes_starts_until_they_are_cleared():
 
 def test_a_group_of_restarts_opens_each_of_its_runs():
     view = view_of(restarts())
-    assert "6 of 12 starts end here" in view.explain(0).sentence and "In 3," in view.explain(0).sentence
+    best, sentence = restarts().optima[0], view.explain(0).sentence
+    swapped = sum(hv.match_states(each.model, best.model) != (0, 1) for each in best.runs)
+    assert f"{len(best)} of 12 starts end here" in sentence and f"In {swapped}," in sentence
     opened = [view.act(*spot.action, 0)[0] for spot in hotspots(view, 0) if spot.action]
     assert {each.result for each in opened} == set(restarts().runs)
     for each in opened:
