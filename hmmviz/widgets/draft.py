@@ -19,13 +19,14 @@ class Draft:
     """Beside the view stands what its model and observations do not tell.
 
     That is the `example` that was picked, each label `renamed` since as (kind, old, new), and the entries
-    that are `held` because they were just typed.
+    that are `held` because they were just typed. A draft is `restored` if it came straight from saved work.
     """
 
     view: View
     example: str | None = None
     renamed: tuple[tuple[editing.Kind, Any, Any], ...] = ()
     held: tuple[Entry, ...] = ()
+    restored: bool = False
 
     @property
     def model(self) -> HMM:

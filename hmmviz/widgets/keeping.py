@@ -26,7 +26,8 @@ _PARTS = ("model", "observations", "fields", "blanks")
 class Cell:
     """One run of a cell: the records that it came with, and the keepers of the players it shows."""
 
-    _running: ClassVar[dict[str, "Cell"]] = {}
+    _running: ClassVar[dict[str, "Cell"]] = {}  # by the id of the request to run it
+    _ended: ClassVar[dict[str | None, "Cell"]] = {}  # the last run of each cell
 
     def __init__(self, metadata: Json) -> None:
         self.id: str | None = metadata.get("cellId")
@@ -47,15 +48,23 @@ class Cell:
 
         def ended(_result: object) -> None:
             shell.events.unregister("post_run_cell", ended)
-            cls._running.pop(run).hand_out()
+            cell = cls._running.pop(run)
+            cell.hand_out(cls._ended.get(cell.id))
+            cls._ended[cell.id] = cell
 
         if run not in cls._running:
             cls._running[run] = cls(request["metadata"])
             shell.events.register("post_run_cell", ended)
         return cls._running[run]
 
-    def hand_out(self) -> None:
-        """Offer each record to the player that made it or, if the cell has changed, to the most alike."""
+    def hand_out(self, earlier: "Cell | None" = None) -> None:
+        """Offer each record to the player that made it or, if the cell has changed, to the most alike.
+
+        The last edit of the `earlier` run may have been under way when this one began, so its own records
+        count for more than the metadata.
+        """
+        for keeper in earlier.keepers if earlier else []:
+            self.records = [record for record in self.records if not keeper.made(record)] + keeper.own
         for record in self.records:
             max(self.keepers, key=lambda keeper: keeper.claim(record)).offers.insert(0, record)
         for keeper in self.keepers:
@@ -138,10 +147,18 @@ class Keeper:
         if self.record:
             self.offers, self.record = [self.record, *self.offers], None
 
+    def made(self, record: Json) -> bool:
+        """Whether a record is of work done in this very player."""
+        return str(record["id"]).startswith(self.id)
+
+    @property
+    def own(self) -> list[Json]:
+        """The records that this player has made and that still stand, the oldest first."""
+        return [*filter(self.made, reversed(self.offers)), *filter(None, [self.record])]
+
     def orders(self) -> Json:
         """What the front end must do to the metadata. Each is whole, so that a lost one does no harm."""
-        shelved = [record for record in self.offers if str(record["id"]).startswith(self.id)]
-        return {"drop": self._dropped, "own": [*reversed(shelved), *filter(None, [self.record])]}
+        return {"drop": self._dropped, "own": self.own}
 
     def described(self, say: Voice) -> list[Json]:
         """The offers, for the bar that makes them."""

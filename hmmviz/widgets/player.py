@@ -122,7 +122,7 @@ class Player(Displayed, anywidget.AnyWidget):
         return {"version": session.version, "frames": frames}
 
     def _act(self, name: str, value: Any, gesture: object, seen: int | None) -> Json:
-        keeper, notice = self._keeper, ""
+        keeper, offers, notice = self._keeper, self._keeper.offers, ""
         if name in ("restore", "discard") and not keeper.has(value):  # the second click of two
             return {}
         if name == "restore":
@@ -131,13 +131,16 @@ class Player(Displayed, anywidget.AnyWidget):
             keeper.drop(value)
             state = self._session.state()
         else:
+            restored = self._session.restored
             state, notice = self._session.act(name, value, gesture, seen)
+            if name == "undo" and restored:  # There is no Redo, so the work goes back on offer.
+                keeper.shelve()
         self._publish(state)  # first, so that the picture does not wait for the rest
         try:
             changed = keeper.cell.id is not None and keeper.keep(self._session.work())
         except ValueError as error:
             return {"notice": self.view.voice("kept.not_kept", reason=self._reason(error))}
-        return {"notice": notice} | ({"kept": self._kept()} if changed or name == "discard" else {})
+        return {"notice": notice} | ({"kept": self._kept()} if changed or keeper.offers != offers else {})
 
     def _restore(self, key: str) -> Json:
         work = self._keeper.offered(key)

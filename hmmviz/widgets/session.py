@@ -47,6 +47,11 @@ class Session:
     def view(self, view: View) -> None:
         self._draft = replace(self._draft, view=view)
 
+    @property
+    def restored(self) -> bool:
+        """Whether the last edit was that saved work came back."""
+        return self._draft.restored
+
     def frame(self, step: int) -> Json:
         """One step of the present view."""
         return self._camera.frame(self.view, step, self._before, self._pages)
@@ -142,7 +147,8 @@ class Session:
                 self._edit(replace(self._draft, view=changed))
         return ""
 
-    def _edit(self, changed: Draft) -> None:
+    def _edit(self, changed: Draft, restored: bool = False) -> None:
+        changed = replace(changed, restored=restored)
         self._history = [*self._history[-MOST_UNDONE:], self._draft]
         self._draft, self._before = changed, self.view if type(changed.view) is type(self.view) else None
 
@@ -175,7 +181,7 @@ class Session:
             self.view = draft.view.resumed(blanks.get(work.fingerprint(draft.view), [*blanks.values()][-1]))
             self.step = self.view.poster
             return
-        self._edit(replace(draft, view=work.with_switches(draft.view, saved["switches"])))
+        self._edit(replace(draft, view=work.with_switches(draft.view, saved["switches"])), restored=True)
         self._blanks, self.step = self._blanks | blanks, min(max(int(saved["step"]), 0), len(self.view) - 1)
         if saved["practising"]:
             self._toggle_practice()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz.datasets import examples
+from hmmviz.drawing.practice import PracticeView
 from hmmviz.drawing.view import View, views_of
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Complaint
@@ -24,10 +25,10 @@ _OBSERVATIONS_COMPARED = 1000
 
 def fingerprint(view: View) -> str:
     """What tells a view from the others of its cell. Single precision hides how machines differ."""
-    result, model = view.result, view.model
-    observations = getattr(result, "observations", view.observations)
+    shown = view.subject if isinstance(view, PracticeView) else view
+    model, observations = shown.model, getattr(shown, "observations", None)
     start = [] if observations is None else list(islice(observations, _OBSERVATIONS_COMPARED))
-    kind = type(result).__name__, view.name, getattr(view.subject, "topic", None), len(view)
+    kind = type(view.result).__name__, view.name, getattr(shown, "topic", None), len(view)
     names = kind, _fields(view), start
     digest = hashlib.sha256(ascii(names).encode())
     if model is not None:

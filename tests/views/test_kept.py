@@ -159,6 +159,19 @@ def test_restoring_over_new_work_puts_that_on_offer():
         assert (player.model.start[0], len(notebook.records)) == (start, 2)
 
 
+def test_undoing_a_restore_puts_the_work_back_on_offer():
+    notebook = Notebook(json.loads(STORED))
+    notebook.records[0]["work"]["practising"] = False
+    (player,) = notebook.run(forward())
+    notebook.restore(player)
+    for action in [("entry", ["start", 0, 0, "0.9"]), ("undo",), ("undo",)]:
+        notebook.act(player, *action)
+    assert player.model == WEATHER
+    (player,) = notebook.run(forward())
+    notebook.act(player, "restore", player._offers[-1]["id"])
+    assert player.model.start[0] == 0.25
+
+
 @pytest.mark.parametrize(
     ("change", "view", "message"),
     [

@@ -43,7 +43,6 @@ def lab(tabs, server):
 @pytest.fixture
 def player(lab, tabs):
     """A new player of the weather diary."""
-    lab.evaluate("jupyterapp.shell.currentWidget.model.cells.get(1).deleteMetadata('hmmviz')")
     run_cell(lab, 1)
     expect(lab.locator(".hmmviz-player")).to_have_count(2)
     found = lab.locator(".hmmviz-player").first

@@ -14,7 +14,7 @@ function handleKey(event, player) {
   const { key, target } = event;
   const modified = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   const inControl = target.matches("input, select, audio") && target !== player.parts.slider;
-  const forJupyter = /^F\d/.test(key) || (key === "Enter" && event.shiftKey);
+  const forJupyter = /^F\d/.test(key) || (key === "Enter" && event.shiftKey && !inControl);
   if (composing(event)) return event.stopPropagation();
   if (forJupyter || (modified && !(inControl && TEXT_EDITING.test(key)))) return;
   const move = modified ? undefined : (inControl ? PAGING : STEPPING)[key];

@@ -3,7 +3,7 @@
 
 const WIDGET_VIEW = "application/vnd.jupyter.widget-view+json";
 // A still takes as long as two edits, so it is drawn when the user has paused for this many ms, or saves.
-const STILL_AFTER = 2500;
+const STILL_AFTER = 1500;
 
 class Notebook {
   constructor(model, connection) {
@@ -94,7 +94,7 @@ class Notebook {
     setTimeout(() => {
       if (!this.owed || this.stale || this.saving) return;
       this.owed = false;
-      if (!this.context.model.dirty) this.context.save();
+      if (this.context.model?.dirty === false) this.context.save();
     });
   }
 }

@@ -37,15 +37,15 @@ function savePanel(state, player) {
 }
 
 /** The bar that offers saved work back, the newest first. Where there are several pieces, a menu picks by time. */
-function showOffers(parent, offers, player, chosen = 0) {
+function showOffers(player, offers, { words, language }, chosen = 0) {
+  const parent = player.parts.offer;
   if (parent.contains(document.activeElement)) player.root.focus({ preventScroll: true });
   if (!offers.length) return parent.replaceChildren();
-  const { words, language } = player.state;
   const when = ({ saved }) => new Date(saved).toLocaleString(language, { dateStyle: "medium", timeStyle: "medium" });
   const menu = h("select", { "aria-label": words.saved_at }, ...offers.map((offer) => h("option", {}, when(offer))));
   menu.selectedIndex = chosen;
   menu.onchange = () => {
-    showOffers(parent, offers, player, menu.selectedIndex);
+    showOffers(player, offers, { words, language }, menu.selectedIndex);
     parent.querySelector("select").focus();
   };
   const choice = (name) => button(words[name], () => player.act(name, offers[chosen].id));

@@ -15,7 +15,7 @@ function widget() {
       };
       loadFont();
       const player = new Player(el, model.get("_state"), (each) => new Kernel(model, each));
-      const offer = () => showOffers(player.parts.offer, model.get("_offers"), player);
+      const offer = () => showOffers(player, model.get("_offers"), model.get("_state"));
       const report = () => {
         const { trouble } = connection;
         const { words } = player.state;
