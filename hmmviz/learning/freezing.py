@@ -45,6 +45,8 @@ def _by_label(mask: Any, model: HMM, table: str) -> Any:
     """A labelled mask in the model's order. What it leaves out is free."""
     name, shape = f"The freeze mask for {table}", tables(model)[table].shape
     rows = labelled.in_order(mask, model.states, name, absent=np.zeros(shape[1:]))
+    if labelled.is_labelled(mask):  # One value stands for a state's whole row.
+        rows = [np.full(shape[1:], row) if np.isscalar(row) else row for row in rows]
     if table == "transition":
         return labelled.with_columns(rows, model.states, name, "state")
     return labelled.with_columns(rows, model.symbols, name, "symbol")

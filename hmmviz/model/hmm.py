@@ -45,13 +45,7 @@ class HMM(Immutable):
         stop: Any = None,
     ) -> None:
         if states is None:
-            emitted = (
-                {**emission.parameters, **emission._labelled}.values()
-                if isinstance(emission, Emission)
-                else [emission]
-            )
-            tables = [transition, *emitted, start, *[stop] * (stop is not None)]
-            states = labelled.shared_labels(tables, "states")
+            states = _states(start, transition, emission, stop)
         count = checks.numbers(labelled.entries(start), "start").size
         names = checks.labels(states, count, "states")
         start = checks.per_state(labelled.in_order(start, names, "start", absent=0.0), "start", names)
@@ -161,6 +155,27 @@ class HMM(Immutable):
             "stop": self.stop is not None and brief(self.stop),
         }
         return "HMM(\n" + "".join(f"    {name}={text},\n" for name, text in fields.items() if text) + ")"
+
+
+def _states(start: Any, transition: Any, emission: Any, stop: Any) -> Sequence[Any] | None:
+    """The states that the tables' own labels name, or None."""
+    tables = [transition]
+    rows = labelled.labels_of(transition)
+    if rows is None and hasattr(transition, "columns") and len(transition):
+        tables.append(transition.iloc[0])  # The header of a square table is the likely order of its rows.
+    if isinstance(emission, Emission):
+        # A parameter that is the same in every state, such as a shared variance, needs no order.
+        unequal = {name: array for name, array in emission.parameters.items() if (array != array[:1]).any()}
+        tables += {**unequal, **emission._labelled}.values()
+    else:
+        tables.append(emission)
+    names = labelled.shared_labels([*tables, start, *[stop] * (stop is not None)], "states")
+    if not (names and rows):
+        return names
+    # A label that the chain never mentions is a slip in another table, whose own check will name it.
+    chain = (transition, stop, *labelled.entries(transition))
+    mentioned = {label for part in chain for label in labelled.labels_of(part, names) or ()}
+    return [name for name in names if name in mentioned]
 
 
 def _emission(given: Any, states: tuple[Any, ...], symbols: Iterable[Hashable] | None) -> Emission:

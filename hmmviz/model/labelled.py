@@ -1,6 +1,6 @@
 """Tables that carry their own labels: dicts and pandas objects. They are matched by label, never by place."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -82,15 +82,24 @@ def columns_of(table: Any) -> Labels | None:
     return shared_labels(rows, "symbols") if isinstance(rows, list | tuple) else None
 
 
-def shared_labels(parts: Iterable[Any], option: str) -> Labels | None:
+def shared_labels(parts: Sequence[Any], option: str) -> Labels | None:
     """The labels of `parts` in order of first appearance. A part with none needs the others to agree."""
     found = [labels_of(part) for part in parts]
     names = tuple(dict.fromkeys(label for labels in found for label in labels or ()))
+    # Labels among 0, 1, ... are those that a part with no labels has by default, and so fix its order.
+    size = max((len(p) for p, own in zip(parts, found, strict=True) if not own and _is_row(p)), default=0)
+    if names and all(type(name) is int and 0 <= name < size for name in names):
+        names = tuple(range(size))
+        found = [labels_of(part, names) for part in parts]
     if None in found:
         places = {name: k for k, name in enumerate(names)}
         if any((np.diff([places[label] for label in labels]) < 0).any() for labels in found if labels):
             raise ValueError(
-                f"The labelled tables list the {option} in different orders, so the order of the unlabelled "
-                f"one is unknown. Give it as {option}=[...]."
+                f"The {option} come in different orders, so their order in the table with no labels is "
+                f"unknown. Give it as {option}=[...]."
             )
     return names or None
+
+
+def _is_row(part: Any) -> bool:
+    return isinstance(part, Sized) and getattr(part, "ndim", 1) > 0

@@ -78,6 +78,47 @@ def test_a_labelled_mask_freezes_what_it_names():
     frozen = hv.baum_welch(WEATHER, DIARY, freeze=freeze).settings["freeze"]
     assert np.argwhere(frozen["probabilities"]).tolist() == [[1, 2]]
     assert np.argwhere(frozen["transition"]).tolist() == [[0, 0]]
+    row = hv.baum_welch(WEATHER, DIARY, freeze={"transition": {"Sunny": True}}).settings["freeze"]
+    assert row["transition"].tolist() == [[False, False], [True, True]]
+
+
+def test_states_numbered_from_zero_keep_their_numbers():
+    x = pd.Series([1, 1, 1, 0, 0, 2, 2, 1, 0, 2, 1])
+    a = pd.crosstab(x[:-1].to_numpy(), x[1:].to_numpy(), normalize="index")
+    commonest_first = x.value_counts(normalize=True)
+    model = hv.HMM(start=commonest_first, transition=a, emission=pd.crosstab(x, x, normalize="index"))
+    assert model.states == (0, 1, 2) and model.start.tolist() == [3 / 11, 5 / 11, 3 / 11]
+    assert hv.HMM(start={1: 1}, transition=a, emission=np.eye(3)).start.tolist() == [0, 1, 0]
+    for transition in (a, a.to_numpy()):
+        with pytest.raises(ValueError, match="different orders"):
+            hv.HMM(start=commonest_first, transition=transition, emission=np.eye(3))
+
+
+def test_a_header_alone_names_the_states():
+    assert hv.HMM(start=WEATHER.start, transition=A.reset_index(drop=True), emission=B.values).states == (
+        "Rainy",
+        "Sunny",
+    )
+    with pytest.raises(ValueError, match="different orders"):
+        hv.HMM(start=START, transition=A.iloc[::-1, ::-1].reset_index(drop=True), emission=B)
+
+
+def test_a_shared_variance_needs_no_order():
+    model = hv.HMM(start=START, transition=A, emission=hv.Gaussian({"Sunny": 3, "Rainy": 9}, 1))
+    assert model.emission.means.tolist() == [9, 3]
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"start": {"rainy": 0.6, "Sunny": 0.4}}, "start has the label 'rainy'"),
+        ({"emission": B.to_dict()}, "emission has the label 'Walk'.*transposing"),
+        ({"transition": {"Rainy": {"Sunny": 1}}}, "transition has nothing for the state 'Sunny'"),
+    ],
+)
+def test_the_table_at_fault_is_named_when_no_states_are_given(fields, message):
+    with pytest.raises(ValueError, match=message):
+        hv.HMM(**{"start": START, "transition": A, "emission": B, **fields})
 
 
 @pytest.mark.parametrize(
