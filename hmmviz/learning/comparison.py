@@ -11,7 +11,7 @@ from hmmviz.learning.restarts import Restarts, restarts
 from hmmviz.learning.starts import read_data
 from hmmviz.model import Emission
 from hmmviz.model.checks import whole_number
-from hmmviz.model.sequences import Batch, Observations, as_sequences
+from hmmviz.model.sequences import Batch, Observations, as_sequences, check_columns
 
 MOST_FITS = 30
 
@@ -96,7 +96,7 @@ def compare(
     if not 0 < len(counts) <= MOST_FITS:
         raise ValueError(f"Give between 1 and {MOST_FITS} numbers of states to compare, not {len(counts)}.")
     data = read_data(sequences, options.get("emission", "categorical"), options.get("symbols"))
-    unseen = _read_held_out(held_out, data.emission)
+    unseen = _read_held_out(held_out, sequences, data.emission)
     options["symbols"] = data.emission.symbols
     fits: dict[int, Restarts] = {}
     with suppress(KeyboardInterrupt):
@@ -111,13 +111,14 @@ def compare(
     return Comparison(fits, unseen, tuple(n for n in counts if n not in fits or fits[n].interrupted))
 
 
-def _read_held_out(held_out: Any, emission: Emission) -> tuple[Observations, ...]:
+def _read_held_out(held_out: Any, fitted: Sequence[Any], emission: Emission) -> tuple[Observations, ...]:
     """Check the held-out sequences before any time is spent on fitting."""
     form = "held_out is a list of sequences; for one sequence y, write held_out=[y]."
     if not isinstance(held_out, Iterable):
         raise ValueError(form)
     if not (sequences := list(held_out)):
         return ()
+    check_columns([*fitted, *sequences])
     try:
         data = Batch.of(emission, as_sequences(sequences))
     except ValueError as error:

@@ -30,6 +30,12 @@ def read_table(
     return checks.check_sums(table, "emission", states), checks.labels(symbols, table.shape[1], "symbols")
 
 
+def _look_like_sequences(symbols: Sequence[Any]) -> bool:
+    """Whether these are too long for words, or are spelled with a few characters, as HHTH and THHT are."""
+    texts = list(map(str, symbols))
+    return max(map(len, texts)) > 20 or sum(map(len, texts)) > 3 * len(set().union(*texts))
+
+
 class Categorical(Emission):
     """`probabilities[i, k]` is the chance that state i emits `symbols[k]`."""
 
@@ -134,13 +140,15 @@ class Categorical(Emission):
 
     def check_learnable(self, values: Array) -> None:
         """Symbols teach something only by recurring. Measurements, dates and ids hardly do."""
-        K, T = len(self.symbols), int(self.observed(values).sum())
+        seen = values[self.observed(values)]
+        K, T = len(self.symbols), len(seen)
+        visits = 1 + np.count_nonzero(seen[1:] != seen[:-1])  # A date may fill many rows, but never returns.
         numeric = all(isinstance(symbol, Number) for symbol in self.symbols)
         if any(isinstance(symbol, TIMES) for symbol in self.symbols):
             raise ValueError(f"The data hold dates or durations. {TIME_HINT}")
         if numeric and K >= 10 and (K > T / 2 or (K > 20 and any(symbol % 1 for symbol in self.symbols))):
             advice = 'For measurements pass emission="gaussian", and for counts emission="poisson".'
-        elif K > 0.9 * T and (K >= 10 or max(len(str(symbol)) for symbol in self.symbols) > 20):
+        elif max(9, 0.9 * visits) < K or (K == T and _look_like_sequences(self.symbols)):
             advice = f"They may be ids or dates, and not what was observed. {STAR_HINT}"
         else:
             return

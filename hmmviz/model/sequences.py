@@ -58,6 +58,12 @@ def as_sequences(sequences: Sequence[Any]) -> list[Any]:
     """`as_sequence` of each, so that they can be read more than once."""
     if not sequences:
         raise ValueError("No sequence was given; at least one is needed.")
+    check_columns(sequences)
+    return _each(lambda y: y if type(y) is Observations else as_sequence(y), sequences)
+
+
+def check_columns(sequences: Sequence[Any]) -> None:
+    """Dimensions are read by position, so a column must have the same place in every DataFrame."""
     headers = list(dict.fromkeys(tuple(y.columns) for y in sequences if hasattr(y, "columns")))
     for header in headers[1:]:
         if any(name in headers[0] and headers[0].index(name) != k for k, name in enumerate(header)):
@@ -65,7 +71,6 @@ def as_sequences(sequences: Sequence[Any]) -> list[Any]:
                 f"One table has the columns {list(headers[0])} and another {list(header)}. "
                 "Put them in the same order."
             )
-    return _each(lambda y: y if type(y) is Observations else as_sequence(y), sequences)
 
 
 def _each(read: Callable[[Any], Any], sequences: Sequence[Any]) -> list[Any]:
