@@ -18,6 +18,7 @@ from hmmviz.practice.workings import weigh_working
 
 SECONDS = 60
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+_THOUSANDS = re.compile(r"\s*[-−]?[1-9]\d{0,2}([,\s]\d{3})+(\.\d+)?\s*")
 # The outcome, when a number or its text is held against a float.
 Rule = Callable[[Any, float], str]
 
@@ -26,7 +27,7 @@ class Difference(NamedTuple):
     """Where an answer first departs, as Python would index it, and the key of the message that says how."""
 
     place: str
-    key: str = "differs"
+    key: str = "answer.differs"
     values: Mapping[str, object] = {}
 
 
@@ -65,15 +66,15 @@ def _judge(
     ]
     if difference is None and not blamed:
         return Verdict("right", "", say.language)
-    if rivals and difference and difference.key != "kind_number":
-        blamed += _weigh(_plain(given), _plain(expected), rivals).causes
+    if rivals and difference and difference.key in ("answer.differs", "answer.rough"):
+        blamed += _weigh(_ungrouped(_plain(given), expected), _plain(expected), rivals).causes
     fitting = list(dict.fromkeys(mistakes[k][1] for k in sorted(blamed)))
     if fitting:
         several = say("answer.several", n=len(fitting)) * (len(fitting) > 1)
         return Verdict("mistake", say.join(several, *fitting), say.language)
     assert difference is not None
     where = say("answer.place", place=difference.place) * bool(difference.place)
-    how = say(f"answer.{'coarse' if honest else difference.key}", **difference.values)
+    how = say("answer.coarse" if honest else difference.key, **difference.values)
     return Verdict("wrong", say.join(how, where), say.language)
 
 
@@ -132,23 +133,23 @@ def _compare(given: Any, expected: Any, rule: Rule, place: str = "") -> Differen
         if isinstance(given, list) and len(given) == len(expected):
             given = dict(zip(expected, given, strict=True))
         if not isinstance(given, dict) or given.keys() != expected.keys():
-            return Difference(place, "kind_table")
+            return Difference(place, "answer.kind_table")
         return _first(_compare(given[key], each, rule, f"{place}[{key!r}]") for key, each in expected.items())
     if isinstance(expected, set | frozenset):
         if not isinstance(given, list | set | frozenset):
-            return Difference(place, "kind_list")
+            return Difference(place, "answer.kind_list")
         return _compare(sorted(given, key=_word), sorted(expected, key=_word), rule) and Difference(place)
     if isinstance(expected, list):
         given = _split(given, expected) if isinstance(given, str) else given
         if not isinstance(given, list):
-            return Difference(place, "kind_list")
+            return Difference(place, "answer.kind_list")
         if len(given) != len(expected):
-            return Difference(place, "length", {"n": len(given)})
-        pairs = enumerate(zip(given, expected, strict=True))
+            return Difference(place, "answer.length", {"n": len(given)})
+        pairs = enumerate(zip(_spelt_out(given, expected), expected, strict=True))
         found = _first(_compare(mine, theirs, rule, f"{place}[{k}]") for k, (mine, theirs) in pairs)
         # Naming the wrong one among a few labels would give the right one away.
         labels = all(isinstance(each, str | bool | int) for each in expected)
-        return Difference(place) if found and labels and found.key == "differs" else found
+        return Difference(place) if found and labels and found.key == "answer.differs" else found
     return _compare_single(given, expected, rule, place)
 
 
@@ -157,17 +158,20 @@ def _compare_single(given: Any, expected: Any, rule: Rule, place: str) -> Differ
         truth = _TRUTHS.get(given.strip().lower()) if isinstance(given, str) else given
         same = truth == expected
     elif isinstance(expected, Real):
+        given = _ungrouped(given, expected)
         try:
             value = _number(given)
-        except Complaint:
-            return Difference(place, "kind_number")
+        except Complaint as fault:
+            if fault.key == "error.not_a_number" or not isinstance(given, str):
+                return Difference(place, "answer.kind_number")
+            return Difference(place, fault.key, fault.values)
         if isinstance(expected, Integral):
             exact = given if isinstance(given, int) else value
             same = exact == expected or (isinstance(exact, float) and 0 < abs(value - int(expected)) < 1e-9)
         else:
             outcome = rule(given, float(expected))
             if outcome == "rough":
-                return Difference(place, "rough")
+                return Difference(place, "answer.rough")
             same = outcome == "right"
     elif isinstance(expected, str):
         if isinstance(given, list):
@@ -180,6 +184,12 @@ def _compare_single(given: Any, expected: Any, rule: Rule, place: str) -> Differ
 
 def _first(differences: Iterable[Difference | None]) -> Difference | None:
     return next(filter(None, differences), None)
+
+
+def _ungrouped(given: Any, expected: Any) -> Any:
+    """Where thousands are expected, the comma of "5,000" is no decimal point."""
+    grouped = isinstance(given, str) and abs(expected) >= 1000 and _THOUSANDS.fullmatch(given)
+    return re.sub(r"[,\s]", "", given) if grouped else given
 
 
 def _number(given: Any) -> float:
@@ -203,8 +213,17 @@ def _split(text: str, expected: list[Any]) -> list[Any]:
     words = [word for word in re.split(r"\s*(?:->|[→,、;])\s*", text) if word]
     if len(words) != len(expected):
         words = [word for word in re.split(r"->|[\s→,、;]", text) if word]
-    if len(words) == 1 < len(expected) == len(text):
-        words = list(text)
+    letters = len(text) == len(expected) or set(text.upper()) <= _initials(expected).keys()
+    return list(text) if len(words) == 1 < len(expected) and letters else words
+
+
+def _initials(expected: list[Any]) -> dict[str, str]:
+    """The names by their first letters, if those tell them apart."""
     names = {name for name in expected if isinstance(name, str) and len(name) > 1}
     initials = {name[0].upper(): name for name in names}
-    return [initials.get(word.upper(), word) for word in words] if len(initials) == len(names) else words
+    return initials if len(initials) == len(names) else {}
+
+
+def _spelt_out(given: list[Any], expected: list[Any]) -> list[Any]:
+    initials = _initials(expected)
+    return [initials.get(each.upper(), each) if isinstance(each, str) else each for each in given]

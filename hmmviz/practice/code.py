@@ -43,7 +43,7 @@ def check(name: str, function: Callable[..., Any], say: Voice) -> Verdict:
         return Verdict("not attempted", say("verdict.blanks"), say.language)
     if not callable(function):
         raise ValueError(
-            f"check takes the function itself, not a {type(function).__name__}: "
+            f"check takes the function itself, not a value of type {type(function).__name__}: "
             f'write check("{name}", my_function), without calling it.'
         )
     task = TASKS[name]
@@ -96,7 +96,7 @@ def _table(value: Any, name: str, expected: Array) -> Array:
     if value is None:
         raise Complaint("code.numbers", name=name)
     try:
-        table = np.array(list(value) if hasattr(value, "__next__") or type(value) is reversed else value)
+        table = np.array(value)
         whole, table = table.dtype.kind in "iub", table.astype(float)
     except (TypeError, ValueError):
         raise Complaint("code.extras" if isinstance(value, tuple) else "code.numbers", name=name) from None

@@ -13,7 +13,7 @@ import numpy as np
 
 from hmmviz.explain.voice import Complaint
 from hmmviz.model.arrays import Array
-from hmmviz.practice.rounding import agrees
+from hmmviz.practice.rounding import is_honest
 
 LONGEST = 300
 _MOST_VALUES = 50_000
@@ -28,6 +28,8 @@ _TOKEN = re.compile(
       | max | min | exp | ln | log | sqrt | \S""",
     re.VERBOSE,
 )
+# The name of what is asked for, as in "p =" or "α₂(Rainy) =". It is no part of the arithmetic.
+_LABEL = re.compile(r"^\s*(?!(?:max|min|exp|ln|log|sqrt|e)(?![^\W\d]))[^\W\d¼-¾⅐-⅞][^=≈≒＝*/+]*[=≈≒＝]", re.I)
 _OPERATORS = {
     ast.Sub: np.subtract,
     ast.Mult: np.multiply,
@@ -101,16 +103,19 @@ def read_working(text: str) -> Working:
     """Read a number, or arithmetic such as `max(0.06*0.7, 0.24*0.4)0.4`. Its result may follow an `=`."""
     if len(text) > LONGEST:
         raise Complaint("practice.too_long", most=LONGEST)
-    typed = re.sub("[⁺⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
+    typed = re.sub("[⁺⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", _LABEL.sub("", text))
     typed = re.sub(r"(?<!\d)[¼-¾⅐-⅞]", lambda part: f"({_plain(part[0]).replace('⁄', '/')})", typed)
+    typed = re.sub(r"(?<=[\d)%])\.$", "", _plain(typed).strip())
+    if typed.count("(") != typed.count(")"):
+        raise Complaint("practice.brackets", text=text)
     try:
-        sides = [_parsed(side) for side in _plain(typed).strip().strip("=").split("=")]
+        sides = [_parsed(side) for side in typed.strip("=").split("=")]
         values = [side.value for side in sides]
     except (SyntaxError, ArithmeticError):
         raise Complaint("error.not_a_number", text=text) from None
     if not np.isfinite([*values, *map(float, sides[0].numbers)]).all():
         raise Complaint("error.not_finite", text=text)
-    if not all(agrees(value, values[0]) for value in values[1:]):
+    if not all(is_honest(value, values[0]) for value in values[1:]):
         raise Complaint("practice.unequal", text=text)
     return sides[0]
 

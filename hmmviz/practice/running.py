@@ -8,15 +8,16 @@ import sysconfig
 import threading
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
 from hmmviz.explain.voice import Voice
-from hmmviz.practice.unfinished import blank_line, holds_blank, is_stub
+from hmmviz.practice.unfinished import blank_line, holds_blank, is_stub, returns_a_value
 from hmmviz.practice.verdict import Verdict
 
 _LIBRARIES = (
@@ -25,6 +26,7 @@ _LIBRARIES = (
     "<frozen",
 )
 _MOST_PRINTED = 12
+_MOST_LISTED = 2_000_000
 
 
 class Endless(BaseException):
@@ -59,9 +61,10 @@ class Attempt:
         The work is "not attempted" only if the function under test is itself unfinished.
         """
         blank_used = holds_blank(self.value) or "ellipsis" in str(self.error)
+        none_used = self._returns_a_none or "NoneType" in str(self.error)
         for code, is_helper in self.ran.items():
             line = blank_line(code, values=blank_used or self.error is not None) or self._given_up(code)
-            stub = is_stub(code) and (not is_helper or blank_used or "NoneType" in str(self.error))
+            stub = is_stub(code) and (not is_helper or blank_used or none_used)
             if line or stub:
                 detail = _quoted(code.co_filename, line, code.co_name, say) if line else ""
                 if is_helper:
@@ -74,6 +77,12 @@ class Attempt:
             return Verdict("not attempted", say("verdict.blanks"), say.language)
         return None
 
+    @property
+    def _returns_a_none(self) -> bool:
+        """Whether the function under test has its `return`, and what follows that was None."""
+        tested = [code for code, is_helper in self.ran.items() if not is_helper]
+        return self.error is None and self.value is None and all(map(returns_a_value, tested))
+
     def _given_up(self, code: CodeType) -> int | None:
         """The line on which a function raised NotImplementedError."""
         if not isinstance(self.error, NotImplementedError):
@@ -83,7 +92,8 @@ class Attempt:
 
     def nothing_returned(self, say: Voice, context: str = "") -> Verdict:
         """The verdict on finished code that returns None."""
-        message = say.join(say("verdict.nothing"), say("verdict.prints") * bool(self.printed), context)
+        what = say("verdict.none_returned" if self._returns_a_none else "verdict.nothing")
+        message = say.join(what, say("verdict.prints") * bool(self.printed), context)
         return Verdict("wrong", message, say.language, detail=self.output(say))
 
     def output(self, say: Voice) -> str:
@@ -109,6 +119,13 @@ class Attempt:
 
 def _quoted(filename: str, line: int, function: str, say: Voice) -> str:
     return say("verdict.line", line=line, function=function, code=linecache.getline(filename, line).strip())
+
+
+def _listed(value: Any) -> Any:
+    """A lazy result as a list. Its code then runs within the limits, and it can be read more than once."""
+    if type(value) is tuple:
+        return tuple(map(_listed, value))
+    return list(islice(value, _MOST_LISTED)) if isinstance(value, Iterator) else value
 
 
 def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -> Attempt:
@@ -137,7 +154,7 @@ def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -
         with suppress(Endless):
             try:
                 sys.settrace(enter)
-                made.value = call()
+                made.value = _listed(call())
             except BaseException as error:
                 made.error = error
 

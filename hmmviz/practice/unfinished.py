@@ -4,6 +4,7 @@ import ast
 import dis
 import linecache
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from types import CodeType
 from typing import Any
 
@@ -18,6 +19,13 @@ def is_stub(code: CodeType) -> bool:
         step.opname in _IDLE and ("CONST" not in step.opname or step.argval in (None, ...))
         for step in dis.get_instructions(code)
     )
+
+
+def returns_a_value(code: CodeType) -> bool:
+    """Whether every way out of a function is a `return` of something other than a plain None."""
+    steps = [(step.opname, step.argval) for step in dis.get_instructions(code)]
+    plain = ("LOAD_CONST", None), ("RETURN_VALUE", None)
+    return ("RETURN_CONST", None) not in steps and plain not in pairwise(steps)
 
 
 def holds_blank(value: Any) -> bool:

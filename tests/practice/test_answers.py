@@ -51,6 +51,11 @@ ALPHA = hv.forward(WEATHER, DIARY).alpha
         "0。0552",
         "=0.138*0.4",
         "0.138*0.4 = 0.055",
+        "0.138*0.4 = 0.06",
+        "p = 0.0552.",
+        "α₂(Rainy) = 0.138*0.4 = 0.0552",
+        "P(Y|θ) ≈ 0.0552",
+        "max(0.0552, 0.01) = 0.055",
     ],
 )
 def test_a_number_can_be_typed_in_many_ways(text):
@@ -74,6 +79,10 @@ def test_a_number_can_be_typed_in_many_ways(text):
         "1e" + "9" * 99,
         "0.1*2 = 0.3",
         "(1",
+        "max(0.1, 0.2) = 0.1",
+        "e^2 = 0.1",
+        "p =",
+        "½ × 0.2 = 0.3",
         "()",
         "1/(1-1)",
         "9**9**9",
@@ -83,7 +92,7 @@ def test_a_number_can_be_typed_in_many_ways(text):
     ],
 )
 def test_anything_else_is_refused(text):
-    with pytest.raises(ValueError, match=r"not a number|too large|at most 300|not equal"):
+    with pytest.raises(ValueError, match=r"not a number|too large|at most 300|not equal|pair up"):
         read_working(text)
 
 
@@ -118,6 +127,11 @@ def test_any_rounding_to_two_digits_or_more_is_right_and_a_tenth_more_is_not(val
         ("SRR", BEST),
         ("Sunny → Rainy → Rainy", BEST.path),
         ([1, 0, 0], BEST),
+        (["S", "R", "R"], BEST),
+        ("5,000", 5e3),
+        ("1,250", 1.25),
+        (["208", "21,923"], [208, 21923]),
+        (lambda: reversed([0, 0, 1]), BEST),
         (ALPHA.round(5).tolist(), ALPHA),
         (WEATHER.replace(states=["R", "S"]), WEATHER),
         (lambda: np.float32(0.25), 0.25),
@@ -138,6 +152,9 @@ def test_right_answers(answer, expected):
         ("many", 0.5, "should be a number"),
         ("SSR", BEST, "not the expected"),
         (["Sunny"], BEST, "wrong length"),
+        ("SR", BEST, "with 2 entries"),
+        ("0.6*0.3*0.6 = 0.18", 0.108, "not equal"),
+        ("(0.6*0.3*0.6", 0.108, "brackets"),
         (ALPHA[:, ::-1], ALPHA, "[0][0]"),
         (WEATHER.replace(start=[0.5, 0.5]), WEATHER, "['start'][0]"),
     ],

@@ -163,6 +163,31 @@ def test_an_unfinished_helper_is_named_and_its_caller_counts_as_attempted(body):
     assert hv.check_answer(lambda: function.__globals__["helper"](), 0.5).kind == "not attempted"
 
 
+def test_a_function_that_has_its_return_is_not_told_to_write_one():
+    stub = "def helper(alpha):\n    pass\n\n"
+    for ending, told in [
+        ("return helper(alpha)", "calls helper, which is not finished"),
+        ("return list(alpha).reverse()", "the value of what follows return"),
+        ("helper(alpha)", "must hand back its result with return"),
+    ]:
+        function = compiled(stub + FORWARD.replace("return alpha", ending), "forward")
+        assert told in hv.check("forward", function).message
+
+
+@pytest.mark.parametrize(
+    ("ending", "kind", "words"),
+    [
+        ("yield from alpha", "right", "agrees"),
+        ("return map(np.log, alpha)", "mistake", "log α"),
+        ("yield alpha[99]", "error", "IndexError"),
+        ("while True: yield 1", "error", "Does each loop end?"),
+    ],
+)
+def test_a_lazy_result_is_judged_like_a_list(ending, kind, words):
+    verdict = hv.check("forward", compiled(FORWARD.replace("return alpha", ending), "forward"))
+    assert verdict.kind == kind and words in verdict.message
+
+
 def test_giving_up_on_one_case_is_an_error():
     source = FORWARD.replace("return alpha", "if len(y) == 1: raise NotImplementedError\n    return alpha")
     verdict = hv.check("forward", compiled(source, "forward"))

@@ -217,6 +217,12 @@ def test_gamma_on_the_weather_diary(text, words):
     assert words in said(text, hv.posterior(WEATHER, DIARY), "gamma", ("Sunny", 1))
 
 
+def test_gamma_of_0_518_is_judged_by_distance():
+    exercise = exercise_for(hv.posterior(WEATHER, ["Walk", "Shop", "Shop", "Walk"]), "gamma", [("Rainy", 2)])
+    outcomes = [judge(exercise, exercise.asked[0], text).outcome for text in ("0.52", "0.53", "0.54")]
+    assert outcomes == ["right", "rough", "wrong"]
+
+
 def test_a_wrong_working_is_crossed_even_where_its_value_would_pass():
     model = WEATHER.replace(transition=[[0.7, 0.3], [0.304, 0.696]])
     result, entry = hv.forward(model, DIARY), ("Sunny", 2)
