@@ -46,4 +46,14 @@ def test_clicks_on_parameters_the_landscape_and_restarts(tmp_path):
         expect(search.get_by_role("status")).to_contain_text("E-step")
         search.get_by_role("button", name="Last step").click()
         expect(search.get_by_role("status")).to_contain_text("−34.351")
+        search.get_by_role("button", name="States…").click()
+        name = search.locator(".hv-labels input").first
+        name.fill("Chilly")
+        name.press("Enter")
+        expect(search.locator(".hv-picture")).to_contain_text("Chilly")
+        expect(search.locator(".hv-picture")).to_contain_text("12 starts")
+        search.get_by_role("button", name="States…").click()
+        search.get_by_role("button", name="optima").click()
+        expect(search.get_by_role("status")).to_contain_text("2.79 below the best")
+        expect(search.locator(".hv-picture")).to_contain_text("Chilly")
         assert tabs.blocked == [] and tabs.errors == []

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from hmmviz.drawing.view import Control, View
-from hmmviz.explain.learning import entries, story
+from hmmviz.explain.learning import entries, renaming, story
 from hmmviz.explain.learning.evidence import Stretch, stretch_from
 from hmmviz.explain.learning.updates import explain_update
 from hmmviz.explain.step import Entry, Step
@@ -137,11 +137,14 @@ class RunView(View):
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
         run, old, arrays = self.run, self.model, tables(model)
+        starts = [each.models[0] for each in getattr(self.subject, "runs", ())]
+        if model in starts and observations == self.observations:  # The search already holds this run.
+            return self if model == old else replace(self, restart=starts.index(model))
         sequences: Sequence[Any] = run.sequences if observations is None else [observations]
         alike = {name: array.shape for name, array in arrays.items()} == {
             name: array.shape for name, array in tables(old).items()
         }
-        if alike and observations is None:  # A symbol may have been renamed.
+        if alike and observations is None:  # An example may have other symbols.
             sequences = [Observations(model.emission, y.values) for y in sequences]
         settings = run.settings
         if not alike:
@@ -166,7 +169,9 @@ class RunView(View):
         if truth is not None and kind == "symbols" and old != new:
             symbols = [{old: new, new: old}.get(symbol, symbol) for symbol in truth.symbols]
             truth = truth.replace(symbols=symbols, emission=truth.emission.probabilities)
-        return replace(super().renamed(model, kind, old, new), truth=truth)
+        return replace(
+            self, subject=renaming.renamed(self.subject, model), truth=truth, parameter=self.chosen
+        )
 
     plain_options: ClassVar[dict[str, Any]] = {}
     """A view's own options as they go back to when the model changes its shape."""

@@ -35,6 +35,8 @@ class ProgressView(PacedView, draws=(Run, Restarts), name="progress"):
         third, height = (width - 24) / 3, canvas.height - _CHARTS_TOP
         boxes = [(place * (third + 12), _CHARTS_TOP, third, height) for place in range(3)]
         earlier = [before.run] if before is not None and before.observations == self.observations else []
+        if earlier and any(earlier[0].objectives is each.objectives for each in (self.run, *self.others)):
+            earlier = []  # It is on the chart already, perhaps under other labels.
         for chart in (
             climb.draw_objective(canvas, boxes[0], run, shown, self.others or earlier, say),
             climb.draw_gain(canvas, boxes[1], run, shown, say),
