@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from hmmviz.drawing import fonts, shapes
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.theme import state_colour
-from hmmviz.explain.numbers import apart, number
+from hmmviz.explain.numbers import number
 
 TICK_SIZE = 13
 Span = tuple[float, float]
@@ -27,14 +27,16 @@ def span(values: ArrayLike, margin: float = 0.06) -> Span:
 
 
 def ticks(limits: Span, most: int, whole: bool = False) -> dict[float, str]:
-    """Round values inside the limits, with labels that tell them apart."""
+    """Round values inside the limits, with labels that spell them out."""
     low, high = sorted(limits)
     locator = MaxNLocator(max(most, 1), steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
     values = [
         float(value) for value in locator.tick_values(low, high) if low - 1e-12 <= value <= high + 1e-12
     ]
-    digits = apart(values, 3)
-    return {value: number(0 if abs(value) < 1e-9 * (high - low) else value, digits + 1) for value in values}
+    noise = 1e-4 * (high - low)
+    exact = (d for d in range(4, 15) if all(abs(float(f"{v:.{d}g}") - v) <= noise for v in values))
+    digits = next(exact, 15)
+    return {value: number(0 if abs(value) < noise else value, digits) for value in values}
 
 
 def window(focus: int, most: int, length: int) -> range:

@@ -1,12 +1,14 @@
 """A model explained: part by part, as a network unrolled in time, and as a way to draw data."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 import numpy as np
 
 from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.formula import Formula, Part, Role, Row, joined, label, num, row, var
+from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import apart, number, probability
 from hmmviz.explain.paths import joint, joint_in_symbols
 from hmmviz.explain.step import Entry, Step, emission_columns, written
@@ -57,9 +59,12 @@ class Distribution:
 
 def _family(model: HMM, state: int, say: Voice) -> Row:
     """A Poisson or Gaussian state's distribution, with its parameters."""
+    texts = (
+        number(value, parameter_digits(model, state, column))
+        for column, value in enumerate(matrices(model)["emission"][state])
+    )
     values = [
-        path_text([number(value) for value in table[state]], ", ")
-        for table in emission_columns(model).values()
+        path_text(list(islice(texts, table.shape[1])), ", ") for table in emission_columns(model).values()
     ]
     names = [say(f"table.{name}") for name in emission_columns(model)]
     parameters = joined(

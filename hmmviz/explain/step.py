@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmviz.explain.formula import Formula, plain
+from hmmviz.explain.measures import observation_digits
 from hmmviz.explain.numbers import number
 from hmmviz.model import HMM
 
@@ -45,7 +46,8 @@ def written(observation: Any, model: HMM) -> str:
     if model.symbols is not None:
         return str(observation)
     return ", ".join(
-        GAP if value is None else number(value, 5) for value in np.atleast_1d(observation).tolist()
+        GAP if value is None else number(value, observation_digits(model, value, dimension, 5))
+        for dimension, value in enumerate(np.atleast_1d(observation).tolist())
     )
 
 

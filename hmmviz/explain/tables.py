@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import number, probability
 from hmmviz.explain.step import Entry, emission_columns
 from hmmviz.explain.voice import Voice
@@ -93,7 +94,9 @@ def tables(
                 Cell(
                     Entry(name, i, j),
                     float(values[i, j]),
-                    _short(values[i, j], digits, values[i]) if probabilities else number(values[i, j]),
+                    _short(values[i, j], digits, values[i])
+                    if probabilities
+                    else number(values[i, j], parameter_digits(model, i, j)),
                     Entry(name, i, j) in lit,
                     direction(old[i, j], values[i, j]),
                 )

@@ -8,7 +8,11 @@ from convergence.runs import DIARY, ICE, VAGUE, gaussian, restarts, run
 from pictures import assert_legible, words
 
 import hmmviz as hv
+from hmmviz.drawing.chart import ticks
 from hmmviz.drawing.view import view_of
+from hmmviz.explain.numbers import read_number
+from hmmviz.explain.tables import tables
+from hmmviz.explain.voice import Voice
 from hmmviz.widgets.session import Session
 
 # Two states can put a spike on the four 4s, and one state cannot.
@@ -33,7 +37,11 @@ def test_bic_is_called_lowest_only_where_it_is():
     assert_legible(sizes)
     sound = with_fits(one=one_state(DIARY), two=run("diary"))
     lowest = min(sound.scores, key=lambda score: score.bic).n_states
-    assert view_of(sound).explain(0).sentence.endswith(f". BIC is lowest with {lowest}.")
+    assert (
+        view_of(sound)
+        .explain(0)
+        .sentence.endswith(f". BIC is lowest with {['one state', '2 states'][lowest - 1]}.")
+    )
     assert "BIC" not in view_of(with_fits(two=run("floor"))).explain(0).sentence
 
 
@@ -128,3 +136,59 @@ def test_a_real_constant_state_gets_no_warning_and_a_spike_does():
         note = view.explain(len(view) - 1).note
         assert "held at its floor" in note
         assert ("⚠" in note, "collapsed" in note) == (warned, warned)
+
+
+@pytest.mark.parametrize("kind", ["progress", "updates", "trellis", "fit", "landscape"])
+def test_a_new_name_keeps_the_search(kind):
+    found = restarts()
+    session = Session(view_of(found, kind, restart=found.optima[1].indices[0]), 0)
+    heading = session.view.heading
+    for value in (["states", 0, "Chilly"], ["symbols", 0, "one"]):
+        session.act("rename", value)
+    assert session.view.heading == heading
+    for old, new in zip(found.runs, session.view.subject.runs, strict=True):
+        assert (new.model.states[0], new.model.symbols[0]) == ("Chilly", "one")
+        assert hv.log_likelihood(new.model, *new.sequences) == pytest.approx(old.log_likelihood)
+    again = Session(view_of(found, kind), 0)
+    again.act("restore", session.work())
+    assert again.view.heading == heading and again.view.model == session.view.model
+
+
+def test_a_new_name_reaches_the_warnings_and_adds_no_start():
+    session = Session(view_of(run("floor")), 0)
+    for index in range(2):
+        state, _ = session.act("rename", ["states", index, f"Named{index}"])
+    assert "Named" in session.view.explain(len(session.view) - 1).note
+    assert "2 starts" not in str(state["frames"])
+
+
+@pytest.mark.parametrize(
+    ("emission", "texts"),
+    [
+        (hv.Gaussian([101325.1, 101325.9], 0.01), ["101325.1", "101325.9"]),
+        (hv.Gaussian([1000.012, 1000.034], 25), ["1000.012", "1000.034"]),
+        (hv.Gaussian([-51.47712, 3], [1e-8, 1]), ["−51.47712", "3"]),
+        (hv.Gaussian([1 / 3, 2 / 3], 1), ["0.3333", "0.6667"]),
+        (hv.Poisson([4.915e10, 4.91501e10]), ["4.915×10¹⁰", "4.91501×10¹⁰"]),
+    ],
+)
+def test_means_get_the_digits_that_tell_them_apart(emission, texts):
+    model = VAGUE.replace(emission=emission)
+    assert [row[0].text for row in tables(model, Voice())[2].cells] == texts
+    view = view_of(model)
+    assert texts[1] in str(view.explain(len(view) - 1))
+
+
+def test_measurements_far_from_0_keep_their_digits():
+    model = VAGUE.replace(emission=hv.Gaussian([101325.1, 101325.9], 0.01))
+    y = [101325.03, 101325.17, 101325.84, 101325.92]
+    assert "101325.03" in str(view_of(hv.forward(model, y)).explain(0))
+    update = view_of(hv.baum_welch(model, y), parameter=("means", model.states[1])).explain(1)
+    assert "202651.76" in str(update) and "101325.88" in str(update)
+
+
+def test_every_tick_reads_as_the_value_that_it_marks():
+    rng = np.random.default_rng(0)
+    for low, width in [(101325.0995, 0.006), *10 ** rng.uniform([-3, -3], [8, 3], (200, 2))]:
+        for value, text in ticks((low, low + width), 4).items():
+            assert read_number(text) == pytest.approx(value, rel=0, abs=width / 1000)

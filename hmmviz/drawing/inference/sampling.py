@@ -144,7 +144,7 @@ class SampleView(View, draws=Sample, name="sample"):
         chart.axes(xticks=ticks(limits, 8), yticks={})
         draw_curve(chart, points, heights[:, state], state)
         chart.line([value, value], chart.ylim, "ink", 2)
-        self._pointer(canvas, chart.x(value), top - 3, number(value, 5))
+        self._pointer(canvas, chart.x(value), top - 3, written(value, model))
 
     @staticmethod
     def _pointer(canvas: Canvas, x: float, y: float, text: str) -> None:

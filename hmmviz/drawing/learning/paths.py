@@ -90,7 +90,8 @@ def _text(view: RunView, entry: Entry, k: int) -> str:
     model, true = view.run.models[k], _true(view, entry)
     name, value = entries.name_of(entry, model, view.voice, 8), entries.value_of(entry, model)
     if model.symbols is None and entry.table == "emission":
-        return f"{name}: {number(value)}" + f" ◆{number(true, 3)}" * (not np.isnan(true))
+        mark = f" ◆{number(true, entries.digits_of(entry, model, 3))}" * (not np.isnan(true))
+        return f"{name}: {entries.text_of(entry, model)}{mark}"
     return f"{name}: {fixed(value, row=entries.row_of(entry, model))}" + f" ◆{fixed(true)}" * (
         not np.isnan(true)
     )

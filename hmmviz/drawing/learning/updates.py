@@ -170,7 +170,8 @@ class UpdatesView(RunView, draws=(Run, Restarts), name="updates"):
             )
             data.dividers(canvas, (_LEFT, y + 25, width, 78), stretch, "line")
             middle = canvas.width - _SUMS / 2
-            canvas.text(middle, y + 66, f"Σ = {number(total)}", 19, colour, bold=True, width=_SUMS - 14)
+            written = number(total, entries.digits_of(entry, model_after(self.run, k)))
+            canvas.text(middle, y + 66, f"Σ = {written}", 19, colour, bold=True, width=_SUMS - 14)
             if not stretch.is_all and (y == 0 or update.outcome != "frozen"):
                 here = say("em.here", value=number(float(values.sum()), 3))
                 canvas.text(middle, y + 88, here, 12, "muted", width=_SUMS - 14)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz.explain.formula import Formula, Script, label, row, var
+from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import DIGITS, probability
 from hmmviz.explain.step import Entry, emission_columns
 from hmmviz.explain.tables import matrices
@@ -40,7 +41,13 @@ def value_of(entry: Entry, model: HMM) -> float:
 
 def text_of(entry: Entry, model: HMM, digits: int = DIGITS) -> str:
     """An entry's value as it is written."""
-    return probability(value_of(entry, model), digits, row_of(entry, model))
+    return probability(value_of(entry, model), digits_of(entry, model, digits), row_of(entry, model))
+
+
+def digits_of(entry: Entry, model: HMM, least: int = DIGITS) -> int:
+    """The digits that an entry needs."""
+    is_measure = entry.table == "emission" and model.symbols is None
+    return parameter_digits(model, entry.row, entry.column, least) if is_measure else least
 
 
 def row_of(entry: Entry, model: HMM) -> Iterator[float]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, var
+from hmmviz.explain.measures import observation_digits
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.trellis import path_text
@@ -25,12 +26,13 @@ def explain_forecast(forecast: Forecast, h: int, say: Voice) -> Step:
     parts += [row(chance(h, i), role="earlier"), "·", say.transition(i, state)]
     if h and model.n_states <= _MOST_TERMS:
         pairs = zip(forecast.states[h - 1], model.transition[:, j], strict=True)
-        products = [row(num(number(p, 3), "earlier"), "×", num(number(a, 3), "transition")) for p, a in pairs]
+        products = [row(num(number(p), "earlier"), "×", num(number(a), "transition")) for p, a in pairs]
         parts += ["=", joined("+", products)]
     formula = row(*parts, "=", num(number(forecast.states[h, j]), "result"))
     expected = np.ravel(forecast.states[h] @ model.emission.expectation())
     if model.symbols is None:
-        note = say("em.forecast.mean", value=path_text(list(map(number, expected)), say("punctuation.comma")))
+        means = [number(mean, observation_digits(model, mean, d)) for d, mean in enumerate(expected)]
+        note = say("em.forecast.mean", value=path_text(means, say("punctuation.comma")))
     else:
         best = [model.symbols[k] for k in np.flatnonzero(np.isclose(expected, expected.max(), 1e-12, 0))]
         names = path_text(best, say("punctuation.comma"))

@@ -7,6 +7,7 @@ import numpy as np
 
 from hmmviz.explain.formula import Formula, Fraction, Part, Role, Script, label, num, row, sub, var
 from hmmviz.explain.learning.entries import (
+    digits_of,
     frozen_tables,
     kind_of,
     short,
@@ -188,7 +189,8 @@ def explain_update(run: Run, k: int, entry: Entry, say: Voice) -> Step:
     formula = row(left, "←", result)
     if update.outcome in ("fraction", "zero", "floor"):
         symbols = _fraction(update, *_sums(update, run, say))
-        numbers = _fraction(update, num(number(update.top)), num(number(update.bottom)))
+        digits = digits_of(entry, model_after(run, k))
+        numbers = _fraction(update, num(number(update.top, digits)), num(number(update.bottom, digits)))
         formula = row(left, "←", symbols, "=", numbers, "=", result)
     data, divided = run.models.recipe.data, update.outcome == "fraction"
     note = say.join(
