@@ -195,7 +195,13 @@ class Gaussian(Emission):
         return self.replace(means=means, variances=np.broadcast_to(variance, means.shape))
 
     def features(self, values: Array, windows: Array) -> Array:
-        return window_means(values, windows)
+        """A window's mean, and the log of its roughness, which tells apart states that share a mean."""
+        means = window_means(values, windows)
+        if windows.shape[1] == 1:
+            return means
+        roughness = np.nan_to_num(np.abs(np.diff(_columns(values)[windows], axis=1))).mean(axis=1)
+        usual = roughness.mean(axis=0)
+        return np.hstack([means, np.log(0.01 + roughness / np.where(usual > 0, usual, 1))])
 
 
 def _columns(array: Array) -> Array:

@@ -46,6 +46,14 @@ def test_the_default_finds_what_em_finds_from_the_truth(transition, emission, le
         assert search.best.log_likelihood > goal - 1
 
 
+@pytest.mark.parametrize("seed", [1, 7])
+def test_states_that_differ_only_in_spread_are_found(seed):
+    truth, _ = drawn(sticky(3, 0.98), hv.Gaussian([0, 0, 0], [1, 16, 400]), 1)
+    y = hv.sample(truth, 1000, seed=seed).observations
+    search = hv.restarts(3, y, emission="gaussian", seed=seed, progress=False)
+    assert search.best.log_likelihood > hv.baum_welch(truth, y).log_likelihood - 1
+
+
 def test_phage_lambda():
     try:
         genome = hv.datasets.lambda_phage()
