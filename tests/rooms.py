@@ -11,6 +11,7 @@ ROOMS = {
     "very loud noise": {"under": 12},
     "faint noise": {"under": 39},
     "short pauses": {"pauses": (0.2, 0.2)},
+    "very short pauses": {"pauses": (0.1, 0.1)},
     "long pauses": {"pauses": (4, 2)},
     "one pause": {"pauses": (0, 1)},
     "drift of 2 dB": {"drift": 2},
@@ -23,6 +24,8 @@ ROOMS = {
     "hum": {"hum": 15, "under": 40},
     "rumble": {"rumble": 20, "under": 40},
     "fades": {"fade": 0.6},
+    "whole pauses fade": {"fade": 0.5, "pauses": (0.5, 0.5)},
+    "thumps": {"clicks": 1, "rings": 0.1},
     "all at once": {"drift": 2, "zeros": 0.4, "clicks": 3, "hum": 25, "rumble": 30, "fade": 0.3},
 }
 
@@ -35,6 +38,7 @@ def in_a_room(
     period=3,
     zeros=0,
     clicks=0,
+    rings=0.02,
     hum=np.inf,
     rumble=np.inf,
     fade=0,
@@ -43,7 +47,7 @@ def in_a_room(
 
     White noise, mains `hum` and `rumble` are so many dB `under` the loudest 25 ms, and swell and sink by
     `drift` dB either way about once a `period`. Each pause has `clicks`, up to twice as high as the word,
-    of which the first is at the very end of the recording.
+    of which the first is at the very end of the recording. Each `rings` for so long.
     """
     rate, random = recording.rate, np.random.default_rng(list(recording.name.encode()))
     before, after = (round(rate * pause) for pause in pauses)
@@ -61,7 +65,7 @@ def in_a_room(
     swell = drift * np.sin(2 * np.pi * (time / period * random.uniform(0.5, 1.5) + random.random()))
     samples += loudest * noise * 10 ** (swell / 20)
 
-    ring = np.abs(recording.samples).max() * np.exp(-np.arange(rate // 50) / (0.003 * rate))
+    ring = np.abs(recording.samples).max() * np.exp(-np.linspace(0, 6, round(rate * rings)))
     for click in range(clicks):
         gaps = random.uniform(0.1, 0.9, 2) * (before, after) if click else (before, after - len(ring))
         for at in (int(before - gaps[0]), int(n - after + gaps[1])):

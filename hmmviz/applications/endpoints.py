@@ -3,8 +3,6 @@
 Levels are natural logs of energy, so 1 is 4.3 dB. Lengths are in frames, of which 100 make a second.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 QUIET = 9.0
@@ -15,19 +13,18 @@ GAP = 10
 """The longest silence inside one sound, such as that before the k of "six"."""
 PAUSE, STEADY, SOFT = 25, 1.2, 2.0
 """A pause lasts at least PAUSE frames, varies by less than STEADY, and is at least SOFT below the voice."""
+ALIKE = 0.8
+"""A pause may also vary more, if its bands stay within this much of the noise's shape."""
 DRIFT = 2.0
 """How far the noise may rise above its usual level. A steady sound that is louder is a held consonant."""
 MARGIN = 0.5
 """How far speech stands above the noise around it."""
-SHARE = 0.3
+SHARE = 0.5
 """A sound apart from the main one is speech too, if it has this share of that one's weight."""
 
 
-def spoken(loudness: np.ndarray, spectrum: Callable[[], np.ndarray]) -> slice:
-    """The frames from the first sound of speech to the last.
-
-    `spectrum` gives each frame's level in bands of frequency. It is called only if there may be a pause.
-    """
+def spoken(loudness: np.ndarray, spectrum: np.ndarray) -> slice:
+    """The frames from the first sound of speech to the last. `spectrum` has each one's level by band."""
     smooth = _without_clicks(loudness)
     height = loudness - (smooth.max() - QUIET)
     # Digital zeros and the ends of a fade say nothing about the room, so only audible frames are searched.
@@ -35,9 +32,9 @@ def spoken(loudness: np.ndarray, spectrum: Callable[[], np.ndarray]) -> slice:
     voiced = np.flatnonzero(smooth > smooth.max() - SOFT)
     outside = (audible < voiced[0]) | (audible > voiced[-1])
     if outside.sum() >= PAUSE:
-        # Speech must clear the noise band by band, and also as a whole: a sound that drowns in hum is no use.
-        for bands in (spectrum(), loudness[:, None]):
-            height[audible] = np.minimum(height[audible], _above_noise(bands[audible], outside))
+        height[audible] = np.minimum(
+            height[audible], _above_noise(loudness[audible], spectrum[audible], outside)
+        )
 
     lasting = _without_clicks(height)
     sounding = np.flatnonzero((height > 0) & (lasting > 0))
@@ -49,18 +46,27 @@ def spoken(loudness: np.ndarray, spectrum: Callable[[], np.ndarray]) -> slice:
     return slice(int(sounds[first][0]), int(sounds[last][-1]) + 1)
 
 
-def _above_noise(bands: np.ndarray, outside: np.ndarray) -> np.ndarray | float:
+def _above_noise(loudness: np.ndarray, spectrum: np.ndarray, outside: np.ndarray) -> np.ndarray | float:
     """How far each frame clears the noise, as measured in the pauses among the frames `outside` the voice."""
     # Each band is taken relative to its own noise, so that hum or rumble counts for no more than hiss.
-    level = np.log(np.exp(bands - np.median(bands[outside], axis=0)).mean(axis=1))
+    bands = spectrum - np.median(spectrum[outside], axis=0)
+    level = np.log(np.exp(bands).mean(axis=1))
     # The windows wrap around, so that two short pauses at the ends make one that is long enough.
-    around = _windows(_without_clicks(level), PAUSE)
-    pauses = np.flatnonzero((np.ptp(around, axis=1) < STEADY) & outside)
+    steady = np.ptp(_windows(_without_clicks(level), PAUSE), axis=1) < STEADY
+    # Noise that fades or swells keeps the shape of its spectrum, so all its bands change alike.
+    alike = _windows(_without_clicks(bands.std(axis=1)), PAUSE).max(axis=1) < ALIKE
+    pauses = np.flatnonzero((steady | alike) & outside)
     if not len(pauses):
         return np.inf
-    noise = np.median(around[pauses], axis=1)
+    # Speech must clear the noise band by band, and also as a whole: a sound that drowns in hum is no use.
+    return np.minimum(_above(level, pauses), _above(loudness, pauses)) - MARGIN
+
+
+def _above(levels: np.ndarray, pauses: np.ndarray) -> np.ndarray:
+    """Each level over that of the pauses on either side of it."""
+    noise = np.median(_windows(levels, PAUSE)[pauses], axis=1)
     usual = noise < np.median(noise) + DRIFT
-    return level - np.interp(np.arange(len(level)), pauses[usual], noise[usual]) - MARGIN
+    return levels - np.interp(np.arange(len(levels)), pauses[usual], noise[usual])
 
 
 def _without_clicks(levels: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """From sound to observations: one vector of numbers for every hundredth of a second."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -27,19 +26,20 @@ def features(recording: Recording) -> np.ndarray:
 def heard(recording: Recording) -> tuple[np.ndarray, slice]:
     """The features, and which of the recording's frames they describe."""
     import kaldi_native_fbank as kaldi
+    from scipy.fft import dct
 
-    mfcc = _frames(kaldi.OnlineMfcc, kaldi.MfccOptions(), recording, bands=23)
-    spoken = endpoints.spoken(mfcc[:, 0], lambda: spectrogram(recording, bands=23))
-    mfcc = mfcc[spoken]
-    mfcc[:, 0] -= mfcc[:, 0].max()
-    return kaldi.compute_deltas(kaldi.DeltaOptions(order=1, window=3), mfcc).astype(float), spoken
+    loudness, spectrum = _frames(recording, bands=23)
+    spoken = endpoints.spoken(loudness, spectrum)
+    # The MFCCs are the slowest cosines across the bands, weighted as in Kaldi to be of similar sizes.
+    mfcc = dct(spectrum[spoken], norm="ortho")[:, :13] * (1 + 11 * np.sin(np.pi * np.arange(13) / 22))
+    mfcc[:, 0] = loudness[spoken] - loudness[spoken].max()
+    deltas = kaldi.DeltaOptions(order=1, window=3)
+    return kaldi.compute_deltas(deltas, mfcc.astype(np.float32)).astype(float), spoken
 
 
 def spectrogram(recording: Recording, bands: int = 48) -> np.ndarray:
     """The log energy of each frame (rows) in bands of frequency (columns), evenly spaced in mels."""
-    import kaldi_native_fbank as kaldi
-
-    return _frames(kaldi.OnlineFbank, kaldi.FbankOptions(), recording, bands)
+    return _frames(recording, bands)[1]
 
 
 def pitch_position(hertz: float) -> float:
@@ -58,21 +58,27 @@ def resampled(recording: Recording) -> Recording:
     return replace(recording, samples=0.9 * samples / np.abs(samples).max(), rate=RATE)
 
 
-def _frames(analyser: Any, options: Any, recording: Recording, bands: int) -> np.ndarray:
+def _frames(recording: Recording, bands: int) -> tuple[np.ndarray, np.ndarray]:
+    """The log energy of each frame: in all, and band by band."""
+    import kaldi_native_fbank as kaldi
+
     name, samples = recording.name or "The recording", np.asarray(recording.samples, float)
     if samples.ndim != 1 or not np.isfinite(samples).all():
         raise ValueError(f"{name} must be one channel of finite numbers.")
     if recording.seconds < FRAME or np.ptp(samples) == 0:
         raise ValueError(f"{name} holds no sound.")
     samples = resampled(recording).samples
+    options = kaldi.FbankOptions()
+    options.use_energy = True
     frame = options.frame_opts
     frame.samp_freq, frame.frame_length_ms, frame.frame_shift_ms = RATE, 1000 * FRAME, 1000 * HOP
     frame.dither = 0  # random noise would make two runs differ
     options.mel_opts.num_bins, options.mel_opts.low_freq, options.mel_opts.high_freq = bands, BOTTOM, TOP
-    stream = analyser(options)
+    stream = kaldi.OnlineFbank(options)
     stream.accept_waveform(RATE, (samples * 2**15).tolist())
     stream.input_finished()
-    return np.array([stream.get_frame(t) for t in range(stream.num_frames_ready)])
+    table = np.array([stream.get_frame(t) for t in range(stream.num_frames_ready)])
+    return table[:, 0], table[:, 1:]
 
 
 # The two lowest resonances of the mouth for each vowel, in Hz.
