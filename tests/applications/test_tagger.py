@@ -107,8 +107,14 @@ def test_em_raises_the_likelihood_and_lowers_the_accuracy(tagger, ewt):
     assert (np.diff(retraining.accuracies) < 0).all()
 
 
-def test_two_states_find_the_vowels(alice):
-    assert "Gutenberg" not in alice
-    vowels, consonants = sorted(learn_letters(alice[:30_000]).groups(), key=len)
+@pytest.mark.parametrize("seed", range(3))
+def test_two_states_find_the_vowels(ewt, seed):
+    text = " ".join(word for sentence in ewt["dev"] for word, _ in sentence)
+    vowels, consonants = sorted(learn_letters(text[:50_000], seed=seed).groups(), key=len)
     assert set("aeiou␣") <= set(vowels)
-    assert set("bcdfglmnprstvw") <= set(consonants)
+    assert set("bcdfghlmnprstvw") <= set(consonants)
+
+
+def test_in_alice_another_division_beats_the_vowels(alice):
+    assert "Gutenberg" not in alice
+    assert min(learn_letters(alice[:50_000], n=60).groups(), key=len) == "hlnux␣"
