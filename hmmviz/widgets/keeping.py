@@ -6,7 +6,7 @@ front end writes there what a `Keeper` tells it. A record leaves only when it is
 
 import uuid
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, ClassVar
@@ -49,34 +49,39 @@ class Cell:
         def ended(_result: object) -> None:
             shell.events.unregister("post_run_cell", ended)
             cell = cls._running.pop(run)
-            cell.hand_out(cls._ended.get(cell.id))
-            cls._ended[cell.id] = cell
+            earlier, cls._ended[cell.id] = cls._ended.get(cell.id), cell
+            cell.hand_out(earlier.keepers if earlier else [])
 
         if run not in cls._running:
             cls._running[run] = cls(request["metadata"])
             shell.events.register("post_run_cell", ended)
         return cls._running[run]
 
-    def hand_out(self, earlier: "Cell | None" = None) -> None:
+    @property
+    def latest(self) -> "Cell":
+        """The last run of this cell to have ended."""
+        return self if self in self._running.values() else self._ended.get(self.id, self)
+
+    def hand_out(self, earlier: Sequence["Keeper"] = ()) -> None:
         """Offer each record to the player that made it or, if the cell has changed, to the most alike.
 
-        The last edit of the `earlier` run may have been under way when this one began, so its own records
-        count for more than the metadata.
+        The last edit in an `earlier` run's player may have been under way when this run began, so what such
+        a player has made counts for more than the metadata.
         """
-        for keeper in earlier.keepers if earlier else []:
+        for keeper in earlier:
             self.records = [record for record in self.records if not keeper.made(record)] + keeper.own
-        for record in self.records:
-            max(self.keepers, key=lambda keeper: keeper.claim(record)).offers.insert(0, record)
+        owners = [max(self.keepers, key=lambda keeper: keeper.claim(record)) for record in self.records]
         for keeper in self.keepers:
-            if keeper.offers:
-                keeper.announce()
+            keeper.receive(
+                [each for each, owner in zip(self.records, owners, strict=True) if owner is keeper]
+            )
 
 
 class Keeper:
     """One player's records: those on offer to it, the newest first, and those that it has made."""
 
     def __init__(self, view: View, announce: Callable[[], None]) -> None:
-        self.cell, self.announce = Cell({}), announce
+        self.cell, self._announce = Cell({}), announce
         self.id = uuid.uuid4().hex
         self.offers: list[Json] = []
         self.record: Json | None = None
@@ -110,6 +115,13 @@ class Keeper:
         new = not any(isinstance(each, dict) and each.get("shows") == self._fingerprint for each in known)
         return same["shows"], same["shows"] and same["twins"], same["exercise"], new, same["place"]
 
+    def receive(self, records: list[Json]) -> None:
+        """Put the cell's records for this player on offer, given the oldest first."""
+        standing = [record for record in reversed(records) if record["id"] not in self._dropped]
+        if (offers := [*filter(self.made, self.offers), *standing]) != self.offers:
+            self.offers = offers
+            self._announce()
+
     def keep(self, work: Json | None) -> bool:
         """Record the player's work in place of its last. Return whether that changed anything."""
         if work == (self.record and self.record["work"]):
@@ -122,6 +134,8 @@ class Keeper:
             "player": self._player,
             "work": work,
         }
+        if self.cell.latest is not self.cell:
+            self.cell.latest.hand_out([self])
         return True
 
     def has(self, key: str) -> bool:

@@ -3,9 +3,10 @@
 import base64
 import json
 import shutil
+from contextlib import suppress
 
 import pytest
-from browser import chromium, jupyter, open_notebook, run_all
+from browser import chromium, jupyter, open_notebook, run_all, save_notebook
 from cases import WEATHER
 from players import at, enter, kernel, press, run_cell, says, settled
 from playwright.sync_api import expect
@@ -44,20 +45,20 @@ def offers(page, expected):
         expect(bar).to_contain_text(text) if text else expect(bar).to_be_empty()
 
 
-def saved(page, path, done=lambda cells: True):
-    """Press Ctrl+S, and give the file's cells once the saving is `done`."""
-    page.evaluate(f"{PANEL}.model.dirty = true")
-    page.keyboard.press("ControlOrMeta+s")
+def written(page, path):
+    """The file's cells, once it holds the latest work and a still of every player."""
     for _ in range(300):
         page.wait_for_timeout(100)
         if not page.evaluate(f"{PANEL}.model.dirty"):
-            try:
-                cells = json.loads(path.read_text("utf-8"))["cells"]
-            except ValueError:  # It is being written again.
-                continue
-            if done(cells):
-                return cells
-    pytest.fail("The notebook was not saved as expected.")
+            with suppress(ValueError):  # It may be in the middle of being written.
+                if all_pictured(cells := json.loads(path.read_text("utf-8"))["cells"]):
+                    return cells
+    pytest.fail("The notebook was not saved with its stills.")
+
+
+def saved(page, path):
+    save_notebook(page)
+    return written(page, path)
 
 
 def all_pictured(cells):
@@ -78,9 +79,10 @@ def test_work_is_saved_and_offered_back_here_and_on_another_machine(tabs, tmp_pa
         _, second, _, exercise = players(page, 4)
         enter(exercise, "Your answer", "0.06")
         enter(second, START, "0.25")
-        enter(second, "Observations", "Clean Walk")
         settled(second), settled(exercise)
-        cells = saved(page, path, all_pictured)
+        second.get_by_label("Observations").fill("Clean Walk")
+        page.evaluate(f"document.activeElement.blur(), {PANEL}.context.save()")  # before the kernel answers
+        cells = written(page, path)
         assert counts(cells) == [1, 0, 1]
         edited = view_of(hv.forward(WEATHER.replace(start=[0.25, 0.75]), ["Clean", "Walk"]))
         still = pictures.still(edited, 0, Voice()("still.edited"))
@@ -102,7 +104,7 @@ def test_work_is_saved_and_offered_back_here_and_on_another_machine(tabs, tmp_pa
         # Neither a save nor a new edit, before the offer is taken, costs the saved work.
         enter(players(page, 4)[1], START, "0.9")
         settled(players(page, 4)[1])
-        assert counts(saved(page, path, all_pictured)) == [2, 0, 1]
+        assert counts(saved(page, path)) == [2, 0, 1]
         shutil.copy(path, there / "renamed.ipynb")
     expect(players(page, 4)[0].get_by_role("alert")).to_be_visible()
     page.close()
@@ -123,7 +125,7 @@ def test_work_is_saved_and_offered_back_here_and_on_another_machine(tabs, tmp_pa
         offers(page, [""] * 4)
         press(second, "Reset")
         settled(second)
-        assert counts(saved(page, there / "renamed.ipynb", all_pictured)) == [0, 0, 1]
+        assert counts(saved(page, there / "renamed.ipynb")) == [0, 0, 1]
         page.close()
     notebook = notebooks.read(there / "renamed.ipynb")
     assert any("saved from a player" in fault for fault in notebooks.faults(notebook))
@@ -163,6 +165,7 @@ def test_a_player_says_when_it_is_cut_off_and_when_its_kernel_dies(tabs, tmp_pat
         player.get_by_label(START).fill("0.35")
         page.evaluate("document.activeElement.blur(), jupyterapp.commands.execute('notebook:run-cell')")
         press(player, "日本語")
+        page.wait_for_function(f"JSON.stringify({PANEL}.model.cells.get(0).metadata).includes('0.35')")
         press(player, "復元")
         says(player, "0.035")
         press(player, "EN")

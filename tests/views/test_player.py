@@ -300,7 +300,10 @@ def test_answers_wait_for_enter_and_outlast_a_break(player, lab):
     enter(player, "Your answer", "0.06")
     expect(player).to_contain_text("blank 2 of")
     answer = player.get_by_label("Your answer")
-    player.focus()
+    enter(player, "Your answer", "(0.4*")
+    notice, box = player.get_by_role("alert").bounding_box(), answer.bounding_box()
+    assert notice["x"] + notice["width"] <= box["x"]  # The message leaves the answer in sight.
+    answer.press("Escape")
     lab.keyboard.type("0.4*0.")
     press(player, "Previous step")
     press(player, "Stop practising")

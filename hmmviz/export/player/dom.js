@@ -61,8 +61,9 @@ function textBox(label, commit, { onLeaving = true } = {}) {
     const reply = await commit(input.value);
     waiting -= 1;
     if (typing || waiting) return;
-    if (reply.error) input.setAttribute("aria-invalid", "true");
-    else put(shown);
+    if (!reply.error) return put(shown);
+    input.setAttribute("aria-invalid", "true");
+    input.selectionStart = input.selectionEnd; // The text is there to be corrected, so the next key must not replace it.
   };
   const input = h("input", {
     type: "text", "aria-label": label, spellcheck: "false", autocomplete: "off",

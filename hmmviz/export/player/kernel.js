@@ -24,11 +24,22 @@ class Kernel {
     });
   }
 
+  /** Whether a user's action has yet to be answered. */
+  get acting() {
+    return Boolean(this.waiting?.done || this.actions.length);
+  }
+
   /** Stop waiting for replies, since the kernel cannot be reached. */
   abandon() {
     for (const request of [this.waiting, ...this.actions]) request?.done?.({});
     Object.assign(this, { actions: [], waiting: null });
     this.rest();
+  }
+
+  /** Send all that is queued, since this player is leaving the page and will hear no reply. */
+  flush() {
+    for (const request of this.actions.splice(0)) this.send(request);
+    this.abandon();
   }
 
   rest() {

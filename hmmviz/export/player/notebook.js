@@ -4,12 +4,15 @@
 const WIDGET_VIEW = "application/vnd.jupyter.widget-view+json";
 // A still takes as long as two edits, so it is drawn when the user has paused for this many ms, or saves.
 const STILL_AFTER = 1500;
+// A save that came before an edit or its still did is made again, if they arrive within this many ms.
+const SAVE_AGAIN_WITHIN = 30000;
 
 class Notebook {
   constructor(model, connection) {
     Object.assign(this, { model, connection, context: model.widget_manager?.context });
     // `still` replaces the one in the output. It is `stale` until the kernel has drawn the latest work.
-    Object.assign(this, { holdsWork: false, still: null, stale: false, asked: null, saving: false, owed: false });
+    Object.assign(this, { holdsWork: false, still: null, stale: false, asked: null, saving: false, owedUntil: 0 });
+    this.players = new Set();
     if (!this.context?.model?.sharedModel?.cells) return;
     model.on("msg:custom", (reply) => this.receive(reply));
     model.on("change:_offers", () => this.noteOffers());
@@ -38,8 +41,12 @@ class Notebook {
       this.outdate(reply.kept.standIn);
     } else if (reply.id === this.asked) {
       Object.assign(this, { still: reply.still ?? this.still, stale: false });
-      this.saveAgain();
     }
+    this.saveAgain();
+  }
+
+  get editing() {
+    return [...this.players].some((player) => player.kernel.acting);
   }
 
   noteOffers() {
@@ -75,9 +82,10 @@ class Notebook {
   follow(state) {
     this.saving = state === "started";
     if (state === "completed") return this.saveAgain();
-    this.owed = this.saving && this.stale && this.outputs.length > 0;
+    const early = this.saving && (this.stale || this.editing) && this.outputs.length > 0;
+    this.owedUntil = early ? performance.now() + SAVE_AGAIN_WITHIN : 0;
     if (!this.saving) return;
-    this.askForStill();
+    this.saveAgain();
     // A saved widget would reopen as "model not found". So for the instant in which Jupyter reads the document,
     // it holds the still alone. A silent change does not reach the screen.
     const put = (cell, index, output) => cell.updateOutputs(index, index + 1, [output], "silent-change");
@@ -89,12 +97,12 @@ class Notebook {
     }
   }
 
-  /** Complete a save that came before the still did, unless the notebook has changed since. */
+  /** Take the next step towards completing an early save, once the other listeners have had their turn. */
   saveAgain() {
     setTimeout(() => {
-      if (!this.owed || this.stale || this.saving) return;
-      this.owed = false;
-      if (this.context.model?.dirty === false) this.context.save();
+      if (performance.now() > this.owedUntil || this.editing || this.context.isDisposed) return;
+      if (this.stale) return this.askForStill();
+      if (!this.saving) this.context.save();
     });
   }
 }

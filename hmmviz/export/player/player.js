@@ -45,7 +45,13 @@ class Player {
       h(
         "div",
         { class: "hv-lower" },
-        part("status", "div", { role: "status" }, part("sentence", "div"), part("formulas", "div"), part("note", "div")),
+        part(
+          "status",
+          "div",
+          { role: "status" },
+          part("notice", "div", { role: "alert", hidden: "", onclick: () => this.say("") }),
+          ...["sentence", "formulas", "note"].map((name) => part(name, "div")),
+        ),
         part("explanation", "div"),
       ),
       h(
@@ -63,7 +69,6 @@ class Player {
         part("present", "button", { type: "button", onclick: () => this.stage.toggle() }),
       ),
       part("popup", "div", { hidden: "" }),
-      part("notice", "div", { role: "alert", hidden: "", onclick: () => this.say("") }),
     );
     this.root.addEventListener("keydown", (event) => handleKey(event, this));
     guardClicks(this.root);
@@ -261,9 +266,11 @@ class Player {
 
   say(text, wrong = false) {
     const { notice } = this.parts;
+    if (!text && notice.hidden) return;
     notice.textContent = text;
     notice.hidden = !text;
     notice.classList.toggle("hv-wrong", wrong);
+    this.fit(false);
   }
 
   open(panel) {
@@ -283,6 +290,7 @@ class Player {
   close() {
     this.pause();
     this.visible = false;
+    this.kernel?.flush();
     this.watchers.forEach((watcher) => watcher.disconnect());
   }
 }

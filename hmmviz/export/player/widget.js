@@ -15,6 +15,7 @@ function widget() {
       };
       loadFont();
       const player = new Player(el, model.get("_state"), (each) => new Kernel(model, each));
+      notebook.players.add(player);
       const offer = () => showOffers(player, model.get("_offers"), model.get("_state"));
       const report = () => {
         const { trouble } = connection;
@@ -35,6 +36,7 @@ function widget() {
       if (connection.trouble) report();
       return () => {
         connection.removeEventListener("change", report);
+        notebook.players.delete(player);
         player.close();
         useFont("", font);
       };
