@@ -164,7 +164,7 @@ def scale():
 
 
 def textbook():
-    from hmmviz.model.loops import kernel
+    from hmmviz._compiled import kernel
 
     model, diary = hv.examples.ice_cream()
     plane = Slice(model, Parameter("emission", (0, 0)), Parameter("emission", (1, 0)), diary)

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from hmmviz.arrays import log
 from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.formula import Formula, Part, Role, Row, joined, label, num, row, var
 from hmmviz.explain.measures import parameter_digits
@@ -17,7 +18,6 @@ from hmmviz.explain.trellis import path_text
 from hmmviz.explain.voice import Voice, moment
 from hmmviz.inference import Sample
 from hmmviz.model import HMM
-from hmmviz.model.arrays import log
 
 _MOST_TERMS = 6
 _MOST_LIT = 60

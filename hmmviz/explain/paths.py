@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import log
 from hmmviz.explain.arithmetic import Arithmetic, Factor, log_sum
 from hmmviz.explain.formula import Formula, Part, Row, joined, label, row, sub, under, var, wrapped
 from hmmviz.explain.numbers import amount, from_log, percent
@@ -16,7 +17,6 @@ from hmmviz.explain.trellis import cell_symbol, path_text, why_impossible
 from hmmviz.explain.voice import Voice
 from hmmviz.inference import Path, Paths, paths
 from hmmviz.model import HMM
-from hmmviz.model.arrays import log
 
 MOST_OPENED = 6
 _MOST_FACTORS = 12

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from hmmviz.arrays import log
 from hmmviz.explain.arithmetic import Arithmetic, Factor, share_of, shares
 from hmmviz.explain.formula import Formula, Fraction, Row, label, row
 from hmmviz.explain.numbers import DIGITS
 from hmmviz.explain.step import Entry, Step, emission_entries, written
 from hmmviz.explain.voice import Voice, moment
 from hmmviz.inference import Posterior
-from hmmviz.model.arrays import log
 
 _WRITE = Arithmetic()
 

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
+from hmmviz.arrays import log
 from hmmviz.explain.arithmetic import Arithmetic, Factor, largest, log_sum, shares
 from hmmviz.inference import Backward, Forward, Viterbi
 from hmmviz.model import HMM
-from hmmviz.model.arrays import log
 
 Scale = Literal["raw", "scaled", "log"]
 MOST_TERMS = 7

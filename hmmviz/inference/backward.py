@@ -1,40 +1,54 @@
-"""The backward algorithm: β_i(t) = P(y_t+1..T | x_t = i).
-
-β_i(T) = 1, or the stop probability of state i
-β_i(t) = Σ_j a_ij b_j(y_t+1) β_j(t+1)
-"""
+"""The backward algorithm: β_i(t) = P(y_t+1..T | x_t = i). Rabiner (1989), equations 24 and 25."""
 
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from hmmviz.inference.log_space import log_backward
+from hmmviz.arrays import Array, exp, log, read_only
+from hmmviz.inference.logs import Probabilities, Trellis, fill
 from hmmviz.inference.result import Result, read
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array, exp, log, read_only
+
+
+def backward_recursion(
+    ending: Probabilities,  # N: ones, or the probabilities of stopping
+    transition: Probabilities,  # N×N: a_ij
+    emissions: Probabilities,  # T×N: b_j(y_t)
+    beta: Probabilities,  # T×N, to be filled
+) -> None:
+    """Fill β from right to left."""
+    # β_i(T) = 1, or the stop probability of state i
+    last = len(emissions) - 1
+    beta[last] = ending
+    for t in range(last - 1, -1, -1):
+        beta[t] = backward_step(beta[t + 1], transition, emissions[t + 1])
+
+
+def backward_step(
+    following: Probabilities, transition: Probabilities, emission: Probabilities
+) -> Probabilities:
+    """β_i(t) = Σ_j a_ij b_j(y_t+1) β_j(t+1)"""
+    return transition @ (emission * following)
 
 
 class Backward(Result):
     """The backward trellis."""
 
     @cached_property
-    def _tables(self) -> tuple[Array, Array]:
-        log_b, log_a = self.log_emissions, self.model.log_transition
-        log_beta, log_scales = np.empty(log_b.shape), np.zeros(self.length)
-        log_beta[-1] = log(self.model.ending)
-        log_backward.sized(*log_b.shape)(log_a.T.copy(), log_b, log_beta, log_scales)
-        return read_only(log_beta), log_scales
+    def _trellis(self) -> Trellis:
+        log_ending, log_a = log(self.model.ending), self.model.log_transition
+        return fill(backward_recursion, log_ending, log_a, self.log_emissions, backward=True)
 
     @property
     def log_relative(self) -> Array:
         """`log_beta` less a constant for each step, which keeps every digit of the ratios between states."""
-        return self._tables[0]
+        return read_only(self._trellis.logs)
 
     @cached_property
     def log_beta(self) -> Array:
         """log P(y_t+1..T | x_t = i)."""
-        return read_only(self.log_relative + np.cumsum(self._tables[1][::-1])[::-1, None])
+        return read_only(self.log_relative + np.cumsum(self._trellis.scales[::-1])[::-1, None])
 
     @cached_property
     def beta(self) -> Array:

@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.inference.result import ties
+from hmmviz.arrays import Array, log, ties
+from hmmviz.inference.backward import backward_recursion
+from hmmviz.inference.forward import forward_recursion
+from hmmviz.inference.logs import Logs
+from hmmviz.inference.viterbi import backtrace, viterbi_recursion
 from hmmviz.model import HMM, Categorical
-from hmmviz.model.arrays import Array, log
 from hmmviz.model.checks import whole_number
 from hmmviz.model.hmm import check_model
 
@@ -84,20 +87,18 @@ def _decode_all(model: HMM, codes: Array) -> tuple[Array, dict[str, Array], dict
     All the sequences are decoded at once, in logs. Tables are steps × states × sequences.
     """
     log_b = log(model.emission.probabilities)[:, codes].swapaxes(0, 1)
-    log_a = model.log_transition[:, :, None]
-    alpha, beta, delta = np.empty((3, *log_b.shape))
-    alpha[0] = delta[0] = model.log_start[:, None] + log_b[0]
-    beta[-1] = log(model.ending)[:, None]
-    for t in range(1, len(codes)):
-        alpha[t] = np.logaddexp.reduce(alpha[t - 1][:, None] + log_a, axis=0) + log_b[t]
-        delta[t] = (delta[t - 1][:, None] + log_a).max(axis=0) + log_b[t]
-        beta[-1 - t] = np.logaddexp.reduce(log_a + log_b[-t] + beta[-t], axis=1)
-    # The backtrace: each state of the best path is the best way into the one after it.
-    traced, onward = np.empty(log_b.shape, bool), beta[-1]
-    for t in reversed(range(len(codes))):
-        traced[t] = ties(delta[t] + onward, axis=0)
-        onward = model.log_transition[:, traced[t].argmax(axis=0)]
-    best = dict(zip(_DECODERS, (traced, ties(alpha + beta, axis=1), ties(alpha, axis=1)), strict=True))
+    start, ending = Logs(model.log_start[:, None]), Logs(model.log_ending[:, None])
+    transition, emissions = Logs(model.log_transition[:, :, None]), Logs(log_b)
+    alpha, beta, delta = map(Logs, np.empty((3, *log_b.shape)))
+    forward_recursion(start, transition, emissions, alpha)
+    backward_recursion(ending, transition, emissions, beta)
+    viterbi_recursion(start, transition, emissions, delta)
+    # Viterbi chooses each state by δ times the factor that leads on to the rest of its path.
+    path = backtrace(delta, Logs(model.log_transition), ending)
+    onward = np.empty(log_b.shape)
+    onward[:-1], onward[-1] = model.log_transition[:, path[1:]].swapaxes(0, 1), ending.logs
+    scores = (delta * Logs(onward), alpha * beta, alpha)
+    best = {name: ties(score.logs, axis=1) for name, score in zip(_DECODERS, scores, strict=True)}
     paths = {name: states.argmax(axis=1) for name, states in best.items()}
     tied = {name: (states.sum(axis=1) > 1).any(axis=0) for name, states in best.items()}
-    return traced[-1].any(axis=0), paths, tied
+    return best["viterbi"][-1].any(axis=0), paths, tied

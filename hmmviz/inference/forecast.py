@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import Array, read_only
 from hmmviz.inference.forward import forward, impossible
 from hmmviz.inference.result import check_table
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array, read_only
 from hmmviz.model.checks import check_size, whole_number
 from hmmviz.model.hmm import check_model
 

@@ -1,10 +1,4 @@
-"""The forward algorithm: α_j(t) = P(y_1..t, x_t = j).
-
-    α_j(1) = π_j b_j(y_1)
-    α_j(t) = [Σ_i α_i(t-1) a_ij] b_j(y_t)
-
-The loops that compute it are in `log_space.py` (exact at any length) and `scaled.py` (fast).
-"""
+"""The forward algorithm: α_j(t) = P(y_1..t, x_t = j). Rabiner (1989), equations 19 to 21."""
 
 import math
 from functools import cached_property
@@ -12,44 +6,55 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.inference.likelihood import batch_log_likelihood
-from hmmviz.inference.log_space import filter_in_logs, likelihood_in_logs
-from hmmviz.inference.result import ImpossibleSequence, Result, read, ties
+from hmmviz import _compiled
+from hmmviz.arrays import BLOCK, Array, exp, log, read_only, ties
+from hmmviz.inference.logs import Logs, Probabilities, Trellis, fill
+from hmmviz.inference.result import ImpossibleSequence, Result, read
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array, exp, log, read_only
 from hmmviz.model.sequences import Batch
 
 
-def impossible(model: HMM, data: Batch, s: int = 0) -> ImpossibleSequence:
-    """The error for sequence s, which has probability 0."""
-    y = data.sequences[s]
-    t = likelihood_in_logs(model, y.values)[1] or 0
-    if model.stop is not None and t == len(y) - 1 and Forward(model, data.part(s, s + 1)).filtered[t].any():
-        cause = f"no path that reaches t = {t + 1} can stop there"
-    elif y[t] is None:
-        cause = f"no path goes on to t = {t + 1}"
-    else:
-        cause = f"no path can emit {y[t]!r} at t = {t + 1}"
-    which = f"Sequence {s + 1}" if len(data) > 1 else "The sequence"
-    return ImpossibleSequence(f"{which} is impossible under this model: {cause}.", t, s)
+def forward_recursion(
+    start: Probabilities,  # N: π_j
+    transition: Probabilities,  # N×N: a_ij
+    emissions: Probabilities,  # T×N: b_j(y_t)
+    alpha: Probabilities,  # T×N, to be filled
+) -> None:
+    """Fill α from left to right. The tables are plain arrays, or `Logs` where those would underflow."""
+    # α_j(1) = π_j b_j(y_1)
+    alpha[0] = start * emissions[0]
+    for t in range(1, len(emissions)):
+        alpha[t] = forward_step(alpha[t - 1], transition, emissions[t])
+
+
+def forward_step(
+    previous: Probabilities, transition: Probabilities, emission: Probabilities
+) -> Probabilities:
+    """α_j(t) = [Σ_i α_i(t-1) a_ij] b_j(y_t)"""
+    return (previous @ transition) * emission
+
+
+def filtered_trellis(log_start: Array, log_a: Array, log_b: Array) -> Trellis:
+    """α with each column divided by its sum, which makes it P(x_t | y_1..t)."""
+    return fill(forward_recursion, log_start, log_a, log_b, sums_to_one=True)
 
 
 class Forward(Result):
     """The forward trellis. It exists for an impossible sequence too, with zeros from where the paths die."""
 
     @cached_property
-    def _tables(self) -> tuple[Array, Array]:
-        return filter_in_logs(log(self.model.start), self.model.log_transition, self.log_emissions)
+    def _trellis(self) -> Trellis:
+        return filtered_trellis(self.model.log_start, self.model.log_transition, self.log_emissions)
 
     @property
     def log_filtered(self) -> Array:
         """log P(x_t = i | y_1..t)."""
-        return read_only(self._tables[0])
+        return read_only(self._trellis.logs)
 
     @property
     def log_scales(self) -> Array:
         """log P(y_t | y_1..t-1). They add up to the log-likelihood, apart from any stop factor."""
-        return read_only(self._tables[1])
+        return read_only(self._trellis.scales)
 
     @cached_property
     def filtered(self) -> Array:
@@ -85,7 +90,7 @@ class Forward(Result):
     def impossible_at(self) -> int | None:
         """The step, from 0, at which the last path dies (the last step, if none can stop), or None."""
         return (
-            None if self.log_likelihood > -math.inf else likelihood_in_logs(self.model, self.data.values)[1]
+            None if self.log_likelihood > -math.inf else _likelihood_in_logs(self.model, self.data.values)[1]
         )
 
     def __repr__(self) -> str:
@@ -95,3 +100,47 @@ class Forward(Result):
 def forward(model: HMM, y: Any) -> Forward:
     """The probability of each prefix of `y` together with the state that it ends in."""
     return Forward(model, read(model, y))
+
+
+def log_likelihood(model: HMM, *sequences: Any) -> float:
+    """log P(y), summed over the sequences; -inf if one is impossible. A log density for Gaussian models."""
+    return batch_log_likelihood(model, read(model, *sequences, keep=False))
+
+
+def batch_log_likelihood(model: HMM, data: Batch) -> float:
+    """`log_likelihood` of encoded sequences: by the fast path, and in logs where that cannot be trusted."""
+    blocks = data.blocks(model.n_states)
+    scores = _compiled.log_likelihoods(model.chain, data.bounds, blocks, model.emission.factors)
+    for s in np.isnan(scores).nonzero()[0]:
+        scores[s] = _likelihood_in_logs(model, data.values[data.spans[s]])[0]
+    return float(np.add.reduce(scores))
+
+
+def _likelihood_in_logs(model: HMM, values: Array) -> tuple[float, int | None]:
+    """log P(y) of one encoded sequence, a block at a time, and the step at which it became impossible."""
+    log_start, log_a = model.log_start, model.log_transition
+    total, block = 0.0, max(1, BLOCK // model.n_states)
+    for first in range(0, len(values), block):
+        levels, rows = model.emission.tabulate(values[first : first + block])
+        alpha = filtered_trellis(log_start, log_a, model.emission.log_table(levels).take(rows, 0))
+        total += float(alpha.scales.sum())
+        if total == -math.inf:
+            return total, first + int(np.argmin(alpha.scales))
+        log_start = (alpha[-1] @ Logs(log_a)).logs
+    if model.stop is not None:
+        total += float(np.logaddexp.reduce(alpha.logs[-1] + log(model.stop)))
+    return total, None if total > -math.inf else len(values) - 1
+
+
+def impossible(model: HMM, data: Batch, s: int = 0) -> ImpossibleSequence:
+    """The error for sequence s, which has probability 0."""
+    y = data.sequences[s]
+    t = _likelihood_in_logs(model, y.values)[1] or 0
+    if model.stop is not None and t == len(y) - 1 and Forward(model, data.part(s, s + 1)).filtered[t].any():
+        cause = f"no path that reaches t = {t + 1} can stop there"
+    elif y[t] is None:
+        cause = f"no path goes on to t = {t + 1}"
+    else:
+        cause = f"no path can emit {y[t]!r} at t = {t + 1}"
+    which = f"Sequence {s + 1}" if len(data) > 1 else "The sequence"
+    return ImpossibleSequence(f"{which} is impossible under this model: {cause}.", t, s)

@@ -12,16 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.inference.forward import impossible
-from hmmviz.inference.log_space import filter_in_logs
-from hmmviz.inference.result import Path, Result, read, ties
-from hmmviz.inference.viterbi import Deltas, fill_deltas
+from hmmviz.arrays import BLOCK, TIE, Array, log, read_only, ties
+from hmmviz.inference.forward import filtered_trellis, impossible
+from hmmviz.inference.logs import Trellis, fill
+from hmmviz.inference.result import Path, Result, read
+from hmmviz.inference.viterbi import viterbi_recursion
 from hmmviz.model import HMM
 from hmmviz.model.alphabet import Alphabet
-from hmmviz.model.arrays import Array, log, read_only
 from hmmviz.model.checks import TooLarge, whole_number
-from hmmviz.model.loops.rows import TIE
-from hmmviz.model.sequences import BLOCK, as_sequence
+from hmmviz.model.sequences import as_sequence
 
 MAX_PATHS = 1_000_000
 MAX_PATH_STEPS = 50_000_000  # Paths times their length.
@@ -29,7 +28,7 @@ CHEAP_COUNT = 2_000  # The longest sequence whose paths are counted exactly when
 
 
 @dataclass(frozen=True)
-class Trellis:
+class Factors:
     """The log factors of every path's product."""
 
     log_start: Array
@@ -38,12 +37,12 @@ class Trellis:
     log_end: Array
 
     @cached_property
-    def _deltas(self) -> Deltas:
-        return fill_deltas(self.log_start, self.log_a, self.log_b)
+    def _deltas(self) -> Trellis:
+        return fill(viterbi_recursion, self.log_start, self.log_a, self.log_b)
 
     @property
     def delta(self) -> Array:
-        return self._deltas.relative
+        return self._deltas.logs
 
     def count(self, enough: float = math.inf) -> int:
         """The number of possible paths, or any number above `enough` as soon as there are that many."""
@@ -87,7 +86,7 @@ class Trellis:
                     worst = losses.max() if len(losses) == k else np.inf
                 visited[t, : len(states)] = states
         order = _ranked(losses)
-        return _unwind(visited, parents, order), self._deltas.offsets[-1] + last.max() - losses[order]
+        return _unwind(visited, parents, order), self._deltas.scales.sum() + last.max() - losses[order]
 
 
 def _shortfalls(scores: Array) -> Array:
@@ -133,7 +132,7 @@ def _unwind(visited: Array, parents: dict[int, Array], slots: Array) -> Array:
 class Paths(Result, Sequence[Path]):
     """A sequence of `Path`, best first. `complete` is True if no possible path is left out."""
 
-    _trellis: Trellis
+    _factors: Factors
     _indices: Array
     log_probabilities: Array
     complete: bool
@@ -150,9 +149,9 @@ class Paths(Result, Sequence[Path]):
     @cached_property
     def log_likelihood(self) -> float:
         """The log of the sum over all possible paths, listed or not."""
-        trellis = self._trellis
-        log_filtered, log_scales = filter_in_logs(trellis.log_start.copy(), trellis.log_a, trellis.log_b)
-        return float(log_scales.sum() + np.logaddexp.reduce(log_filtered[-1] + trellis.log_end))
+        factors = self._factors
+        alpha = filtered_trellis(factors.log_start, factors.log_a, factors.log_b)
+        return float(alpha.scales.sum() + np.logaddexp.reduce(alpha.logs[-1] + factors.log_end))
 
     @cached_property
     def total(self) -> int | None:
@@ -160,7 +159,7 @@ class Paths(Result, Sequence[Path]):
         if self.complete:
             return len(self)
         cheap = self.length <= CHEAP_COUNT and self.length * self.model.n_states**2 <= 500 * CHEAP_COUNT
-        return self._trellis.count() if cheap else None
+        return self._factors.count() if cheap else None
 
     def __repr__(self) -> str:
         head = self._summary(f"{'all' if self.complete else 'the best'} {len(self):,}")
@@ -178,21 +177,21 @@ def paths(model: HMM, y: Any, k: int | None = None, *, end: int | None = None) -
         raise ValueError(f"end must be a state index below {model.n_states}, not {end}.")
     ending = model.ending if end is None else np.eye(model.n_states)[end]
     log_b = Result(model, data).log_emissions
-    trellis = Trellis(model.log_start, model.log_transition, log_b, log(ending))
+    factors = Factors(model.log_start, model.log_transition, log_b, log(ending))
     limit = max(1, min(MAX_PATHS, MAX_PATH_STEPS // len(log_b)))
-    possible = trellis.count(enough=min(k or limit, limit))
+    possible = factors.count(enough=min(k or limit, limit))
     if not possible:
         if end is None:
             raise impossible(model, data)
-        return Paths(model, data, trellis, np.empty((0, len(log_b))), np.empty(0), True)
+        return Paths(model, data, factors, np.empty((0, len(log_b))), np.empty(0), True)
     wanted = min(k or possible, possible)
     if wanted > limit:
         raise TooLarge(
             f"More than {limit:,} paths of {len(log_b):,} steps are possible, too many to list. Use "
             f"paths(model, y, k={min(10, limit)}) for the best, or log_likelihood(model, y) for their sum."
         )
-    indices, scores = trellis.best(wanted)
-    return Paths(model, data, trellis, indices, read_only(scores), wanted == possible)
+    indices, scores = factors.best(wanted)
+    return Paths(model, data, factors, indices, read_only(scores), wanted == possible)
 
 
 def joint_log_probability(result: Result, indices: Array) -> float:

@@ -1,26 +1,42 @@
-"""Posteriors: where the chain was, given the whole sequence.
+"""Posteriors: where the chain was, given the whole sequence. Rabiner (1989), equations 27 and 37."""
 
-γ_i(t)  = α_i(t) β_i(t) / P(y)
-ξ_ij(t) = α_i(t) a_ij b_j(y_t+1) β_j(t+1) / P(y)
-"""
-
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from hmmviz import _compiled
+from hmmviz.arrays import BLOCK, TIE, Array, exp, read_only
 from hmmviz.inference.backward import Backward
-from hmmviz.inference.forward import Forward
-from hmmviz.inference.result import Each, Result, read, step_index
-from hmmviz.inference.smoothing import gammas, xi_from
+from hmmviz.inference.forward import Forward, impossible
+from hmmviz.inference.result import Each, Result, check_table, read, step_index
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array, read_only
 from hmmviz.model.checks import check_size
-from hmmviz.model.loops.rows import TIE
 from hmmviz.model.sequences import Batch
 
 MAX_XI = 100_000_000
+
+
+def gamma_from(forward: Forward, backward: Backward) -> Array:
+    """γ_i(t) = α_i(t) β_i(t) / P(y), where P(y) is the sum of the numerators at any one time."""
+    return _shares(forward.log_filtered + backward.log_relative)
+
+
+def xi_from(forward: Forward, backward: Backward, first: int, last: int) -> Array:
+    """ξ_ij(t) = α_i(t) a_ij b_j(y_t+1) β_j(t+1) / P(y) for first ≤ t < last: a column for each a_ij > 0."""
+    i, j = forward.model.transition.nonzero()
+    ahead = forward.log_emissions[first + 1 : last + 1] + backward.log_relative[first + 1 : last + 1]
+    ahead -= ahead.max(axis=1, keepdims=True)
+    return _shares(forward.log_filtered[first:last, i] + forward.model.log_transition[i, j] + ahead[:, j])
+
+
+def _shares(logs: Array) -> Array:
+    """Each row of log weights as probabilities that sum to 1."""
+    weights = exp(logs - logs.max(axis=1, keepdims=True, initial=-np.inf))
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,12 +59,17 @@ class Posterior(Result):
         """`xi[t, i, j]` is P(x_t = i, x_t+1 = j | y)."""
         instead = "Use .xi_at(t) for one step, or hmmviz.learning.expected_counts for the sum over steps."
         check_size((self.length - 1) * self.model.n_states**2, "ξ", instead, MAX_XI)
-        return read_only(xi_from(self.forward, self.backward, 0, self.length - 1))
+        return read_only(self._xi(0, self.length - 1))
 
     def xi_at(self, t: int) -> Array:
         """`xi[t]`, without building the rest."""
         t = step_index(t, self.length - 1)
-        return xi_from(self.forward, self.backward, t, t + 1)[0]
+        return self._xi(t, t + 1)[0]
+
+    def _xi(self, first: int, last: int) -> Array:
+        xi = np.zeros((last - first, *self.model.transition.shape))
+        xi[:, self.model.transition > 0] = xi_from(self.forward, self.backward, first, last)
+        return xi
 
     @cached_property
     def indices(self) -> Array:
@@ -84,11 +105,65 @@ class Smoothed(Each[Posterior]):
 def posterior(model: HMM, y: Any) -> Posterior:
     """The probability of each state at each step, given all of `y`."""
     data = read(model, y)
-    gamma, scores = gammas(model, data)
+    gamma, scores = _gammas(model, data)
     return Posterior(model, data, gamma, float(scores[0]))
 
 
 def smooth(model: HMM, *sequences: Any) -> Smoothed:
     """`posterior` for many sequences in one call: a sequence of `Posterior`, in the same order."""
     data = read(model, *sequences)
-    return Smoothed(model, data, *gammas(model, data))
+    return Smoothed(model, data, *_gammas(model, data))
+
+
+def _gammas(model: HMM, data: Batch) -> tuple[Array, Array]:
+    check_table(model, len(data.values))
+    levels, rows = data.tabulated
+    fast = _compiled.both_passes(model.chain, model.emission.factors(levels), rows, data.bounds)
+    for s, forward, backward in _untrusted(model, data, fast.scores):
+        fast.gamma[data.spans[s]] = gamma_from(forward, backward)
+    return read_only(fast.gamma), read_only(fast.scores)
+
+
+class Expectations(NamedTuple):
+    """Sums over all sequences: γ(1), Σ_t ξ(t), γ(T), and γ(t) summed by the rows of `Batch.tabulated`."""
+
+    log_likelihood: float
+    start: Array
+    transition: Array
+    stop: Array
+    weights: Array
+
+
+def expectations(model: HMM, data: Batch) -> Expectations:
+    """What the E-step needs of the posterior. ξ is summed as it is made, and never stored."""
+    check_table(model, len(data.values))
+    levels, rows = data.tabulated
+    by_level = levels is not data.values
+    scores, firsts, lasts, weights, transitions = _compiled.both_passes(
+        model.chain, model.emission.factors(levels), rows, data.bounds, count=True, by_level=by_level
+    )
+    for s, forward, backward in _untrusted(model, data, scores):
+        gamma, arrows = gamma_from(forward, backward), model.transition > 0
+        firsts[s], lasts[s] = gamma[0], gamma[-1]
+        if by_level:
+            np.add.at(weights, rows[data.spans[s]], gamma)
+        else:
+            weights[data.spans[s]] = gamma
+        block = max(1, BLOCK // max(model.n_states, int(arrows.sum())))
+        for t in range(0, len(gamma) - 1, block):
+            transitions[arrows] += xi_from(forward, backward, t, min(t + block, len(gamma) - 1)).sum(axis=0)
+    total = np.add.reduce
+    return Expectations(float(total(scores)), total(firsts), transitions, total(lasts), weights)
+
+
+def _untrusted(model: HMM, data: Batch, scores: Array) -> Iterator[tuple[int, Forward, Backward]]:
+    """The trellises of each sequence that the fast path gave up on. Its entry in `scores` is corrected."""
+    for s in np.isnan(scores).nonzero()[0].tolist():
+        part = data.part(s, s + 1)
+        forward = Forward(model, part)
+        scores[s] = forward.log_scales.sum() + np.logaddexp.reduce(
+            forward.log_filtered[-1] + model.log_ending
+        )
+        if scores[s] == -np.inf:
+            raise impossible(model, data, s)
+        yield s, forward, Backward(model, part)

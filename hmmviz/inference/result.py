@@ -8,18 +8,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from hmmviz.arrays import Array, exp, read_only
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array, exp, read_only
 from hmmviz.model.checks import check_size
 from hmmviz.model.hmm import check_model
-from hmmviz.model.loops.rows import tied_with
 from hmmviz.model.sequences import Batch, abridged
-
-
-def ties(scores: Array, axis: int = -1) -> Array:
-    """Which log scores are best along an axis, to within rounding."""
-    best = scores.max(axis=axis, keepdims=True)
-    return (scores >= tied_with(best)) & (scores > -np.inf)
 
 
 class ImpossibleSequence(ValueError):

@@ -1,6 +1,5 @@
 """Drawing sequences from a model, and paths from the posterior."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -8,15 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hmmviz import _compiled
+from hmmviz.arrays import BLOCK, Array, cumulative, log, read_only
 from hmmviz.inference.forward import forward, impossible
 from hmmviz.inference.paths import joint_log_probability
 from hmmviz.inference.result import Path
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array, cumulative, log, read_only
 from hmmviz.model.checks import check_size, whole_number
 from hmmviz.model.hmm import check_model
-from hmmviz.model.loops.kernel import loop
-from hmmviz.model.sequences import BLOCK, Observations, abridged
+from hmmviz.model.sequences import Observations, abridged
 
 MAX_SAMPLE = 100_000_000
 
@@ -69,20 +68,6 @@ class Sample:
         return f"<Sample: states {states}, observations {Observations(self.model.emission, self.values)}>"
 
 
-@loop(writes="path")
-def walk(totals: Array, state: int, uniforms: Array, path: Array) -> int:
-    """Step the chain once for each uniform draw, and return how many steps it made before it stopped."""
-    N = len(totals) - 1  # The last row is the start distribution, and column N is stop.
-    for t in range(len(uniforms)):
-        following = 0
-        while totals[state, following] <= uniforms[t]:
-            following += 1
-        if following == N:
-            return t
-        path[t] = state = following
-    return len(uniforms)
-
-
 def generator(seed: Any) -> np.random.Generator:
     """A generator that can spawn others."""
     if isinstance(seed, np.random.RandomState):
@@ -111,9 +96,10 @@ def sample(model: HMM, length: int, seed: Any = None) -> Sample:
         check_size(
             (done + steps) * (model.emission.width or 1), "The sample", "Draw shorter ones.", MAX_SAMPLE
         )
-        uniforms, path = for_states.random(steps), np.empty(steps, dtype=np.int64)
-        made = walk.sized(steps * (4 + N) / 100, 1)(totals, state, uniforms, path)
-        blocks.append(path[:made])
+        uniforms = for_states.random(steps)
+        path = _compiled.walk(totals, state, uniforms)
+        made = len(path)
+        blocks.append(path)
         draws.append(uniforms[:made])
         done += made
         if made < steps:
@@ -127,24 +113,6 @@ def sample(model: HMM, length: int, seed: Any = None) -> Sample:
     return Sample(model, indices, values, kept, length, int(seed))
 
 
-@loop(writes="path totals")
-def walk_back(log_alpha: Array, log_onward: Array, uniforms: Array, path: Array, totals: Array) -> None:
-    """Draw x_T, then each x_t given x_t+1 = j, in proportion to α_i(t) · a_ij."""
-    T, N = log_alpha.shape
-    j = N  # The last row of `log_onward` holds the factors for ending.
-    for t in range(T - 1, -1, -1):
-        largest, total = -math.inf, 0.0
-        for i in range(N):
-            largest = max(largest, log_alpha[t, i] + log_onward[j, i])
-        for i in range(N):
-            total += math.exp(log_alpha[t, i] + log_onward[j, i] - largest)
-            totals[i] = total
-        j = 0
-        while totals[j] / total <= uniforms[t]:
-            j += 1
-        path[t] = j
-
-
 def sample_posterior(model: HMM, y: Any, n: int = 1, seed: Any = None) -> list[Path]:
     """`n` whole paths, each drawn with its probability P(x | y)."""
     result, rng, n = forward(model, y), generator(seed), whole_number(n, "n")
@@ -152,9 +120,5 @@ def sample_posterior(model: HMM, y: Any, n: int = 1, seed: Any = None) -> list[P
     if result.impossible_at is not None:
         raise impossible(model, result.data)
     log_onward = log(np.vstack([model.transition.T, model.ending])).copy()
-    draw, found = walk_back.sized(n * result.log_filtered.size / 10, 1), []
-    for _ in range(n):
-        path = np.empty(result.length, dtype=np.int64)
-        draw(result.log_filtered, log_onward, rng.random(result.length), path, np.empty(model.n_states))
-        found.append(Path(model, result.data, read_only(path), joint_log_probability(result, path)))
-    return found
+    drawn = read_only(_compiled.walks_back(result.log_filtered, log_onward, n, rng))
+    return [Path(model, result.data, path, joint_log_probability(result, path)) for path in drawn]

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.inference.likelihood import batch_log_likelihood
+from hmmviz.arrays import read_only
+from hmmviz.inference.forward import batch_log_likelihood
 from hmmviz.inference.result import read
 from hmmviz.learning.freezing import Freeze, frozen_masks
 from hmmviz.learning.notes import Notes
@@ -12,7 +13,6 @@ from hmmviz.learning.progress import Progress
 from hmmviz.learning.run import History, Recipe, Run
 from hmmviz.learning.steps import log_prior
 from hmmviz.model import HMM
-from hmmviz.model.arrays import read_only
 from hmmviz.model.checks import non_negative, whole_number
 from hmmviz.model.sequences import Batch
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import Array, log
+from hmmviz.inference.posterior import expectations
 from hmmviz.inference.result import read
-from hmmviz.inference.smoothing import expectations
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array, log
 from hmmviz.model.hmm import check_model
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hmmviz.model.arrays import Array
+from hmmviz.arrays import Array
 
 ROUNDS = 10  # EM does the rest.
 

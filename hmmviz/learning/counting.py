@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import Array, count_pairs, reestimate_rows
 from hmmviz.learning.steps import count_moves
 from hmmviz.model import HMM, Categorical
 from hmmviz.model.alphabet import Alphabet, distinct
-from hmmviz.model.arrays import Array, count_pairs, reestimate_rows
 from hmmviz.model.checks import labels, non_negative
 from hmmviz.model.sequences import Batch
 

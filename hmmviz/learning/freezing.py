@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from hmmviz.arrays import Array, read_only
 from hmmviz.model import HMM, labelled
-from hmmviz.model.arrays import Array, read_only
 
 Freeze: TypeAlias = str | Iterable[str] | Mapping[str, Any] | None
 

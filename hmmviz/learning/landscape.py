@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmviz.inference.likelihood import stacked_log_likelihoods
+from hmmviz import _compiled
+from hmmviz.arrays import Array
+from hmmviz.inference.forward import batch_log_likelihood
 from hmmviz.inference.result import read
 from hmmviz.learning.baum_welch import climb, prepare
 from hmmviz.learning.freezing import tables
 from hmmviz.learning.run import Run
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array
 from hmmviz.model.checks import ROUNDING, check_size, non_negative, whole_number
 
 PROBABILITIES = ("start", "transition", "stop", "probabilities")
@@ -233,9 +234,15 @@ class Slice:
         emissions = self.model.emission._with(
             **{name: a.reshape(-1, *a.shape[2:]) for name, a in stacks.items()}
         )
-        return prior + stacked_log_likelihoods(
-            starts, exits, emissions, self.data, lambda m: self.model_at(u[m], v[m])
-        )
+        (M, N), (levels, rows) = starts.shape, self.data.tabulated
+        logs = emissions.log_table(levels).reshape(-1, M, N).swapaxes(0, 1)
+        b, log_factors = _compiled.as_factors(logs.reshape(-1, N).copy())
+        chains = starts, exits[:, :, :N], np.ones((M, N)) if self.model.stop is None else exits[:, :, N]
+        factors = b.reshape(M, -1, N), log_factors.reshape(M, -1)
+        scores = _compiled.stacked_log_likelihoods(chains, factors, rows, self.data.bounds)
+        for m in np.flatnonzero(np.isnan(scores)):  # The fast path could not be trusted with these.
+            scores[m] = batch_log_likelihood(self.model_at(u[m], v[m]), self.data)
+        return prior + scores
 
     def run_from(
         self,

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import Array
 from hmmviz.learning.steps import Counts
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array
 
 NEARLY_EMPTY = 1e-8  # Expected visits to a state, over all the data.
 SAME = 1e-12

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.inference.smoothing import expect_passes
+from hmmviz import _compiled
 from hmmviz.learning.baum_welch import climb, prepare
 from hmmviz.learning.matching import align
 from hmmviz.learning.progress import Progress
@@ -110,7 +110,7 @@ def restarts(
     check_size(whole_number(n, "n"), "The list of runs", "Use fewer restarts.", limit=1_000_000)
     starts = random_models(n_states, data, states, seed, n)
     recipe = replace(prepare("baum-welch", starts[0], data, max_iter, tol, pseudocount, None), runs=n)
-    expect_passes(starts[0], n * min(max_iter, 30) * len(data.values))
+    _compiled.expect_passes(starts[0].n_states, n * min(max_iter, 30) * len(data.values))
     with Progress(n, "Restarts", progress) as bar:
         runs = _here(starts, recipe, bar) if executor is None else _elsewhere(starts, recipe, bar, executor)
     if not runs:

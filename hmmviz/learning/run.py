@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from hmmviz.arrays import Array
 from hmmviz.inference.result import step_index
 from hmmviz.learning.notes import Note
 from hmmviz.learning.steps import Counts, best_path_step, e_step, m_step
 from hmmviz.model import HMM, Observations
-from hmmviz.model.arrays import Array
 from hmmviz.model.sequences import Batch
 
 HISTORY = 4_000_000  # Parameters that a run keeps (32 MB). Models beyond that are recomputed when read.

@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
-from hmmviz.inference.likelihood import batch_log_likelihood
+from hmmviz.arrays import reestimate_rows
+from hmmviz.inference.forward import batch_log_likelihood
 from hmmviz.inference.result import read
 from hmmviz.learning.run import Run
 from hmmviz.model import HMM
-from hmmviz.model.arrays import reestimate_rows
 
 
 def aic(model: HMM, *sequences: Any) -> float:

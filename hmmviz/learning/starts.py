@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hmmviz.arrays import Array
 from hmmviz.inference.sampling import generator
 from hmmviz.learning.clustering import k_means
 from hmmviz.model import FAMILIES, HMM, Emission
-from hmmviz.model.arrays import Array
 from hmmviz.model.checks import check_size, labels, whole_number
 from hmmviz.model.sequences import STAR_HINT, Batch, as_sequences
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import Array, count_pairs, reestimate_rows
+from hmmviz.inference.posterior import expectations
 from hmmviz.inference.result import read
-from hmmviz.inference.smoothing import expectations
 from hmmviz.inference.viterbi import best_paths
 from hmmviz.learning.freezing import Freeze, frozen_exits, frozen_masks
 from hmmviz.model import HMM, Categorical
-from hmmviz.model.arrays import Array, count_pairs, reestimate_rows
 from hmmviz.model.checks import non_negative
 from hmmviz.model.hmm import check_model
 from hmmviz.model.sequences import Batch
@@ -54,7 +54,7 @@ def e_step(model: HMM, data: Batch) -> Counts:
 
 def best_path_step(model: HMM, data: Batch) -> Counts:
     """Count along the best path alone."""
-    path, scores = best_paths(model, data)
+    path, scores, _ = best_paths(model, data)
     levels, rows = data.tabulated
     start, moves, stop = count_moves(path, data.bounds, model.n_states)
     weights = count_pairs(rows, path, (len(levels), model.n_states))

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.model.arrays import Array
+from hmmviz.arrays import BLOCK, Array
 from hmmviz.model.checks import plain
-from hmmviz.model.sequences import BLOCK, STAR_HINT, as_sequence, is_missing
+from hmmviz.model.sequences import STAR_HINT, as_sequence, is_missing
 
 LONG = 64  # Shorter sequences are looked up one symbol at a time.
 WIDEST = 1 << 21  # The largest integer symbol or character that gets a slot in a lookup array.

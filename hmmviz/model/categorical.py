@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from hmmviz.arrays import Array, count_pairs, cumulative, log, reestimate_rows
 from hmmviz.model import checks, labelled
 from hmmviz.model.alphabet import Alphabet, distinct
-from hmmviz.model.arrays import Array, count_pairs, cumulative, log, reestimate_rows
 from hmmviz.model.emission import Emission
 from hmmviz.model.sequences import STAR_HINT, TIME_HINT, TIMES
 

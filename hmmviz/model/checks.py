@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.model.arrays import Array
+from hmmviz.arrays import Array
 
 ROW_TOLERANCE = 0.005
 """A row whose sum is this close to 1 is accepted, and kept as it was typed."""

@@ -10,10 +10,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from hmmviz import _compiled
+from hmmviz.arrays import Array, Immutable
 from hmmviz.model import labelled
-from hmmviz.model.arrays import Array, Immutable
 from hmmviz.model.checks import whole_number
-from hmmviz.model.scaling import scaled
 from hmmviz.model.sequences import as_numbers, reject
 
 
@@ -139,7 +139,7 @@ class Emission(Immutable, ABC):
 
     def factors(self, values: Array) -> tuple[Array, Array]:
         """b_i(y) as a table of numbers up to 1, and the log of what each row was divided by."""
-        return scaled(self.log_table(values))
+        return _compiled.as_factors(self.log_table(values))
 
     # Sampling and forecasts
 

@@ -7,42 +7,12 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from hmmviz import _compiled
+from hmmviz.arrays import EMPTY, Array
 from hmmviz.model import checks, labelled
-from hmmviz.model.arrays import EMPTY, Array
 from hmmviz.model.emission import Emission, window_means
-from hmmviz.model.loops.kernel import loop
-from hmmviz.model.loops.rows import all_at_once, as_rows, spread, where
-from hmmviz.model.sequences import BLOCK, as_sequence, is_missing
+from hmmviz.model.sequences import as_sequence, is_missing
 from hmmviz.model.spikes import States
-
-
-@loop(writes="table")
-def log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
-    """log b_i(y_t) = Σ_d [log peak_di - (y_td - μ_di)² / 2σ²_di], over the dimensions that are not NaN."""
-    means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
-    for t in all_at_once(len(y)):
-        x = spread(y[t, 0])
-        z = (x - means[0]) * sharpness[0]
-        density = where(x == x, log_peaks[0] - z * z, 0.0)
-        for d in range(1, y.shape[1]):
-            x = spread(y[t, d])
-            z = (x - means[d]) * sharpness[d]
-            density = density + where(x == x, log_peaks[d] - z * z, 0.0)
-        table[t] = density
-
-
-@loop(writes="sums")
-def moments(y: Array, gammas: Array, centres: Array, sums: Array) -> None:
-    """Add Σ_t γ, Σ_t γ (y - centre) and Σ_t γ (y - centre)² to rows 3d, 3d + 1 and 3d + 2 of `sums`."""
-    gammas, centres, sums = as_rows((gammas, centres, sums))
-    for d in range(y.shape[1]):
-        zeroth, first, second = sums[3 * d], sums[3 * d + 1], sums[3 * d + 2]
-        for t in range(len(y)):
-            if y[t, d] == y[t, d]:
-                deviation = y[t, d] - centres[d]
-                weighted = gammas[t] * deviation
-                zeroth, first, second = zeroth + gammas[t], first + weighted, second + weighted * deviation
-        sums[3 * d], sums[3 * d + 1], sums[3 * d + 2] = zeroth, first, second
 
 
 class Gaussian(Emission):
@@ -77,15 +47,13 @@ class Gaussian(Emission):
 
     @cached_property
     def _constants(self) -> tuple[Array, Array, Array]:
-        """The means, sharpness and log peaks that `log_densities` reads."""
+        """The means, sharpness and log peaks that `log_likelihoods` reads."""
         variances = _by_dimension(self.variances)
         log_peaks = -0.5 * (np.log(variances) + math.log(2 * math.pi))
         return _by_dimension(self.means), np.sqrt(0.5 / variances), log_peaks
 
     def log_likelihoods(self, values: Array) -> Array:
-        y, table = np.ascontiguousarray(_columns(values), dtype=float), np.empty((len(values), self.n_states))
-        log_densities.at_once(y.size, self.n_states)(y, *self._constants, table)
-        return table
+        return _compiled.gaussian_log_densities(_columns(values), *self._constants)
 
     def log_table(self, values: Array) -> Array:
         return self.log_likelihoods(values)  # It already gives 0 at a gap.
@@ -101,16 +69,12 @@ class Gaussian(Emission):
 
         `weights` = Σ γ, `sums` = Σ γ y, and `squares` = Σ γ (y - ȳ)², where ȳ = sums / weights.
         """
-        y, N = _columns(values), self.n_states
-        add_up, block = moments.sized(y.size, N), max(1, BLOCK // (N + y.shape[1]))
         centres = _by_dimension(self.means)
         for _ in range(3):
-            sums = np.zeros((3 * len(centres), N))
-            for t in range(0, len(y), block):
-                add_up(y[t : t + block], weights[t : t + block], centres, sums)
-            total, shift = sums[0::3], sums[1::3] / np.maximum(sums[0::3], EMPTY)
-            centres, excess = centres + shift, shift * sums[1::3]
-            squares = np.maximum(sums[2::3] - excess, 0)
+            total, first, second = _compiled.gaussian_moments(_columns(values), weights, centres)
+            shift = first / np.maximum(total, EMPTY)
+            centres, excess = centres + shift, shift * first
+            squares = np.maximum(second - excess, 0)
             # Squares about a far-off centre lose digits, so then they are summed again about the new one.
             if (excess <= 100 * squares).all():
                 break

@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import Array, Immutable, log, read_only
 from hmmviz.model import checks, labelled
-from hmmviz.model.arrays import Array, Immutable, log, read_only
 from hmmviz.model.categorical import Categorical, read_table
 from hmmviz.model.emission import Emission, brief
-from hmmviz.model.loops.rows import aligned
 from hmmviz.model.sequences import abridged
 
 
@@ -82,13 +81,22 @@ class HMM(Immutable):
         """The factor for ending in each state: `stop`, or ones."""
         return read_only(np.ones(self.n_states)) if self.stop is None else self.stop
 
+    @property
+    def chain(self) -> tuple[Array, Array, Array]:
+        """All but the emissions: `start`, `transition` and `ending`."""
+        return self.start, self.transition, self.ending
+
     @cached_property
     def log_start(self) -> Array:
         return read_only(log(self.start))
 
     @cached_property
+    def log_ending(self) -> Array:
+        return np.zeros(self.n_states) if self.stop is None else read_only(log(self.stop))
+
+    @cached_property
     def log_transition(self) -> Array:
-        return read_only(aligned(log(self.transition)))
+        return read_only(log(self.transition))
 
     @property
     def exits(self) -> Array:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import Array
 from hmmviz.model import checks
 from hmmviz.model.alphabet import Alphabet
-from hmmviz.model.arrays import Array
 
 Labels = tuple[Any, ...]
 

@@ -6,39 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
+from hmmviz import _compiled
+from hmmviz.arrays import EMPTY, Array, log
 from hmmviz.model import checks
-from hmmviz.model.arrays import EMPTY, Array, log
 from hmmviz.model.emission import Emission, window_means
-from hmmviz.model.loops.kernel import loop
-from hmmviz.model.loops.rows import all_at_once, as_rows, spread, where
 from hmmviz.model.sequences import as_numbers, reject
 
 GAP = -1
 LARGEST = 2**53  # Beyond this, floats skip whole numbers.
 LOG_FACTORIALS = np.array([math.lgamma(y + 1) for y in range(512)])
-
-
-@loop(writes="table")
-def log_masses(y: Array, log_y: Array, per_state: Array, table: Array) -> None:
-    """log b_i(y) = log peak(y) + y log(λ_i / y) - (λ_i - y), for counts too large for the plain formula.
-
-    The peak is P(y) at the rate y, from Stirling's series. `per_state` holds λ and log λ.
-    Where λ is near y, the last two terms nearly cancel. There
-    log(λ / y) = 2 (u + u³/3 + u⁵/5 + ...) with u = (λ - y) / (λ + y), and they cancel on paper instead.
-    """
-    per_state, table = as_rows((per_state, table))
-    for t in all_at_once(len(y)):
-        count = spread(y[t])
-        excess = per_state[0] - count
-        u = excess / (per_state[0] + count)
-        v = u * u
-        tail = 1 / 11 + v * (1 / 13 + v * (1 / 15 + v * (1 / 17)))
-        series = 1 / 3 + v * (1 / 5 + v * (1 / 7 + v * (1 / 9 + v * tail)))
-        near = u * (2.0 * count * v * series - excess)
-        far = count * (per_state[1] - spread(log_y[t])) - excess
-        w = 1 / y[t]
-        log_peak = -0.5 * (log_y[t] + math.log(2 * math.pi)) - w * (1 / 12 - w * w * (1 / 360))
-        table[t] = where(v > 0.01, far, near) + spread(log_peak)
 
 
 class Poisson(Emission):
@@ -81,8 +57,7 @@ class Poisson(Emission):
             table = np.zeros((len(values), self.n_states))
             np.multiply(values[:, None], log(self.rates), out=table, where=values[:, None] > 0)
             return table - self.rates - LOG_FACTORIALS[values.astype(np.int64), None]
-        y, table = np.maximum(values, 1.0), np.empty((len(values), self.n_states))
-        log_masses.at_once(*table.shape)(y, np.log(y), np.array([self.rates, log(self.rates)]), table)
+        table = _compiled.poisson_log_masses(np.maximum(values, 1.0), self.rates)
         small = (values < len(LOG_FACTORIALS)).nonzero()[0]
         table[small] = Poisson.log_likelihoods(self, values[small])
         return table

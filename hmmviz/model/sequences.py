@@ -9,16 +9,16 @@ from datetime import date, time, timedelta
 from functools import cached_property, partial, reduce
 from itertools import pairwise
 from operator import iadd
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hmmviz.model.arrays import Array, read_only
+from hmmviz._compiled import Block
+from hmmviz.arrays import BLOCK, Array, read_only
 
 if TYPE_CHECKING:
     from hmmviz.model.emission import Emission
 
-BLOCK = 1 << 16  # Cells of a table to hold at once, where the whole table is not needed.
 TIMES = (date, time, timedelta, np.datetime64, np.timedelta64)
 NOT_REAL = (*TIMES, np.complexfloating)
 TIME_HINT = "Pass what was observed at those times, or turn durations into numbers in a unit of your choice."
@@ -160,16 +160,6 @@ def abridged(items: Sequence[Any], length: int | None = None) -> str:
     length = len(items) if length is None else length
     more = f", ... {length:,} in all" if length > 12 else ""
     return f"[{', '.join(map(repr, items[:12]))}{more}]"
-
-
-class Block(NamedTuple):
-    """A stretch of a batch: its `steps`, the `sequences` that it touches, and their `bounds` within it."""
-
-    steps: slice
-    sequences: slice
-    bounds: Array
-    levels: Array
-    rows: Array
 
 
 class Batch:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmviz.model.arrays import Array
+from hmmviz.arrays import Array
 
 FEW = 10  # Expected observations.
 SPREAD = 2.5  # How many standard deviations a state reaches on each side of its mean.

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import Array
 from hmmviz.explain.numbers import number
 from hmmviz.explain.voice import Complaint, Voice
-from hmmviz.model.arrays import Array
 from hmmviz.practice.mistakes import HABITS, describe, in_code
 from hmmviz.practice.running import Attempt, Endless, attempt
 from hmmviz.practice.tasks import TASKS, Case, Task, cases

@@ -11,8 +11,9 @@ from functools import cached_property, partial, reduce
 
 import numpy as np
 
+from hmmviz.arrays import Array
 from hmmviz.explain.voice import Complaint
-from hmmviz.model.arrays import Array
+from hmmviz.arrays import Array
 from hmmviz.practice.rounding import is_honest
 
 LONGEST = 300

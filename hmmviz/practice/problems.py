@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.model.arrays import Array
+from hmmviz.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

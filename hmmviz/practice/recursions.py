@@ -6,7 +6,7 @@ come from the library itself; with no slips, these functions agree with it.
 
 import numpy as np
 
-from hmmviz.model.arrays import Array
+from hmmviz.arrays import Array
 from hmmviz.practice.mistakes import BY_OWN_SUM, FROM_ONES, RIGHT, Slips
 from hmmviz.practice.problems import Problem
 

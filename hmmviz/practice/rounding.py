@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hmmviz.model.arrays import Array
+from hmmviz.arrays import Array
 
 Outcome = Literal["right", "rough", "wrong"]
 

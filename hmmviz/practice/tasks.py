@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from hmmviz import inference, learning
+from hmmviz.arrays import Array
 from hmmviz.inference.viterbi import Viterbi
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array
 from hmmviz.practice import recursions, updates
 from hmmviz.practice.mistakes import Slips
 from hmmviz.practice.problems import Dice, Problem

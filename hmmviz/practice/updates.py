@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hmmviz.model.arrays import Array
+from hmmviz.arrays import Array
 from hmmviz.practice.mistakes import BY_ROW_SUM, RIGHT, Slips
 from hmmviz.practice.problems import Problem
 from hmmviz.practice.recursions import posterior, shares

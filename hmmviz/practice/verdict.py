@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from hmmviz.arrays import Array
 from hmmviz.explain.voice import LANGUAGES, Voice
-from hmmviz.model.arrays import Array
 
 Kind = Literal["right", "mistake", "wrong", "error", "not attempted"]
 _MARKS = {"right": "✓", "not attempted": "○"}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hmmviz.model.arrays import Array
+from hmmviz.arrays import Array
 from hmmviz.practice.expressions import Working
 from hmmviz.practice.rounding import Judgement, agrees, distinct, is_rounding, same, weigh
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmviz import inference, learning
+from hmmviz.arrays import Array
 from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks import exercise_for
 from hmmviz.practice.blanks.base import EXACT, Exercise, Spot

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import hmmviz as hv
-from hmmviz.model.loops.kernel import Kernel, Loop
+from hmmviz._compiled.kernel import Kernel, Loop
 
 I2, U2 = np.eye(2), np.full((2, 2), 0.5)
 W = hv.examples.weather().model.replace(states=None, symbols=None).replace(symbols=[0, 1, 2])

@@ -10,7 +10,7 @@ import hmmviz as hv
 
 LONG_RUN = """
 import hmmviz as hv
-from hmmviz.inference.scaled import scaled_forward
+from hmmviz._compiled.scaled import scaled_forward
 model, y = hv.examples.casino()
 score = hv.log_likelihood(model, y * 400)
 print(score, sum(scaled_forward.kernels[2].machine_code.stats.cache_hits.values()))

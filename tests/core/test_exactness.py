@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 
 import hmmviz as hv
+from hmmviz._compiled import as_factors
+from hmmviz._compiled.rows import WIDEST
 from hmmviz.learning import expected_counts
 from hmmviz.model import TooLarge
-from hmmviz.model.loops.rows import WIDEST
-from hmmviz.model.scaling import scaled
 
 STUCK = hv.HMM(start=[0.5, 0.5], transition=I2, emission=[[0.9, 0.1], [0.1, 0.9]])
 
@@ -170,7 +170,7 @@ def test_sequences_that_straddle_blocks(family):
 
 def test_our_exp_is_good_to_the_last_places(both_ways):
     x = np.concatenate([[0, -1e-300, -math.inf], -np.random.default_rng(0).uniform(0, 707, 20_000)])
-    assert_allclose(scaled(np.column_stack([x, np.zeros(len(x))]))[0][:, 0], np.exp(x), rtol=4.5e-16)
+    assert_allclose(as_factors(np.column_stack([x, np.zeros(len(x))]))[0][:, 0], np.exp(x), rtol=4.5e-16)
 
 
 @pytest.mark.parametrize("count", [0, 1, 3, 100, 101, 511, 512, 5000])
@@ -230,7 +230,7 @@ def test_two_cores_give_the_bits_of_one(lengths, n, monkeypatch):
     ys = [hv.sample(model, length, seed=seed).observations for seed, length in enumerate(lengths)]
 
     def results(threshold):
-        monkeypatch.setattr("hmmviz.model.loops.cores.WORTH_A_THREAD", threshold)
+        monkeypatch.setattr("hmmviz._compiled.cores.WORTH_A_THREAD", threshold)
         best, fitted = hv.decode(model, *ys), hv.baum_welch(model, *ys, max_iter=1).model
         arrays = best.indices, best.log_probabilities, hv.smooth(model, *ys).gamma
         return hv.log_likelihood(model, *ys), fitted, [array.tobytes() for array in arrays]

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from hmmviz.arrays import log
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.grid import Grid, Look
 from hmmviz.drawing.inference.base import SequenceView
@@ -21,7 +22,6 @@ from hmmviz.explain.tables import direction
 from hmmviz.explain.voice import Complaint
 from hmmviz.inference import Posterior, posterior
 from hmmviz.model import HMM
-from hmmviz.model.arrays import log
 
 _MOST_ARROWS = 7
 

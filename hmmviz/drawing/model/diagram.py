@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from hmmviz.arrays import log
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, ticks
@@ -19,7 +20,6 @@ from hmmviz.explain.models import Distribution, explain_overview, explain_row
 from hmmviz.explain.numbers import fixed, probability
 from hmmviz.explain.step import Step
 from hmmviz.model import HMM
-from hmmviz.model.arrays import log
 
 _MOST_ON_RING = 10
 _MOST_CARDS = 6

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from hmmviz.arrays import Array
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.grid import LOOKS, Look
 from hmmviz.explain.numbers import number
-from hmmviz.model.arrays import Array
 
 Cell = tuple[Look, str]
 

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hmmviz.arrays import log
 from hmmviz.explain.learning.evidence import counts_at, model_after
-from hmmviz.inference.likelihood import batch_log_likelihood
+from hmmviz.inference.forward import batch_log_likelihood
 from hmmviz.inference.viterbi import best_paths
 from hmmviz.learning import Run, bound_at
 from hmmviz.learning.freezing import frozen_exits
 from hmmviz.learning.steps import log_prior
 from hmmviz.model import HMM, Gaussian
-from hmmviz.model.arrays import log
 
 REACH = (-0.5, 1.5)
 

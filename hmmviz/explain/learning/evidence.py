@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import exp, log
 from hmmviz.inference import Posterior, posterior, viterbi
 from hmmviz.learning import Counts, Run
 from hmmviz.model import HMM
-from hmmviz.model.arrays import exp, log
 
 _MOST_STEPS = 400
 _READABLE_STEPS = 44  # Few enough to write each observation out.

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from hmmviz.arrays import EMPTY
 from hmmviz.explain.formula import Formula, Fraction, Part, Role, Script, label, num, row, sub, var
 from hmmviz.explain.learning.entries import (
     digits_of,
@@ -23,7 +24,6 @@ from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Voice
 from hmmviz.learning import Run
 from hmmviz.model import HMM
-from hmmviz.model.arrays import EMPTY
 
 MEASURES = ("rates", "means", "variances")
 Outcome = Literal["fraction", "frozen", "empty", "zero", "floor", "own"]

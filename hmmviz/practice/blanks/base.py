@@ -8,13 +8,13 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from hmmviz.arrays import Array
 from hmmviz.explain.formula import Formula, label, num, row
 from hmmviz.explain.numbers import from_log, read_number
 from hmmviz.explain.step import Step, written
 from hmmviz.explain.tables import WINDOW, matrices, tables
 from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array
 from hmmviz.practice.mistakes import Slips, by_hand
 from hmmviz.practice.problems import Problem
 from hmmviz.practice.rounding import rounded

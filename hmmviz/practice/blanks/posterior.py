@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import Array
 from hmmviz.explain.formula import Formula, num, row
 from hmmviz.explain.numbers import from_log
 from hmmviz.explain.posterior import explain_gamma, explain_xi
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Voice
-from hmmviz.model.arrays import Array
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, Unsuited, factors
 from hmmviz.practice.mistakes import Slips

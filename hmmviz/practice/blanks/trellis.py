@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import Array
 from hmmviz.explain.arithmetic import Arithmetic
 from hmmviz.explain.formula import Formula, Script, joined, label, row, sub, under, var, wrapped
 from hmmviz.explain.paths import Product, explain_product
@@ -13,7 +14,6 @@ from hmmviz.explain.recursion import Recursion
 from hmmviz.explain.step import Step
 from hmmviz.explain.trellis import explain_trellis
 from hmmviz.explain.voice import Voice, moment
-from hmmviz.model.arrays import Array
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, factors
 from hmmviz.practice.mistakes import Slips

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hmmviz.arrays import Array
 from hmmviz.explain.formula import Formula, Fraction, Part, joined, label, num, row
 from hmmviz.explain.learning.entries import symbol_of
 from hmmviz.explain.learning.evidence import counts_at
@@ -17,7 +18,6 @@ from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Voice
 from hmmviz.inference import posterior
 from hmmviz.model import HMM
-from hmmviz.model.arrays import Array
 from hmmviz.practice.blanks.base import EXACT, MOST_LABELS, Exercise, Reading, Spot, Unsuited, factors
 from hmmviz.practice.mistakes import RIGHT, Slips
 from hmmviz.practice.updates import TABLES, Tally, divided

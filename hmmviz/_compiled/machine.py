@@ -15,17 +15,22 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from hmmviz.model.loops.registers import DOUBLE, INDEX, LANE, Chunks, Row, Table
-from hmmviz.model.loops.rows import TIE
+from hmmviz._compiled.registers import DOUBLE, INDEX, LANE, Chunks, Row, Table
+from hmmviz.arrays import TIE
 
 # numba renews its cache when a loop's own file changes. This renews it when the operations do.
 _VERSION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
-def compile_loop(source: Any, writes: list[str], width: int, example: tuple[Any, ...]) -> Callable[..., Any]:
-    """Compile `source` for rows of one width and for arguments like `example`, or load it from the cache."""
-    copy = FunctionType(source.__code__, source.__globals__ | _operations(width))
-    copy.__qualname__ = f"{source.__name__}_{width}_{_VERSION:x}"  # So each has a cache file of its own.
+def compile_loop(
+    source: Any, writes: list[str], width: int, example: tuple[Any, ...], variant: str = "", **names: Any
+) -> Callable[..., Any]:
+    """Compile `source` for rows of one width and for arguments like `example`, or load it from the cache.
+
+    `names` are further globals. `variant` must differ whenever they do.
+    """
+    copy = FunctionType(source.__code__, source.__globals__ | _operations(width) | names)
+    copy.__qualname__ = f"{source.__name__}{variant}_{width}_{_VERSION:x}"  # Each has its own cache file.
     signature = tuple(
         kind.copy(readonly=name not in writes, layout="C") if isinstance(kind, types.Array) else kind
         for name, kind in zip(inspect.signature(source).parameters, map(numba.typeof, example), strict=True)
@@ -37,8 +42,8 @@ def compile_loop(source: Any, writes: list[str], width: int, example: tuple[Any,
         return numba.njit(signature, **options)(copy)
 
 
-class _Emitter(Chunks):
-    """Writes the instructions of each operation. Each method does what its namesake in `rows.py` does."""
+class Emitter(Chunks):
+    """Writes the instructions of each operation. Most do what their namesakes in `rows.py` do."""
 
     def dot(self, row: Any, table: Any) -> Any:
         b = self.builder
@@ -66,7 +71,7 @@ class _Emitter(Chunks):
         )
 
     def log_total(self, row: Any) -> Any:
-        b, single = self.builder, _Emitter(self.builder, 1)
+        b, single = self.builder, Emitter(self.builder, 1)
         entries, so_far = self._in_memory(row), cgutils.alloca_once_value(b, single.repeat(DOUBLE(-math.inf)))
         with cgutils.for_range(b, INDEX(self.width)) as i:
             b.store(single._add_in_logs(b.load(so_far), single.repeat(self._entry(entries, i.index))), so_far)
@@ -137,12 +142,11 @@ class _Emitter(Chunks):
     def _in_memory(self, row: Any) -> Any:
         place = cgutils.alloca_once(self.builder, ir.ArrayType(DOUBLE, self.width))
         place.align = 32
-        address = self.builder.bitcast(place, DOUBLE.as_pointer())
-        self.store(self.split(row), address)
-        return address
+        self.store(self.split(row), place)
+        return place
 
     def _entry(self, address: Any, i: Any) -> Any:
-        return self.builder.load(self.builder.gep(address, [i]))
+        return self.builder.load(self.at(address, i), typ=DOUBLE)
 
     def _fold(
         self, row: Any, table: Any, initial: float, step: Any, backwards: bool = False, registers: int = 12
@@ -191,14 +195,14 @@ def _operations(width: int) -> dict[str, Any]:
 
     def operation(name: str, result: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return getattr(_Emitter(builder, width), name)(*values)
+            return getattr(Emitter(builder, width), name)(*values)
 
         typers = {
             2: lambda context, a: (result(a), emit),
             3: lambda context, a, b: (result(a, b), emit),
             4: lambda context, a, b, c: (result(a, b, c), emit),
         }
-        return intrinsic(typers[getattr(_Emitter, name).__code__.co_argcount])
+        return intrinsic(typers[getattr(Emitter, name).__code__.co_argcount])
 
     @intrinsic
     def as_rows(typing: Any, arrays: Any) -> Any:
@@ -207,13 +211,15 @@ def _operations(width: int) -> dict[str, Any]:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             pairs = zip(arrays, cgutils.unpack_tuple(builder, values[0]), strict=True)
             addresses = [context.make_array(kind)(context, builder, array).data for kind, array in pairs]
-            return context.make_tuple(builder, result, addresses)
+            return context.make_tuple(
+                builder, result, [builder.bitcast(a, cgutils.voidptr_t) for a in addresses]
+            )
 
         return result(arrays), emit
 
     results = {
-        Row(width): "dot log_dot max_plus first_to_reach tied_with where at_least power_of_two spread",
-        types.float64: "total log_total largest smallest",
+        Row(width): "dot max_plus first_to_reach tied_with where at_least power_of_two spread",
+        types.float64: "total largest smallest",
         types.int64: "first_tied",
         types.none: "add_outer",
     }

@@ -8,13 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.model.arrays import Array
+from hmmviz.arrays import Array, tied_with
 
 WIDEST = 1024
 """Longer rows are never compiled: numpy's cost per call is then small beside the N² terms of a step."""
-
-TIE = 1e-10
-"""Two log scores are tied if they differ by at most TIE × (1 + |the better one| / 100)."""
 
 
 def aligned(table: Array) -> Array:
@@ -37,11 +34,6 @@ def dot(row: Array, table: Array) -> Array:
     return row @ table if len(row) > WIDEST else np.add.reduce(row[:, None] * table)
 
 
-def log_dot(row: Array, table: Array) -> Array:
-    """`dot`, with its arguments and its result in logs."""
-    return np.logaddexp.reduce(row[:, None] + table)
-
-
 def max_plus(row: Array, table: Array) -> Array:
     """max_i (row_i + table_ij), for each j."""
     return np.maximum.reduce(row[:, None] + table)
@@ -50,11 +42,6 @@ def max_plus(row: Array, table: Array) -> Array:
 def first_to_reach(row: Array, table: Array, goal: Array) -> Array:
     """The lowest i with row_i + table_ij ≥ goal_j, for each j."""
     return (row[:, None] + table >= goal).argmax(axis=0)
-
-
-def tied_with(best: Any) -> Any:
-    """The lowest log score that ties with `best`."""
-    return best - (TIE + TIE / 100 * abs(best))
 
 
 def first_tied(row: Array) -> Any:
@@ -69,10 +56,6 @@ def add_outer(table: Array, left: Array, right: Array) -> None:
 
 def total(row: Array) -> Any:
     return np.add.accumulate(row)[-1]
-
-
-def log_total(row: Array) -> Any:
-    return np.logaddexp.reduce(row)
 
 
 def largest(row: Array) -> Any:

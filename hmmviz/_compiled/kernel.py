@@ -3,12 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from hmmviz.model.loops.rows import WIDEST
+from hmmviz._compiled.cores import side_by_side
+from hmmviz._compiled.rows import WIDEST
 
 SECONDS_PER_STEP = 1e-5  # Roughly, for an uncompiled loop,
 SECONDS_PER_TERM = 2e-9  # and this much more for each of a step's N² terms.
@@ -28,7 +29,7 @@ class Kernel:
     def __init__(self, source: Callable[..., Any], writes: list[str], width: int) -> None:
         self.source, self.writes, self.width = source, writes, width
         self.machine_code: Callable[..., Any] | None = None
-        self.wanted = False
+        self.wanted, self.possible = False, width <= WIDEST
         self.long_calls = 0
         self.busy = 0.0
         self.idle_since = 0.0
@@ -43,16 +44,22 @@ class Kernel:
 
     def _compile(self, example: tuple[Any, ...]) -> None:
         with _compiling:
-            from hmmviz.model.loops.machine import compile_loop
-
-            if not self.machine_code:
-                self.machine_code = compile_loop(self.source, self.writes, self.width, example)
+            try:
+                from hmmviz._compiled import machine, textbook
+            except ImportError:  # A browser's Python has no numba.
+                self.possible = False
+                return
+            if self.machine_code:
+                return
+            if self.writes:
+                self.machine_code = machine.compile_loop(self.source, self.writes, self.width, example)
+            else:
+                self.machine_code = textbook.compile_recursion(self.source, self.width, example)
 
     def __call__(self, *arguments: Any) -> Any:
-        if self.wanted and self.width <= WIDEST and not self.machine_code:
+        if self.wanted and self.possible and not self.machine_code:
             # Interrupts go to the main thread. One inside numba's import would break it until a restart.
-            with ThreadPoolExecutor(1) as aside:
-                aside.submit(self._compile, arguments).result()
+            side_by_side(lambda: self._compile(arguments))
         if self.machine_code:
             return self.machine_code(*arguments)
         began = time.perf_counter()
@@ -93,3 +100,13 @@ class Loop:
 def loop(writes: str) -> Callable[[Callable[..., Any]], Loop]:
     """Mark a function as a loop over steps, naming the arrays that it writes to."""
     return lambda source: Loop(source, writes.split())
+
+
+@cache
+def _as_loop(recursion: Callable[..., None]) -> Loop:
+    return Loop(recursion, [])
+
+
+def quicker(recursion: Callable[..., None], steps: int, width: int) -> Callable[..., Any]:
+    """One of the textbook's recursions over `Logs`, or the machine code made from it if that will pay."""
+    return _as_loop(recursion).sized(steps, width)

@@ -7,8 +7,13 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 
+BLOCK = 1 << 16  # Cells of a table to hold at once, where the whole table is not needed.
+
 EMPTY = 1e-100
 """An expected count at or below this is no evidence at all."""
+
+TIE = 1e-10
+"""Two log scores are tied if they differ by at most TIE × (1 + |the better one| / 100)."""
 
 LOWEST = -1e308  # Subtracted in place of -inf, which would turn a row of impossible states into NaN.
 
@@ -29,6 +34,17 @@ def exp(logs: Array) -> Array:
     """The inverse of `log`. What a float cannot hold becomes 0 or inf, with no warning."""
     with np.errstate(over="ignore", under="ignore"):
         return np.exp(logs)
+
+
+def tied_with(best: Any) -> Any:
+    """The lowest log score that ties with `best`."""
+    return best - (TIE + TIE / 100 * abs(best))
+
+
+def ties(scores: Array, axis: int = -1) -> Array:
+    """Which log scores are best along an axis, to within rounding."""
+    best = scores.max(axis=axis, keepdims=True)
+    return (scores >= tied_with(best)) & (scores > -np.inf)
 
 
 def cumulative(rows: Array) -> Array:

@@ -9,7 +9,7 @@ A sequence is trusted if its doubt ends under 1e-100 of its likelihood. That vou
 well. It uses the same scales, so β_i(t) is the weight with which a doubt in α_i(t) reaches the end: β is then
 at most 1e200, and what underflows in α · β is under 1e-100.
 
-A sequence that is not trusted gets NaN as its score, and its caller turns to `log_space.py`.
+A sequence that is not trusted gets NaN as its score, and its caller works it again in logs.
 """
 
 import math
@@ -17,9 +17,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmviz.model.arrays import Array
-from hmmviz.model.loops.kernel import loop
-from hmmviz.model.loops.rows import add_outer, as_rows, dot, largest, smallest, total
+from hmmviz._compiled.kernel import loop
+from hmmviz._compiled.rows import add_outer, as_rows, dot, largest, smallest, total
+from hmmviz.arrays import Array
 
 SMALL = 1e-60  # A prediction under this is the cue to rescale.
 SAFE = 1e-200  # A probability this large is 1e100 units of doubt.
@@ -42,7 +42,7 @@ def scaled_forward(
     alphas: Array,
     scales: Array,
 ) -> None:
-    """Advance each sequence s over the steps from `bounds[s]` to `bounds[s + 1]`, updating its `Front`.
+    """Advance each sequence s over the steps from `bounds[s]` to `bounds[s + 1]`, updating its `Carried`.
 
     Step t emits with the row `b[y[t]]` times exp(`log_factors[y[t]]`), and `ending[0]` holds the stop
     factors. Every α and its divisor are kept in `alphas` and `scales`, unless those are empty.
@@ -83,7 +83,7 @@ def scaled_forward(
         scores[s] = offsets[s] + math.log(likelihood) if trusted else math.nan
 
 
-class Front(NamedTuple):
+class Carried(NamedTuple):
     """How far the forward pass has got in each sequence, so that it can go on with the next block."""
 
     priors: Array
@@ -97,7 +97,7 @@ class Front(NamedTuple):
     """The log-likelihood if it ends here, or NaN if that cannot be trusted."""
 
     @classmethod
-    def at_start(cls, start: Array, shape: tuple[int, ...]) -> "Front":
+    def at_start(cls, start: Array, shape: tuple[int, ...]) -> "Carried":
         priors, each = np.empty(shape), shape[:-1]
         priors[:] = start
         return cls(priors, np.zeros(shape), np.zeros(each), np.empty(shape), np.empty(each))
@@ -106,7 +106,7 @@ class Front(NamedTuple):
         return [array[which] for array in self]
 
 
-@loop(writes="alphas firsts moves weights")
+@loop(writes="alphas firsts transitions weights")
 def scaled_backward(
     a_transposed: Array,
     ending: Array,
@@ -117,17 +117,17 @@ def scaled_backward(
     scales: Array,
     alphas: Array,
     firsts: Array,
-    moves: Array,
+    transitions: Array,
     weights: Array,
 ) -> None:
     """Go back over each sequence whose score is not NaN, turning its α into γ.
 
-    `firsts[s]` becomes γ(1). Unless they are empty, `moves` gains
+    `firsts[s]` becomes γ(1). Unless they are empty, `transitions` gains
     Σ_t ξ_ij(t) / a_ij, and γ(t) is added to `weights[y[t]]` instead of replacing α.
     """
-    count_moves, count_emissions = len(moves) > 0, len(weights) > 0
+    count_transitions, count_emissions = len(transitions) > 0, len(weights) > 0
     a_transposed, ending, b = as_rows((a_transposed, ending, b))
-    alphas, firsts, moves, weights = as_rows((alphas, firsts, moves, weights))
+    alphas, firsts, transitions, weights = as_rows((alphas, firsts, transitions, weights))
     for s in range(len(scores)):
         if math.isnan(scores[s]):
             continue
@@ -142,11 +142,11 @@ def scaled_backward(
             if scales[t] != 1.0:
                 ahead = ahead / (scales[t] * total(gamma))  # The total is 1, but for rounding.
             if not count_emissions:
-                alphas[t] = gamma if count_moves else gamma / total(gamma)
+                alphas[t] = gamma if count_transitions else gamma / total(gamma)
             if t > first:
                 # β_i(t-1) = Σ_j a_ij · b_j(y_t) · β_j(t)
                 beta = dot(ahead, a_transposed)
                 # ξ_ij(t-1) = α_i(t-1) · a_ij · b_j(y_t) · β_j(t)
-                if count_moves:
-                    add_outer(moves, alphas[t - 1], ahead)
+                if count_transitions:
+                    add_outer(transitions, alphas[t - 1], ahead)
         firsts[s] = gamma

@@ -1,7 +1,7 @@
 """A numba type for a row whose length is known when compiling, and its arithmetic.
 
-numba's own arrays live on the heap, which costs more than a whole step of a small model. A `Row` is a few
-short LLVM vectors, its chunks: it stays in registers, and an operator is one SIMD instruction a chunk.
+A `Row` is a few short LLVM vectors, its chunks. It stays in registers, and an operator is one SIMD
+instruction for each chunk.
 """
 
 import operator
@@ -23,7 +23,7 @@ class Row(types.Type):
         self.width, self.is_mask = width, is_mask
         self.lanes = 4 if width >= 4 else min(width, 2)
         self.columns = [min(first, width - self.lanes) for first in range(0, width, self.lanes)]
-        super().__init__(f"Row({width}, {is_mask})")
+        super().__init__(f"{type(self).__name__}({width}, {is_mask})")
 
 
 class Table(types.Type):
@@ -35,7 +35,7 @@ class Table(types.Type):
 
 
 @register_model(Row)
-class _RowModel(models.PrimitiveModel):
+class RowModel(models.PrimitiveModel):
     def __init__(self, manager: Any, row: Row) -> None:
         chunk = ir.VectorType(ir.IntType(1) if row.is_mask else DOUBLE, row.lanes)
         super().__init__(manager, row, ir.ArrayType(chunk, len(row.columns)))
@@ -44,14 +44,14 @@ class _RowModel(models.PrimitiveModel):
 @register_model(Table)
 class _TableModel(models.PrimitiveModel):
     def __init__(self, manager: Any, table: Table) -> None:
-        super().__init__(manager, table, manager.lookup(table.dtype).get_value_type().as_pointer())
+        super().__init__(manager, table, cgutils.voidptr_t)
 
 
 class Chunks:
     """Writes the instructions that take rows of one width apart, and put them together."""
 
-    def __init__(self, builder: Any, width: int) -> None:
-        self.builder, self.width = builder, width
+    def __init__(self, builder: Any, width: int, entry: Any = DOUBLE) -> None:
+        self.builder, self.width, self.entry = builder, width, entry
         self.lanes, self.columns = Row(width).lanes, Row(width).columns
 
     def repeat(self, number: Any) -> Any:
@@ -73,19 +73,25 @@ class Chunks:
         """Apply an operation to rows, chunk by chunk."""
         return self.join(map(operation, *map(self.split, values)))
 
-    def address(self, table: Any, i: Any) -> Any:
-        return self.builder.gep(table, [self.builder.mul(i, INDEX(self.width))])
+    def at(self, address: Any, i: Any) -> Any:
+        """The address of the i-th entry after `address`."""
+        found = self.builder.gep(address, [i], source_etype=self.entry)
+        found.type = ir.PointerType()  # It is opaque, even if numba gave `address` a type.
+        return found
 
-    def _chunk_at(self, address: Any, column: int) -> Any:
-        kind = ir.VectorType(address.type.pointee, self.lanes).as_pointer()
-        return self.builder.bitcast(self.builder.gep(address, [INDEX(column)]), kind)
+    def address(self, table: Any, i: Any) -> Any:
+        """The address of a table's row i."""
+        return self.at(table, self.builder.mul(i, INDEX(self.width)))
 
     def load(self, address: Any, columns: list[int] | None = None) -> list[Any]:
-        return [self.builder.load(self._chunk_at(address, c), align=1) for c in columns or self.columns]
+        kind = ir.VectorType(self.entry, self.lanes)
+        return [
+            self.builder.load(self.at(address, INDEX(c)), align=1, typ=kind) for c in columns or self.columns
+        ]
 
     def store(self, chunks: Iterable[Any], address: Any) -> None:
         for chunk, column in zip(chunks, self.columns, strict=True):
-            self.builder.store(chunk, self._chunk_at(address, column), align=1)
+            self.builder.store(chunk, self.at(address, INDEX(column)), align=1)
 
 
 def _operator(function: Any, emit: Callable[[Any, Any, Any], Any], gives_mask: bool = False) -> None:
@@ -93,7 +99,7 @@ def _operator(function: Any, emit: Callable[[Any, Any, Any], Any], gives_mask: b
     def result_type(context: Any) -> Any:
         def typer(left: Any, right: Any) -> Row | None:
             row = left if isinstance(left, Row) else right
-            fits = isinstance(row, Row) and {left, right} <= {row, types.float64}
+            fits = type(row) is Row and {left, right} <= {row, types.float64}
             return Row(row.width, gives_mask) if fits else None
 
         return typer
@@ -124,7 +130,7 @@ def _type_of_write(context: Any) -> Any:
 
 
 def _locate(context: Any, builder: Any, signature: Any, values: Any) -> tuple[Chunks, Any]:
-    chunks = Chunks(builder, signature.args[0].width)
+    chunks = Chunks(builder, signature.args[0].width, context.get_value_type(signature.args[0].dtype))
     return chunks, chunks.address(values[0], context.cast(builder, values[1], signature.args[1], types.int64))
 
 
@@ -139,7 +145,7 @@ def _write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     chunks, address = _locate(context, builder, signature, values)
     parts = chunks.split(values[2])
     if signature.args[0].dtype != types.float64:
-        whole, small = ir.VectorType(LANE, chunks.lanes), ir.VectorType(address.type.pointee, chunks.lanes)
+        whole, small = ir.VectorType(LANE, chunks.lanes), ir.VectorType(chunks.entry, chunks.lanes)
         parts = [builder.trunc(builder.fptosi(part, whole), small) for part in parts]
     chunks.store(parts, address)
     return context.get_dummy_value()

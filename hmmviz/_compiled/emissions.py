@@ -1,0 +1,140 @@
+"""The loops over observations: densities, their sums, and their logs as factors that cannot overflow."""
+
+import math
+
+import numpy as np
+
+from hmmviz._compiled.kernel import loop
+from hmmviz._compiled.rows import all_at_once, as_rows, at_least, largest, power_of_two, spread, where
+from hmmviz.arrays import BLOCK, LOWEST, Array, exp, log
+
+ROUNDER = 1.5 * 2.0**52  # Adding this, then taking it away, rounds a float to a whole number.
+LOG2_HIGH, LOG2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # log 2, split so that k × HIGH is exact.
+C = tuple(1 / math.factorial(n) for n in range(14))
+FEW_CELLS = 1_000  # Up to here, calls cost more than cells, and numpy's own exp is quicker.
+STRIP = 16  # Cells to exponentiate side by side, so that the processor need not wait for each one's result.
+
+
+@loop(writes="table log_scales")
+def level(table: Array, log_scales: Array) -> None:
+    """Move each row's largest entry into `log_scales`."""
+    (rows,) = as_rows((table,))
+    for t in all_at_once(len(table)):
+        log_scales[t] = largest(rows[t])
+        rows[t] = rows[t] - at_least(spread(log_scales[t]), LOWEST)
+
+
+@loop(writes="table")
+def exponentiate(table: Array) -> None:
+    """Replace each x ≤ 0 by e^x, to two units in the last place, and by 0 from x = -709 down.
+
+    The C library's exp takes one number at a time, and would cost more than the forward pass.
+    This is e^x = 2^k · e^r, with Taylor's series for the small remainder r.
+    """
+    (rows,) = as_rows((table,))
+    for t in all_at_once(len(table)):
+        x = at_least(rows[t], -709.0)
+        k = (x * (1 / math.log(2)) + ROUNDER) - ROUNDER
+        r = (x - k * LOG2_HIGH) - k * LOG2_LOW
+        r2 = r * r
+        r4 = r2 * r2
+        low = (C[2] + C[3] * r) + (C[4] + C[5] * r) * r2
+        middle = (C[6] + C[7] * r) + (C[8] + C[9] * r) * r2
+        high = (C[10] + C[11] * r) + (C[12] + C[13] * r) * r2
+        series = 1.0 + (r + r2 * (low + r4 * (middle + r4 * high)))
+        rows[t] = series * power_of_two(k)
+
+
+def levelled(log_table: Array) -> tuple[Array, Array]:
+    """A table of logs, which is used up, with each row's largest entry taken out; and those entries."""
+    table, peaks = np.ascontiguousarray(log_table), np.empty(len(log_table))
+    (level.source if table.size <= FEW_CELLS else level.at_once(*table.shape))(table, peaks)
+    return table, peaks
+
+
+def as_factors(log_table: Array) -> tuple[Array, Array]:
+    """Factors of at most 1 from a table of logs, which is used up, and the log of each row's scale."""
+    table, log_scales = levelled(log_table)
+    if table.size <= FEW_CELLS:
+        return exp(table), log_scales
+    whole = len(table) // STRIP * STRIP  # Whole rows, so that states which emit alike get the same bits.
+    strips = table[:whole].reshape(-1, STRIP)
+    exponentiate.at_once(*strips.shape)(strips)
+    if whole < len(table):
+        table[whole:] = exp(table[whole:])
+    return table, log_scales
+
+
+@loop(writes="table")
+def _log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
+    """log b_i(y_t) = Σ_d [log peak_di - (y_td - μ_di)² / 2σ²_di], over the dimensions that are not NaN."""
+    means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
+    for t in all_at_once(len(y)):
+        x = spread(y[t, 0])
+        z = (x - means[0]) * sharpness[0]
+        density = where(x == x, log_peaks[0] - z * z, 0.0)
+        for d in range(1, y.shape[1]):
+            x = spread(y[t, d])
+            z = (x - means[d]) * sharpness[d]
+            density = density + where(x == x, log_peaks[d] - z * z, 0.0)
+        table[t] = density
+
+
+@loop(writes="sums")
+def _moments(y: Array, gammas: Array, centres: Array, sums: Array) -> None:
+    """Add Σ_t γ, Σ_t γ (y - centre) and Σ_t γ (y - centre)² to rows 3d, 3d + 1 and 3d + 2 of `sums`."""
+    gammas, centres, sums = as_rows((gammas, centres, sums))
+    for d in range(y.shape[1]):
+        zeroth, first, second = sums[3 * d], sums[3 * d + 1], sums[3 * d + 2]
+        for t in range(len(y)):
+            if y[t, d] == y[t, d]:
+                deviation = y[t, d] - centres[d]
+                weighted = gammas[t] * deviation
+                zeroth, first, second = zeroth + gammas[t], first + weighted, second + weighted * deviation
+        sums[3 * d], sums[3 * d + 1], sums[3 * d + 2] = zeroth, first, second
+
+
+def gaussian_log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array) -> Array:
+    """log b_i(y_t) (T×N) of y (T×D). The parameters are D×N, and the sharpness is 1 / √(2σ²)."""
+    y, table = np.ascontiguousarray(y, dtype=float), np.empty((len(y), means.shape[1]))
+    _log_densities.at_once(y.size, table.shape[1])(y, means, sharpness, log_peaks, table)
+    return table
+
+
+def gaussian_moments(y: Array, gammas: Array, centres: Array) -> tuple[Array, Array, Array]:
+    """Σ_t γ, Σ_t γ (y - centre) and Σ_t γ (y - centre)², each D×N as `centres` is."""
+    D, N = centres.shape
+    add_up, block, sums = _moments.sized(y.size, N), max(1, BLOCK // (N + D)), np.zeros((3 * D, N))
+    for t in range(0, len(y), block):
+        add_up(y[t : t + block], gammas[t : t + block], centres, sums)
+    return sums[0::3], sums[1::3], sums[2::3]
+
+
+@loop(writes="table")
+def _log_masses(y: Array, log_y: Array, per_state: Array, table: Array) -> None:
+    """log b_i(y) = log peak(y) + y log(λ_i / y) - (λ_i - y), for counts too large for the plain formula.
+
+    The peak is P(y) at the rate y, from Stirling's series. `per_state` holds λ and log λ.
+    Where λ is near y, the last two terms nearly cancel. There
+    log(λ / y) = 2 (u + u³/3 + u⁵/5 + ...) with u = (λ - y) / (λ + y), and they cancel on paper instead.
+    """
+    per_state, table = as_rows((per_state, table))
+    for t in all_at_once(len(y)):
+        count = spread(y[t])
+        excess = per_state[0] - count
+        u = excess / (per_state[0] + count)
+        v = u * u
+        tail = 1 / 11 + v * (1 / 13 + v * (1 / 15 + v * (1 / 17)))
+        series = 1 / 3 + v * (1 / 5 + v * (1 / 7 + v * (1 / 9 + v * tail)))
+        near = u * (2.0 * count * v * series - excess)
+        far = count * (per_state[1] - spread(log_y[t])) - excess
+        w = 1 / y[t]
+        log_peak = -0.5 * (log_y[t] + math.log(2 * math.pi)) - w * (1 / 12 - w * w * (1 / 360))
+        table[t] = where(v > 0.01, far, near) + spread(log_peak)
+
+
+def poisson_log_masses(y: Array, rates: Array) -> Array:
+    """log b_i(y_t) (T×N), for counts of some hundreds or more."""
+    table = np.empty((len(y), len(rates)))
+    _log_masses.at_once(*table.shape)(y, np.log(y), np.array([rates, log(rates)]), table)
+    return table

@@ -1,0 +1,86 @@
+"""Viterbi for many long sequences. It keeps the back-pointers, a byte each, and only the last column of δ."""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+
+from hmmviz._compiled.cores import Block, in_halves
+from hmmviz._compiled.kernel import loop
+from hmmviz._compiled.rows import aligned, as_rows, first_tied, first_to_reach, largest, max_plus
+from hmmviz.arrays import Array, tied_with
+
+DRIFT = 100.0  # δ is brought back to 0 when it strays this far, so that ties keep their digits.
+
+
+@loop(writes="priors lasts scores pointers")
+def max_product(
+    log_a: Array,
+    log_b: Array,
+    y: Array,
+    bounds: Array,
+    priors: Array,
+    lasts: Array,
+    scores: Array,
+    pointers: Array,
+) -> None:
+    """Advance each sequence s over the steps from `bounds[s]` to `bounds[s + 1]`; t emits `log_b[y[t]]`.
+
+    `priors[s]` holds log π, or what an earlier call left. `lasts[s] + scores[s]` becomes the last log δ.
+    `pointers[t, j]` is the best state at t from which to go on to j.
+    """
+    log_a, log_b, priors, lasts, pointers = as_rows((log_a, log_b, priors, lasts, pointers))
+    for s in range(len(scores)):
+        delta = prior = priors[s]
+        offset = scores[s]
+        for t in range(bounds[s], bounds[s + 1]):
+            # δ_j(t) = [max_i δ_i(t-1) · a_ij] · b_j(y_t), where the bracket is the prior
+            delta = prior + log_b[y[t]]
+            if DRIFT < abs(largest(delta)) < math.inf:
+                outside = largest(log_b[y[t]])
+                delta = prior + (log_b[y[t]] - outside)
+                offset += outside + largest(delta)
+                delta = delta - largest(delta)
+            prior = max_plus(delta, log_a)
+            # ψ_j(t+1) = argmax_i δ_i(t) · a_ij
+            pointers[t] = first_to_reach(delta, log_a, tied_with(prior))
+        priors[s], lasts[s], scores[s] = prior, delta, offset
+
+
+@loop(writes="scores path")
+def trace_back(pointers: Array, lasts: Array, bounds: Array, scores: Array, path: Array) -> None:
+    """Add each sequence's best last δ to its score, and follow the pointers from there to its first state."""
+    (rows,) = as_rows((lasts,))
+    for s in range(len(scores)):
+        scores[s] += largest(rows[s])
+        state = path[bounds[s + 1] - 1] = first_tied(rows[s])
+        for t in range(bounds[s + 1] - 2, bounds[s] - 1, -1):
+            state = path[t] = pointers[t, state]
+
+
+def best_paths(
+    log_chain: tuple[Array, Array, Array],
+    bounds: Array,
+    blocks: Iterable[Block],
+    log_table: Callable[[Array], Array],
+) -> tuple[Array, Array, Array]:
+    """Each sequence's best path (end to end), its log probability, and the pointers (T×N).
+
+    `log_chain` holds the logs of π, A and the factors for ending. `log_table` scores a block's levels.
+    """
+    log_start, log_a, log_ending = log_chain
+    S, T, N = len(bounds) - 1, int(bounds[-1]), len(log_start)
+    log_a, pointers = aligned(log_a), np.empty((T, N), dtype=np.uint8 if N <= 256 else np.uint16)
+    priors, lasts, scores = np.full((S, N), log_start), np.empty((S, N)), np.zeros(S)
+    recursion = max_product.sized(T, N)
+
+    def advance(block: Block, log_b: Array, half: slice, bounds: Array) -> None:
+        carried = [array[block.sequences][half] for array in (priors, lasts, scores)]
+        recursion(log_a, log_b, block.rows, bounds, *carried, pointers[block.steps])
+
+    for block in blocks:
+        in_halves(partial(advance, block, log_table(block.levels)), block.bounds, N)
+    path = np.empty(T, dtype=np.intp)
+    trace_back.sized(T / 4, N)(pointers, lasts + log_ending, bounds, scores, path)
+    return path, scores, pointers

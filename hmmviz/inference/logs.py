@@ -1,0 +1,81 @@
+"""Probabilities held as logarithms, so that a recursion can be written as on paper and never underflow.
+
+`*` and `@` mean what they mean for numpy arrays. So the same recursion runs on either.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from hmmviz import _compiled
+from hmmviz.arrays import LOWEST, Array, ties
+
+
+class Logs:
+    """An array of probabilities, of which `logs` holds the natural logarithms."""
+
+    def __init__(self, logs: Array) -> None:
+        self.logs = logs
+
+    def __len__(self) -> int:
+        return len(self.logs)
+
+    def __getitem__(self, index: Any) -> "Logs":
+        return Logs(self.logs[index])
+
+    def __setitem__(self, index: Any, value: "Logs") -> None:
+        self.logs[index] = value.logs
+
+    def __mul__(self, other: "Logs") -> "Logs":
+        """The log of a product is the sum of the logs."""
+        return Logs(self.logs + other.logs)
+
+    def __matmul__(self, other: "Logs") -> "Logs":
+        """A row times a table, or a table times a column. Further axes hold separate problems."""
+        if self.logs.ndim < other.logs.ndim:
+            return Logs(np.logaddexp.reduce(self.logs[:, None] + other.logs, axis=0))
+        return Logs(np.logaddexp.reduce(self.logs + other.logs, axis=1))
+
+    def max(self, axis: int) -> "Logs":
+        return Logs(np.maximum.reduce(self.logs, axis=axis))
+
+    def argmax(self, axis: int) -> Array:
+        """The lowest index among those that tie for the largest, to within rounding."""
+        return ties(self.logs, axis).argmax(axis=axis)
+
+
+Probabilities = TypeVar("Probabilities", Array, Logs)
+
+
+class Trellis(Logs):
+    """A T×N table that rescales each column as it is stored, so that the ratios keep all their digits.
+
+    A column is divided by its sum, or else by its largest entry. `scales` holds the logs of those divisors.
+    """
+
+    def __init__(self, shape: tuple[int, ...], sums_to_one: bool) -> None:
+        super().__init__(np.empty(shape))
+        self.scales, self.sums_to_one = np.empty(shape[0]), sums_to_one
+
+    def __setitem__(self, t: int, column: Logs) -> None:
+        self.scales[t] = scale = (np.logaddexp if self.sums_to_one else np.maximum).reduce(column.logs)
+        self.logs[t] = column.logs - max(scale, LOWEST)
+
+
+def fill(
+    recursion: Callable[..., None],
+    edge: Array,
+    log_a: Array,
+    log_b: Array,
+    *,
+    backward: bool = False,
+    sums_to_one: bool = False,
+) -> Trellis:
+    """Run a recursion on the logs of its first column's factors (N), A (N×N) and the emissions (T×N)."""
+    # Each step's largest emission is set aside, so that an outlier costs no digits.
+    relative, peaks = _compiled.levelled(log_b.copy())
+    trellis = Trellis(log_b.shape, sums_to_one)
+    _compiled.quicker(recursion, *log_b.shape)(Logs(edge), Logs(log_a), Logs(relative), trellis)
+    trellis.scales += np.append(peaks[1:], 0) if backward else peaks  # β(t) holds the emission of t + 1.
+    return trellis
