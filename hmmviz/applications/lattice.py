@@ -10,11 +10,15 @@ and Viterbi is the same with max for Σ.
 
 import heapq
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+
+from hmmviz.inference.forward import forward_step
+from hmmviz.inference.logs import Logs
+from hmmviz.inference.viterbi import viterbi_step
 
 if TYPE_CHECKING:
     from hmmviz.applications.kana import Converter
@@ -69,24 +73,25 @@ class Lattice:
         """log a, from each of some words (rows) to each of others (columns)."""
         return self.converter.log_moves[self._states[sources, None], self._states[targets]]
 
-    def _sweep(self, combine: np.ufunc) -> np.ndarray:
-        """Score every word from left to right, in logs. `combine` joins the ways into a word."""
-        scores = np.zeros(len(self.words))
+    def _sweep(self, step: Callable[[Logs, Logs, Logs], Logs]) -> np.ndarray:
+        """Score every word from left to right, by one step of the trellis at each cut between words."""
+        scores, emissions = Logs(np.zeros(len(self.words))), Logs(self._emissions)
         for sources, targets in zip(self.ending, self.starting, strict=True):
             if targets:
-                ways = scores[sources, None] + self.log_moves(sources, targets)
-                scores[targets] = combine.reduce(ways, axis=0) + self._emissions[targets]
-        return scores
+                scores[targets] = step(
+                    scores[sources], Logs(self.log_moves(sources, targets)), emissions[targets]
+                )
+        return scores.logs
 
     @cached_property
     def log_alpha(self) -> np.ndarray:
         """For each word, the total probability of the paths that end with it."""
-        return self._sweep(np.logaddexp)
+        return self._sweep(forward_step)
 
     @cached_property
     def log_delta(self) -> np.ndarray:
         """For each word, the probability of the best path that ends with it."""
-        return self._sweep(np.maximum)
+        return self._sweep(viterbi_step)
 
     @property
     def log_likelihood(self) -> float:

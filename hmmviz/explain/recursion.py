@@ -9,6 +9,9 @@ import numpy as np
 from hmmviz.arrays import log
 from hmmviz.explain.arithmetic import Arithmetic, Factor, largest, log_sum, shares
 from hmmviz.inference import Backward, Forward, Viterbi
+from hmmviz.inference.backward import backward_step
+from hmmviz.inference.forward import forward_step
+from hmmviz.inference.viterbi import viterbi_step
 from hmmviz.model import HMM
 
 Scale = Literal["raw", "scaled", "log"]
@@ -147,14 +150,12 @@ class Recursion:
         place = max(int(np.argmax(peaks < _LOG_SMALLEST_NORMAL)) - 1, 0)
         if not -np.inf < peaks[min(place + 1, len(peaks) - 1)] < _LOG_SMALLEST_NORMAL or peaks[place] > 700:
             return None
-        cells, moves = np.exp(self.table[self._place(place)]), self.model.transition
+        cells = np.exp(self.table[self._place(place)])
+        step = backward_step if self.backward else viterbi_step if self.maximises else forward_step
         for later in range(place + 1, min(len(peaks), place + 5000)):
             t = self._place(later)
             emitted = np.exp(self.result.log_emissions[t + self.backward])
-            if self.backward:
-                cells = moves @ (emitted * cells)
-            else:
-                cells = ((cells[:, None] * moves).max(axis=0) if self.maximises else cells @ moves) * emitted
+            cells = step(cells, self.model.transition, emitted)
             if not cells.any():
                 return t if peaks[later] > -np.inf else None
         return None

@@ -13,7 +13,6 @@ import numpy as np
 
 from hmmviz.arrays import Array
 from hmmviz.explain.voice import Complaint
-from hmmviz.arrays import Array
 from hmmviz.practice.rounding import is_honest
 
 LONGEST = 300

@@ -1,12 +1,15 @@
 """Forward, backward, Viterbi, γ and ξ as a learner works them: in plain floats, with any known mistake.
 
-Each function takes `slips`, the names of the mistakes to make. The right answers that learners are held to
-come from the library itself; with no slips, these functions agree with it.
+Each function takes `slips`, the names of the mistakes to make. A mistake hands the library's own step the
+wrong factors, or changes what is done with its result.
 """
 
 import numpy as np
 
 from hmmviz.arrays import Array
+from hmmviz.inference.backward import backward_step
+from hmmviz.inference.forward import forward_step
+from hmmviz.inference.viterbi import viterbi_step
 from hmmviz.practice.mistakes import BY_OWN_SUM, FROM_ONES, RIGHT, Slips
 from hmmviz.practice.problems import Problem
 
@@ -24,8 +27,8 @@ def _emitted(problem: Problem, t: int, slips: Slips) -> Array:
     return problem.emitted[0 if "first_emission" in slips else when % len(problem)]
 
 
-def _ways(problem: Problem, t: int, earlier: Array, slips: Slips) -> Array:
-    """What each source (row) brings to each cell (column) at time t."""
+def _factors(problem: Problem, t: int, earlier: Array, slips: Slips) -> tuple[Array, Array, Array]:
+    """The earlier column, the transitions and the emissions that go into the step to time t."""
     moves = problem.transition.T if "transposed" in slips else problem.transition
     if "no_transition" in slips:
         moves = np.ones_like(moves)
@@ -33,9 +36,10 @@ def _ways(problem: Problem, t: int, earlier: Array, slips: Slips) -> Array:
         moves = np.diag(np.diag(moves))
     if "no_earlier" in slips:
         earlier = np.sign(earlier)
+    emitted = _emitted(problem, t, slips)
     if "source_emission" in slips:
-        earlier = earlier * _emitted(problem, t, slips)
-    return earlier[:, None] * moves
+        return earlier * emitted, moves, np.ones_like(emitted)
+    return earlier, moves, emitted
 
 
 def column(problem: Problem, t: int, earlier: Array, slips: Slips, best: bool = False) -> Array:
@@ -51,22 +55,18 @@ def column(problem: Problem, t: int, earlier: Array, slips: Slips, best: bool = 
         for i in range(len(cells)):
             cells[i] = column(problem, t, cells, slips - {"overwritten"}, best)[i]
     else:
-        cells = _combined(_ways(problem, t, earlier, slips), earlier, slips, best)
-        if "source_emission" not in slips:
-            cells = cells * _emitted(problem, t, slips)
+        sources, moves, emitted = _factors(problem, t, earlier, slips)
+        maximise = "max_for_sum" in slips or (best and "sum_for_max" not in slips)
+        step = viterbi_step if maximise else forward_step
+        if slips & {"last_source", "best_cell"}:
+            kept = [-1 if "last_source" in slips else int(earlier.argmax())]
+            cells = step(sources[kept], moves[kept], emitted)
+        elif "min_for_max" in slips:
+            cells = -viterbi_step(-sources, moves, emitted)
+        else:
+            running = "running_total" in slips and not maximise
+            cells = step(sources, moves.cumsum(axis=1) if running else moves, emitted)
     return shares(cells) if "normalised" in slips else cells
-
-
-def _combined(ways: Array, earlier: Array, slips: Slips, best: bool) -> Array:
-    if "last_source" in slips:
-        return ways[-1]
-    if "best_cell" in slips:
-        return ways[earlier.argmax()]
-    if "min_for_max" in slips:
-        return ways.min(axis=0)
-    if "max_for_sum" in slips or (best and "sum_for_max" not in slips):
-        return ways.max(axis=0)
-    return ways.sum(axis=0).cumsum() if "running_total" in slips else ways.sum(axis=0)
 
 
 def forward(problem: Problem, slips: Slips = RIGHT, best: bool = False) -> Array:
@@ -103,15 +103,22 @@ def back_column(problem: Problem, t: int, later: Array, slips: Slips) -> Array:
             "last_start": problem.start,
         }
         return next((cells for name, cells in wrong.items() if name in slips), problem.ending)
-    ways = problem.transition.T if "back_transposed" in slips else problem.transition
-    if "back_no_emission" not in slips:
-        emitted = problem.emitted[t + ("back_earlier_emission" not in slips)]
-        ways = ways * (emitted[:, None] if "back_own_emission" in slips else emitted)
-    if "no_later" not in slips:
-        ways = ways * later
-    cells = ways.max(axis=1) if "back_max" in slips else ways.sum(axis=1)
+    moves, ones = (
+        problem.transition.T if "back_transposed" in slips else problem.transition,
+        np.ones_like(later),
+    )
+    later = ones if "no_later" in slips else later
+    emitted = (
+        ones if "back_no_emission" in slips else problem.emitted[t + ("back_earlier_emission" not in slips)]
+    )
+    if "back_own_emission" in slips:
+        moves, emitted = moves * emitted[:, None], ones
     if "back_last_source" in slips:
-        cells = ways[:, -1]
+        cells = backward_step(later[-1:], moves[:, -1:], emitted[-1:])
+    elif "back_max" in slips:
+        cells = viterbi_step(emitted * later, moves.T, ones)
+    else:
+        cells = backward_step(later, moves, emitted)
     return shares(cells) if "back_normalised" in slips else cells
 
 
@@ -130,7 +137,8 @@ def pointers(problem: Problem, t: int, earlier: Array, slips: Slips) -> Array:
     """The back-pointers of a column, from the δ before it."""
     if slips & {"pointer_column", "best_cell"}:
         return np.full(len(earlier), earlier.argmax())
-    ways = problem.transition if "pointer_transition" in slips else _ways(problem, t, earlier, slips)
+    sources, moves, _ = _factors(problem, t, earlier, slips)
+    ways = problem.transition if "pointer_transition" in slips else sources[:, None] * moves
     axis = int("pointer_forward" in slips)
     return ways.argmin(axis=axis) if "min_for_max" in slips else ways.argmax(axis=axis)
 

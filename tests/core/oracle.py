@@ -1,5 +1,8 @@
 """Answers found without the library's recursions, and strategies that make models to try them on."""
 
+import os
+import subprocess
+import sys
 from contextlib import contextmanager
 from itertools import product
 from unittest.mock import patch
@@ -13,6 +16,13 @@ from hmmviz._compiled.kernel import Kernel, Loop
 
 I2, U2 = np.eye(2), np.full((2, 2), 0.5)
 W = hv.examples.weather().model.replace(states=None, symbols=None).replace(symbols=[0, 1, 2])
+
+
+def python(code, folder, **env):
+    env = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"} | env
+    done = subprocess.run([sys.executable, "-c", code], cwd=folder, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
 
 
 def log(x):

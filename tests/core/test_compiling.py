@@ -1,10 +1,9 @@
 """When the compiler is called, and where its output goes. Each test starts a fresh Python."""
 
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
+
+from core.oracle import python
 
 import hmmviz as hv
 
@@ -15,13 +14,6 @@ model, y = hv.examples.casino()
 score = hv.log_likelihood(model, y * 400)
 print(score, sum(scaled_forward.kernels[2].machine_code.stats.cache_hits.values()))
 """
-
-
-def python(code, folder, **env):
-    env = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"} | env
-    done = subprocess.run([sys.executable, "-c", code], cwd=folder, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.split()
 
 
 def test_textbook_work_imports_neither_numba_nor_scipy():
