@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import xlogy
 
 from hmmviz.learning import Run
-from hmmviz.learning.run import History, Recipe
-from hmmviz.learning.steps import Counts
+from hmmviz.learning.baum_welch import BaumWelch, Counts
+from hmmviz.learning.run import History
 from hmmviz.model import HMM
 
 BASES = "ACGT"
@@ -51,7 +51,7 @@ def _model(gc: np.ndarray, switch: np.ndarray) -> HMM:
     )
 
 
-class TiedRecipe(Recipe):
+class TiedBaumWelch(BaumWelch):
     """Baum-Welch among the models of `gc_model`'s form. Left free, it would as gladly part A from T.
 
     G is tied to C and A to T, so each pair shares its expected counts. The start stays even, since what
@@ -59,8 +59,8 @@ class TiedRecipe(Recipe):
     stays between `SHORTEST` and the length of all the DNA.
     """
 
-    def update(self, model: HMM, counts: Counts) -> HMM:
-        free = super().update(model, counts)
+    def m_step(self, model: HMM, counts: Counts) -> HMM:
+        free = super().m_step(model, counts)
         # A start that lies outside the bounds may stay there, or the likelihood could fall.
         slowest = np.minimum(_switching(model), 1 / max(len(self.data.values), SHORTEST))
         fastest = np.maximum(_switching(model), 1 / SHORTEST)
@@ -102,7 +102,7 @@ def favoured(model: HMM, strong: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 def named(run: Run, order: list[int], names: tuple[str, str]) -> Run:
     """The same run with its state `order[i]` in place i, and called `names[i]`."""
-    history = History(run.models.recipe)
+    history = History(run.algorithm)
     for k, model in enumerate(run.models):
         history.record(k, model.permute(order, names))
     new = {run.model.states[old]: name for old, name in zip(order, names, strict=True)}

@@ -19,7 +19,7 @@ from hmmviz.files import replacing
 from hmmviz.inference import posterior, viterbi
 from hmmviz.inference.result import read
 from hmmviz.learning import Run
-from hmmviz.learning.baum_welch import climb, prepare
+from hmmviz.learning.training import prepare, train
 from hmmviz.model import HMM, Observations
 
 AMBIGUOUS = "NRYSWKMBDHVX"
@@ -115,7 +115,7 @@ class Segmentation:
     @property
     def tied(self) -> bool:
         """Whether the states differ in G and C alone, as they do unless the model is the user's own."""
-        return isinstance(self.run.models.recipe, composition.TiedRecipe)
+        return isinstance(self.run.algorithm, composition.TiedBaumWelch)
 
     @cached_property
     def _wholes(self) -> list[_Stretch]:
@@ -190,14 +190,16 @@ def segment(
         raise ValueError(f"The model's symbols must be {list(BASES)}, in that order.")
     codes = [_CODES[np.frombuffer(bases.encode(), np.uint8)] for bases in records.values()]
     data = read(reader, *(Observations(reader.emission, each) for each in codes))
-    recipe = prepare("baum-welch", reader, data, max_iter, tol, 0, None)
+    algorithm = prepare("baum-welch", reader, data, max_iter, tol, 0, None)
     if set(reader.states) not in (set(RICH), set(RELATIVE)):
-        return Segmentation(records, climb(reader, recipe, progress=True))
+        return Segmentation(records, train(reader, algorithm, progress=True))
 
     strong = np.concatenate([((each == 1) | (each == 2))[each < 4] for each in codes])
     tried = []
     for start in [composition.tied(model)] if model else composition.starts(strong):
-        found = Segmentation(records, climb(start, composition.TiedRecipe(**vars(recipe)), progress=True))
+        found = Segmentation(
+            records, train(start, composition.TiedBaumWelch(**vars(algorithm)), progress=True)
+        )
         if found.has_regions or found.run.stop_reason == "interrupted":
             return _truly_named(found)
         tried.append(found)

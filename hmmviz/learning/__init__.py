@@ -1,6 +1,6 @@
 """Models from data: counting, Baum-Welch and its relatives, restarts, and ways to judge a fit."""
 
-from hmmviz.learning.baum_welch import baum_welch, viterbi_training
+from hmmviz.learning.baum_welch import Counts, expected_counts, maximise
 from hmmviz.learning.bound import bound_at, lower_bound
 from hmmviz.learning.counting import count
 from hmmviz.learning.freezing import Freeze, frozen_masks
@@ -11,7 +11,7 @@ from hmmviz.learning.restarts import Optimum, Restarts, restarts
 from hmmviz.learning.run import Run
 from hmmviz.learning.selection import aic, bic, held_out
 from hmmviz.learning.starts import random_model
-from hmmviz.learning.steps import Counts, expected_counts, maximise
+from hmmviz.learning.training import baum_welch, viterbi_training
 
 __all__ = [
     "Counts",

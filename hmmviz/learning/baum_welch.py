@@ -1,104 +1,111 @@
-"""Baum-Welch: expected counts, new parameters, and again until the gain is small."""
+"""Baum-Welch: expected counts, new parameters, and again. Rabiner (1989), equations 40a to 40c."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 
-from hmmviz.arrays import read_only
-from hmmviz.inference.forward import batch_log_likelihood
+from hmmviz.arrays import Array, reestimate_rows
+from hmmviz.inference.posterior import Expectations, expectations
 from hmmviz.inference.result import read
-from hmmviz.learning.freezing import Freeze, frozen_masks
-from hmmviz.learning.notes import Notes
-from hmmviz.learning.progress import Progress
-from hmmviz.learning.run import History, Recipe, Run
-from hmmviz.learning.steps import log_prior
-from hmmviz.model import HMM
-from hmmviz.model.checks import non_negative, whole_number
+from hmmviz.learning.freezing import Freeze, frozen_exits, frozen_masks
+from hmmviz.model import HMM, Categorical
+from hmmviz.model.checks import non_negative
 from hmmviz.model.sequences import Batch
 
 
-def baum_welch(
-    model: HMM,
-    *sequences: Any,
-    max_iter: int = 100,
-    tol: float | None = 1e-6,
-    pseudocount: float = 0.0,
-    freeze: Freeze = None,
-    progress: bool = True,
-) -> Run:
-    """Fit a model to unlabelled sequences by EM, starting from `model`.
+@dataclass(frozen=True, eq=False)
+class BaumWelch:
+    """EM for an HMM, with everything that decides a run apart from where it starts."""
 
-    It stops when an update gains less than `tol` per observation, or after `max_iter` updates.
-    `pseudocount` is added to the expected count of every probability that is not 0. `freeze` names tables
-    to leave alone, or maps names to masks. An interrupt returns the updates made so far.
-    """
-    recipe = prepare("baum-welch", model, read(model, *sequences), max_iter, tol, pseudocount, freeze)
-    return climb(model, recipe, progress)
+    data: Batch
+    max_iter: int
+    tol: float | None
+    pseudocount: float
+    frozen: Mapping[str, Array]
+    method: ClassVar[str] = "baum-welch"
 
+    def iterations(self, model: HMM) -> Iterator[tuple[Counts, HMM]]:
+        """Each E-step's counts, and the model that the M-step makes of them. The caller says when to stop."""
+        while True:
+            counts = self.e_step(model)
+            model = self.m_step(model, counts)
+            yield counts, model
 
-def viterbi_training(
-    model: HMM,
-    *sequences: Any,
-    max_iter: int = 100,
-    tol: float | None = 1e-6,
-    pseudocount: float = 0.0,
-    freeze: Freeze = None,
-    progress: bool = True,
-) -> Run:
-    """Like `baum_welch`, but counting along the best path alone. The likelihood itself may fall."""
-    recipe = prepare("viterbi", model, read(model, *sequences), max_iter, tol, pseudocount, freeze)
-    return climb(model, recipe, progress)
+    def e_step(self, model: HMM) -> Counts:
+        """Count along every path, each weighted by its posterior probability: γ(1), Σ_t ξ(t) and Σ_t γ(t)."""
+        return Counts.of(model, self.data, expectations(model, self.data))
+
+    def m_step(self, model: HMM, counts: Counts) -> HMM:
+        return m_step(model, counts, self.pseudocount, self.frozen)
 
 
-def prepare(
-    method: str, model: HMM, data: Batch, max_iter: int, tol: float | None, pseudocount: float, freeze: Freeze
-) -> Recipe:
-    """Check a run's settings."""
-    if not data.n_observed:
-        raise ValueError("Every observation is missing, so there is nothing to learn from.")
-    return Recipe(
-        method,
-        data,
-        whole_number(max_iter, "max_iter", least=0),
-        None if tol is None else non_negative(tol, "tol"),
-        non_negative(pseudocount, "pseudocount"),
-        frozen_masks(model, freeze),
+def m_step(model: HMM, counts: Counts, pseudocount: float, frozen: Mapping[str, Array]) -> HMM:
+    """Divide each expected count by its row's total."""
+    exits = counts.transition if model.stop is None else np.column_stack([counts.transition, counts.stop])
+    return model._with(
+        # π_i = γ_i(1)
+        start=reestimate_rows(model.start, counts.start, pseudocount, frozen.get("start")),
+        # a_ij = Σ_t ξ_ij(t) / Σ_t γ_i(t)
+        exits=reestimate_rows(model.exits, exits, pseudocount, frozen_exits(model, frozen)),
+        # b_i(k) = Σ_t γ_i(t) [y_t = k] / Σ_t γ_i(t), or the family's own weighted estimate
+        emission=model.emission.reestimate(counts.emission, counts.occupancy, pseudocount, frozen),
     )
 
 
-def climb(model: HMM, recipe: Recipe, progress: bool = False) -> Run:
-    """Alternate the E-step and the M-step."""
-    model = model.normalised()  # A row that sums to more than 1 would make the first update look like a fall.
-    history, notes = History(recipe), Notes(recipe.frozen)
-    scores: list[tuple[float, float]] = []  # Each model's log-likelihood and objective.
-    stop_reason, soft = "max_iter", recipe.method == "baum-welch"
-    try:
-        with Progress(recipe.max_iter + 1, "EM", progress) as bar:
-            for k in range(recipe.max_iter + 1):
-                if k and k == recipe.max_iter and soft:  # No update follows, so the forward pass is enough.
-                    counts, score = None, batch_log_likelihood(model, recipe.data)
-                else:
-                    counts = recipe.counts(model)
-                    score = counts.log_likelihood
-                    notes.after_e_step(model, counts, k)
-                likelihood = score if soft else batch_log_likelihood(model, recipe.data)
-                scores.append((likelihood, score + log_prior(model, recipe.pseudocount)))
-                history.record(k, model)
-                bar.advance()
-                gain = (scores[k][1] - scores[k - 1][1]) / recipe.data.n_observed
-                if k and recipe.tol is not None and gain <= recipe.tol:
-                    stop_reason = "converged"
-                    break
-                if counts and k < recipe.max_iter:
-                    model = recipe.update(model, counts)
-                    notes.after_m_step(model, counts, k + 1)
-    except KeyboardInterrupt:
-        if not history:
-            raise
-        stop_reason = "interrupted"
-    if len(history) > 1:
-        notes.compare(history[0], history[-1])
-    collapsed = notes.collapsed(history[-1], len(history) - 1, recipe.data.values)
-    likelihoods, objectives = read_only(np.array(scores[: len(history)]).T.copy())
-    found = tuple(note for note in notes.found if note.iteration < len(history))
-    return Run(history, likelihoods, objectives, stop_reason, found, collapsed)
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """How often the model expects each event to have happened, summed over all sequences."""
+
+    start: Array
+    """γ_i(1)"""
+    transition: Array
+    """Σ_t ξ_ij(t)"""
+    stop: Array
+    """γ_i(T)"""
+    occupancy: Array
+    """Σ_t γ_i(t), over the steps that are not missing"""
+    emission: dict[str, Array]
+    """The family's own sums: see its `statistics` method."""
+    log_likelihood: float
+    """log P(y) under the model that gave the counts; for Viterbi training, log P(best path, y)."""
+
+    @classmethod
+    def of(cls, model: HMM, data: Batch, sums: Expectations) -> Counts:
+        """Add the emission family's sums to those of the chain."""
+        levels, (score, start, transition, stop, weights) = data.tabulated[0], sums
+        if data.n_observed == len(data.values):  # Every visit to a state ends in a transition or a stop.
+            occupancy = np.add.reduce(transition, axis=1) + stop
+        else:
+            weights[(~model.emission.observed(levels)).nonzero()[0]] = 0
+            occupancy = np.einsum("ri->i", weights)
+        return cls(start, transition, stop, occupancy, model.emission.statistics(levels, weights), score)
+
+
+def log_prior(model: HMM, pseudocount: float) -> float:
+    """What pseudocounts add to the objective: pseudocount × Σ log θ, over the probabilities above 0."""
+    if not pseudocount:
+        return 0.0
+    rows = [model.start, model.exits]
+    if isinstance(model.emission, Categorical):
+        rows.append(model.emission.probabilities)
+    return pseudocount * sum(float(np.log(table[table > 0]).sum()) for table in rows)
+
+
+def expected_counts(model: HMM, *sequences: Any) -> Counts:
+    """The E-step."""
+    data, model = read(model, *sequences), model.normalised()
+    return Counts.of(model, data, expectations(model, data))
+
+
+def maximise(model: HMM, counts: Counts, pseudocount: float = 0.0, freeze: Freeze = None) -> HMM:
+    """The M-step: the model that best fits `counts`."""
+    if counts.start.shape != model.start.shape:
+        raise ValueError(
+            f"The counts are for {len(counts.start)} states, but the model has {model.n_states}."
+        )
+    pseudocount = non_negative(pseudocount, "pseudocount")
+    return m_step(model.normalised(), counts, pseudocount, frozen_masks(model, freeze))

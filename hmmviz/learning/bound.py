@@ -20,7 +20,7 @@ from hmmviz.model.hmm import check_model
 def bound_at(current: HMM, *sequences: Any) -> Callable[[HMM], float]:
     """The bound that touches the likelihood at `current`, as a function. It costs one E-step in all."""
     data, current = read(current, *sequences), current.normalised()
-    likelihood, start, moves, stop, weights = expectations(current, data)
+    likelihood, start, transition, stop, weights = expectations(current, data)
 
     def q(model: HMM) -> float:
         if check_model(model).n_states != current.n_states or not model.emission.reads_like(current.emission):
@@ -28,7 +28,7 @@ def bound_at(current: HMM, *sequences: Any) -> Callable[[HMM], float]:
         model = model.normalised()
         return (
             _weighted(start, log(model.start))
-            + _weighted(moves, log(model.transition))
+            + _weighted(transition, log(model.transition))
             + _weighted(stop, log(model.ending))
             + _weighted(weights, model.emission.log_table(data.tabulated[0]))
         )

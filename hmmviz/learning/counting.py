@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz.arrays import Array, count_pairs, reestimate_rows
-from hmmviz.learning.steps import count_moves
+from hmmviz.learning.viterbi_training import count_transitions
 from hmmviz.model import HMM, Categorical
 from hmmviz.model.alphabet import Alphabet, distinct
 from hmmviz.model.checks import labels, non_negative
@@ -40,7 +40,7 @@ def count(
     names = Alphabet(distinct(xs) if states is None else labels(states, 0, "states"), "state")
     path = np.concatenate([_path(names, x, number) for number, x in enumerate(xs, 1)]).astype(np.int64)
     N, K = len(names.labels), len(emission.symbols)
-    starts, moves, stops = count_moves(path, data.bounds, N)
+    starts, moves, stops = count_transitions(path, data.bounds, N)
 
     def shares(counts: Array) -> Array:
         return reestimate_rows(np.full(counts.shape, 1 / counts.shape[-1]), counts, pseudocount, None)

@@ -9,9 +9,9 @@ from hmmviz import _compiled
 from hmmviz.arrays import Array
 from hmmviz.inference.forward import batch_log_likelihood
 from hmmviz.inference.result import read
-from hmmviz.learning.baum_welch import climb, prepare
 from hmmviz.learning.freezing import tables
 from hmmviz.learning.run import Run
+from hmmviz.learning.training import prepare, train
 from hmmviz.model import HMM
 from hmmviz.model.checks import ROUNDING, check_size, non_negative, whole_number
 
@@ -258,4 +258,4 @@ class Slice:
         if method not in ("baum-welch", "viterbi"):
             raise ValueError(f'method must be "baum-welch" or "viterbi", not {method!r}.')
         start = self.model_at(u, v)
-        return climb(start, prepare(method, start, self.data, max_iter, tol, pseudocount, self.freeze))
+        return train(start, prepare(method, start, self.data, max_iter, tol, pseudocount, self.freeze))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz.arrays import Array
-from hmmviz.learning.steps import Counts
+from hmmviz.learning.baum_welch import Counts
 from hmmviz.model import HMM
 
 NEARLY_EMPTY = 1e-8  # Expected visits to a state, over all the data.

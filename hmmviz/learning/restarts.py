@@ -1,18 +1,19 @@
 """EM finds the nearest optimum, so start it from many places."""
 
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from hmmviz import _compiled
-from hmmviz.learning.baum_welch import climb, prepare
+from hmmviz.learning.baum_welch import BaumWelch
 from hmmviz.learning.matching import align
 from hmmviz.learning.progress import Progress
-from hmmviz.learning.run import Recipe, Run
+from hmmviz.learning.run import Run
 from hmmviz.learning.starts import random_models, read_data
+from hmmviz.learning.training import prepare, train
 from hmmviz.model import HMM, Emission
 from hmmviz.model.checks import check_size, whole_number
 
@@ -109,20 +110,24 @@ def restarts(
     data = read_data(sequences, emission, symbols)
     check_size(whole_number(n, "n"), "The list of runs", "Use fewer restarts.", limit=1_000_000)
     starts = random_models(n_states, data, states, seed, n)
-    recipe = replace(prepare("baum-welch", starts[0], data, max_iter, tol, pseudocount, None), runs=n)
+    algorithm = prepare("baum-welch", starts[0], data, max_iter, tol, pseudocount, None)
     _compiled.expect_passes(starts[0].n_states, n * min(max_iter, 30) * len(data.values))
     with Progress(n, "Restarts", progress) as bar:
-        runs = _here(starts, recipe, bar) if executor is None else _elsewhere(starts, recipe, bar, executor)
+        runs = (
+            _here(starts, algorithm, bar)
+            if executor is None
+            else _elsewhere(starts, algorithm, bar, executor)
+        )
     if not runs:
         raise KeyboardInterrupt
     return Restarts(tuple(runs), len(runs) < n or runs[-1].stop_reason == "interrupted")
 
 
-def _here(starts: list[HMM], recipe: Recipe, bar: Progress) -> list[Run]:
+def _here(starts: list[HMM], algorithm: BaumWelch, bar: Progress) -> list[Run]:
     runs: list[Run] = []
     try:
         for start in starts:
-            runs.append(climb(start, recipe, progress=bar.enabled and bar.bar is None))
+            runs.append(train(start, algorithm, bar.enabled and bar.bar is None, len(starts)))
             if runs[-1].stop_reason == "interrupted":
                 break
             bar.advance()
@@ -131,13 +136,13 @@ def _here(starts: list[HMM], recipe: Recipe, bar: Progress) -> list[Run]:
     return runs
 
 
-def _elsewhere(starts: list[HMM], recipe: Recipe, bar: Progress, executor: Executor) -> list[Run]:
+def _elsewhere(starts: list[HMM], algorithm: BaumWelch, bar: Progress, executor: Executor) -> list[Run]:
     futures: list[Future[Run]] = []
     try:
         for start in starts:
-            futures.append(executor.submit(climb, start, recipe))
+            futures.append(executor.submit(train, start, algorithm, False, len(starts)))
         for future in futures:
-            future.result().models.recipe = recipe  # Drop the worker's copy of the data.
+            future.result().models.algorithm = algorithm  # Drop the worker's copy of the data.
             bar.advance()
     except KeyboardInterrupt:
         pass

@@ -1,46 +1,25 @@
 """A run of EM, with its whole history."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from hmmviz.arrays import Array
 from hmmviz.inference.result import step_index
+from hmmviz.learning.baum_welch import BaumWelch, Counts
 from hmmviz.learning.notes import Note
-from hmmviz.learning.steps import Counts, best_path_step, e_step, m_step
 from hmmviz.model import HMM, Observations
-from hmmviz.model.sequences import Batch
 
 HISTORY = 4_000_000  # Parameters that a run keeps (32 MB). Models beyond that are recomputed when read.
 ALL_HISTORIES = 10 * HISTORY  # The same, for all the runs of one search.
-E_STEPS: dict[str, Callable[[HMM, Batch], Counts]] = {"baum-welch": e_step, "viterbi": best_path_step}
-
-
-@dataclass(frozen=True, eq=False)
-class Recipe:
-    """Everything that decides a run, apart from where it starts."""
-
-    method: str
-    data: Batch
-    max_iter: int
-    tol: float | None
-    pseudocount: float
-    frozen: Mapping[str, Array]
-    runs: int = 1
-    """How many runs follow this recipe, and so share the room for their models."""
-
-    def counts(self, model: HMM) -> Counts:
-        return E_STEPS[self.method](model, self.data)
-
-    def update(self, model: HMM, counts: Counts) -> HMM:
-        return m_step(model, counts, self.pseudocount, self.frozen)
 
 
 class History(Sequence[HMM]):
     """The models of a run. When they are large it keeps evenly spaced ones, and replays EM for the rest."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
+    def __init__(self, algorithm: BaumWelch, runs: int = 1) -> None:
+        self.algorithm = algorithm
+        self._room = min(HISTORY, ALL_HISTORIES // runs)  # The runs of one search share their room.
         self._kept: dict[int, HMM] = {}
         self._spacing = 1
         self._length = 0
@@ -52,8 +31,7 @@ class History(Sequence[HMM]):
         self._length = k + 1
         if (k - 1) % self._spacing:
             self._kept.pop(k - 1, None)
-        room = min(HISTORY, ALL_HISTORIES // self.recipe.runs)
-        if len(self._kept) > max(4, room // (model.n_parameters + 1)):
+        if len(self._kept) > max(4, self._room // (model.n_parameters + 1)):
             self._spacing *= 2
             self._kept = {n: kept for n, kept in self._kept.items() if n % self._spacing == 0 or n == k}
 
@@ -75,7 +53,7 @@ class History(Sequence[HMM]):
         nearest = max(n for n in known if n <= k)
         model = known[nearest]
         for _ in range(k - nearest):
-            model = self.recipe.update(model, self.recipe.counts(model))
+            model = self.algorithm.m_step(model, self.algorithm.e_step(model))
         self._replayed = {k: model}
         return model
 
@@ -118,30 +96,35 @@ class Run:
         return len(self.models) - 1
 
     @property
+    def algorithm(self) -> BaumWelch:
+        """The data, the settings and the two half-steps."""
+        return self.models.algorithm
+
+    @property
     def method(self) -> str:
         """Either "baum-welch" or "viterbi"."""
-        return self.models.recipe.method
+        return self.algorithm.method
 
     @property
     def sequences(self) -> tuple[Observations, ...]:
         """The data, already encoded: pass it to any call as `*run.sequences`."""
-        return self.models.recipe.data.sequences
+        return self.algorithm.data.sequences
 
     @property
     def n_observations(self) -> int:
         """The number of steps that are not missing."""
-        return self.models.recipe.data.n_observed
+        return self.algorithm.data.n_observed
 
     @property
     def settings(self) -> dict[str, Any]:
         """`baum_welch(other_start, *run.sequences, **run.settings)` repeats the run from another start."""
-        recipe = self.models.recipe
-        settings = {name: getattr(recipe, name) for name in ("max_iter", "tol", "pseudocount")}
-        return settings | {"freeze": dict(recipe.frozen)}
+        algorithm = self.algorithm
+        settings = {name: getattr(algorithm, name) for name in ("max_iter", "tol", "pseudocount")}
+        return settings | {"freeze": dict(algorithm.frozen)}
 
     def counts(self, k: int) -> Counts:
         """The E-step under `models[k]`, from which `models[k + 1]` was made."""
-        return self.models.recipe.counts(self.models[step_index(k, len(self.models))])
+        return self.algorithm.e_step(self.models[step_index(k, len(self.models))])
 
     def __repr__(self) -> str:
         first, last = self.log_likelihoods[[0, -1]]

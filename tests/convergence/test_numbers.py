@@ -17,7 +17,7 @@ from hmmviz.explain.learning.evidence import stretch_from
 from hmmviz.explain.learning.updates import terms, update_of
 from hmmviz.explain.step import Entry
 from hmmviz.learning import lower_bound
-from hmmviz.learning.steps import log_prior
+from hmmviz.learning.baum_welch import log_prior
 
 each_run = pytest.mark.parametrize("name", SMALL)
 

@@ -13,8 +13,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import hmmviz as hv
 from hmmviz.learning import expected_counts, lower_bound, maximise
+from hmmviz.learning.baum_welch import BaumWelch
 from hmmviz.learning.freezing import tables
-from hmmviz.learning.run import Recipe
 
 ICE, DIARY = hv.examples.ice_cream()
 
@@ -231,14 +231,14 @@ def test_a_run_can_be_repeated_from_what_it_keeps():
 
 
 def test_an_interrupt_keeps_the_updates_made():
-    counts, calls = Recipe.counts, iter(range(99))
+    counts, calls = BaumWelch.e_step, iter(range(99))
 
-    def interrupted(recipe, model):
+    def interrupted(algorithm, model):
         if next(calls) == 3:
             raise KeyboardInterrupt
-        return counts(recipe, model)
+        return counts(algorithm, model)
 
-    with patch.object(Recipe, "counts", interrupted):
+    with patch.object(BaumWelch, "e_step", interrupted):
         run = hv.baum_welch(ICE, DIARY)
     assert run.stop_reason == "interrupted" and run.models == hv.baum_welch(ICE, DIARY, max_iter=2).models
 

@@ -8,11 +8,15 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from core.oracle import I2, random_hmm
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.optimize import linear_sum_assignment
 
 import hmmviz as hv
 from hmmviz.learning import Parameter, Slice, align
-from hmmviz.learning.run import Recipe
+from hmmviz.learning.baum_welch import BaumWelch
+from hmmviz.learning.matching import cheapest_assignment
 
 ICE, DIARY = hv.examples.ice_cream()
 
@@ -87,6 +91,14 @@ def test_matching_undoes_a_permutation(family):
     assert align(model.permute([3, 0, 4, 1, 2], states="abcde"), model) == model
 
 
+@given(st.integers(1, 12), st.integers(0, 999), st.sampled_from([3, 10**9]))
+def test_the_assignment_is_as_cheap_as_scipys(n, seed, levels):
+    cost = np.random.default_rng(seed).integers(levels, size=(n, n)) / levels
+    columns = cheapest_assignment(cost)
+    assert sorted(columns) == list(range(n))
+    assert cost[range(n), columns].sum() == pytest.approx(cost[linear_sum_assignment(cost)].sum())
+
+
 def test_matching_states_that_are_far_from_every_reference():
     def at(means):
         return ICE.replace(emission=hv.Gaussian(means, 1e-4))
@@ -112,7 +124,7 @@ def test_an_interrupt_keeps_the_restarts_made(threads):
 
 def test_a_workers_error_is_not_swallowed():
     with (
-        patch.object(Recipe, "counts", side_effect=MemoryError),
+        patch.object(BaumWelch, "e_step", side_effect=MemoryError),
         ThreadPoolExecutor(1) as pool,
         pytest.raises(MemoryError),
     ):

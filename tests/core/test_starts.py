@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hmmviz as hv
+from hmmviz.learning.baum_welch import BaumWelch
 from hmmviz.learning.clustering import k_means
-from hmmviz.learning.run import Recipe
 
 ICE, DIARY = hv.examples.ice_cream()
 FLOATS = np.random.default_rng(0).normal(size=300)
@@ -107,14 +107,14 @@ def test_a_start_that_was_given_is_scored_as_given():
 
 @pytest.mark.parametrize(("n_states", "fitted", "unfinished"), [(2, [1], (2, 3)), (3, [1, 2], (3,))])
 def test_an_interrupted_comparison_says_so(n_states, fitted, unfinished):
-    counts = Recipe.counts
+    counts = BaumWelch.e_step
 
-    def interrupted(recipe, model):
+    def interrupted(algorithm, model):
         if model.n_states == n_states:
             raise KeyboardInterrupt
-        return counts(recipe, model)
+        return counts(algorithm, model)
 
-    with patch.object(Recipe, "counts", interrupted):
+    with patch.object(BaumWelch, "e_step", interrupted):
         comparison = hv.compare([1, 2, 3], DIARY, n=2)
     assert (list(comparison.fits), comparison.unfinished) == (fitted, unfinished)
     assert comparison.interrupted and "interrupted" in repr(comparison)

@@ -100,7 +100,7 @@ def draw_gain(canvas: Canvas, box: Box, run: Run, k: int, say: Voice) -> Chart:
     """Each update's gain on a log scale: linear convergence is a straight line, and a plateau a valley."""
     noise = 1e-15 * max(np.abs(run.objectives).max(), 1)
     powers = np.log10(np.maximum(np.diff(run.objectives), noise))
-    tol = run.models.recipe.tol
+    tol = run.algorithm.tol
     enough = [np.log10(tol * run.n_observations)] if tol else []
     low, high = span([*powers, *enough], 0.1)
     if np.floor(high) <= np.ceil(low):  # A scale needs two marks.

@@ -48,7 +48,7 @@ class FitView(PacedView, draws=(Run, Restarts), name="fit"):
         return (0, min(1, self._width - 1)) if self.dimensions is None else self.dimensions
 
     def e_step(self, k: int) -> Step:
-        if frozen_tables(self.model, self.run.models.recipe.frozen)["emission"].all():
+        if frozen_tables(self.model, self.run.algorithm.frozen)["emission"].all():
             return super().e_step(k)
         return replace(super().e_step(k), note=self.voice("em.fit.note"))
 

@@ -11,8 +11,8 @@ from hmmviz.explain.learning.evidence import counts_at, model_after
 from hmmviz.inference.forward import batch_log_likelihood
 from hmmviz.inference.viterbi import best_paths
 from hmmviz.learning import Run, bound_at
+from hmmviz.learning.baum_welch import log_prior
 from hmmviz.learning.freezing import frozen_exits
-from hmmviz.learning.steps import log_prior
 from hmmviz.model import HMM, Gaussian
 
 REACH = (-0.5, 1.5)
@@ -34,7 +34,7 @@ class Profile(NamedTuple):
 def work(run: Run) -> int:
     """About how many multiplications one pass over a run's data takes."""
     n = run.model.n_states
-    return len(run.models.recipe.data.values) * n * (n + 4) + 8 * run.model.n_parameters
+    return len(run.algorithm.data.values) * n * (n + 4) + 8 * run.model.n_parameters
 
 
 def _blend(now: np.ndarray, then: np.ndarray, place: float) -> np.ndarray:
@@ -62,7 +62,7 @@ def _blend_normals(now: Any, then: Any, place: float, floored: np.ndarray) -> di
 
 def along(run: Run, k: int, place: float) -> HMM:
     """A model on the line through models k and k + 1. Frozen entries and zeros stay as they are."""
-    now, then, frozen = run.models[k], model_after(run, k), run.models.recipe.frozen
+    now, then, frozen = run.models[k], model_after(run, k), run.algorithm.frozen
     if place in (0, 1):
         return then if place else now
     emission = {}
@@ -84,7 +84,7 @@ def along(run: Run, k: int, place: float) -> HMM:
 
 def _best_path_bound(run: Run, k: int) -> Callable[[HMM], float]:
     """log P(x, y | θ) for the path x that is best under model k: no more than the best path under θ."""
-    data, counts = run.models.recipe.data, counts_at(run, k)
+    data, counts = run.algorithm.data, counts_at(run, k)
     path, (levels, rows) = best_paths(run.models[k], data)[0], data.tabulated
 
     def score(model: HMM) -> float:
@@ -102,7 +102,7 @@ def _best_path_bound(run: Run, k: int) -> Callable[[HMM], float]:
 @lru_cache(maxsize=4)
 def profile(run: Run, k: int) -> Profile:
     """The bound that the E-step under model k builds. With pseudocounts, both curves include the prior."""
-    recipe, hard = run.models.recipe, run.method == "viterbi"
+    algorithm, hard = run.algorithm, run.method == "viterbi"
     bound = _best_path_bound(run, k) if hard else bound_at(run.models[k], *run.sequences)
     places = np.linspace(*REACH, 17 if work(run) < 5e6 else 9 if work(run) < 5e7 else 5)
     heights = []
@@ -110,9 +110,11 @@ def profile(run: Run, k: int) -> Profile:
         model = along(run, k, place)
         try:
             top = (
-                best_paths(model, recipe.data)[1].sum() if hard else batch_log_likelihood(model, recipe.data)
+                best_paths(model, algorithm.data)[1].sum()
+                if hard
+                else batch_log_likelihood(model, algorithm.data)
             )
         except ValueError:  # Beyond the two ends, a model may have no possible path.
             top = -np.inf
-        heights.append(np.array([top, bound(model)]) + log_prior(model, recipe.pseudocount))
+        heights.append(np.array([top, bound(model)]) + log_prior(model, algorithm.pseudocount))
     return Profile(places, *np.transpose(heights))

@@ -25,7 +25,7 @@ def counts_at(run: Run, k: int) -> Counts:
 @lru_cache(maxsize=4)
 def model_after(run: Run, k: int) -> HMM:
     """The model that follows model k, also where the run stopped before making it."""
-    return run.models[k + 1] if k < run.n_updates else run.models.recipe.update(run.model, counts_at(run, k))
+    return run.models[k + 1] if k < run.n_updates else run.algorithm.m_step(run.model, counts_at(run, k))
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,7 +53,7 @@ def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tu
     """Fill in the parameters that were not picked: at best, one entry of B in two states, which can swap."""
     if across and up:
         return across, up
-    frozen = entries.frozen_tables(model, run.models.recipe.frozen)
+    frozen = entries.frozen_tables(model, run.algorithm.frozen)
     learnt = matrices(run.model)["emission"]
     column = 0 if model.symbols is None else int(np.ptp(learnt, axis=0).argmax())  # Where states differ most.
     ranked = sorted(
@@ -78,7 +78,7 @@ def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tu
 def surface(run: Run, plane: Slice) -> Grid:
     """The heights at 100×100 points, or at fewer where the data is large."""
     n = int(np.clip(np.sqrt(_BUDGET / work(run)), 8, 100))
-    return plane.grid(n, pseudocount=run.models.recipe.pseudocount)
+    return plane.grid(n, pseudocount=run.algorithm.pseudocount)
 
 
 def inside(plane: Slice, point: Point) -> Point:
@@ -121,10 +121,10 @@ def _beside_edge(plane: Slice, point: Point) -> bool:
 @lru_cache(maxsize=64)
 def trajectory(run: Run, plane: Slice, start: Point) -> Run:
     """EM from a point with all else frozen, under the run's own settings."""
-    recipe = run.models.recipe
-    most = min(recipe.max_iter or 100, max(10, int(_BUDGET / work(run))))
+    algorithm = run.algorithm
+    most = min(algorithm.max_iter or 100, max(10, int(_BUDGET / work(run))))
     return plane.run_from(
-        *start, max_iter=most, tol=recipe.tol, pseudocount=recipe.pseudocount, method=recipe.method
+        *start, max_iter=most, tol=algorithm.tol, pseudocount=algorithm.pseudocount, method=algorithm.method
     )
 
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from hmmviz.learning import Restarts, Run
-from hmmviz.learning.run import History, Recipe
+from hmmviz.learning.baum_welch import BaumWelch
+from hmmviz.learning.run import History
 from hmmviz.model import HMM
 from hmmviz.model.sequences import Batch
 
@@ -12,13 +13,13 @@ from hmmviz.model.sequences import Batch
 def renamed(found: Run | Restarts, like: HMM) -> Run | Restarts:
     """The same runs, with the states and symbols of `like`."""
     runs = found.runs if isinstance(found, Restarts) else (found,)
-    old = runs[0].models.recipe
-    recipe = replace(old, data=Batch(like.emission, old.data.values, old.data.bounds))
+    old = runs[0].algorithm
+    algorithm = replace(old, data=Batch(like.emission, old.data.values, old.data.bounds))
     names = dict(zip(runs[0].model.states, like.states, strict=True))
     runs = tuple(
         replace(
             run,
-            models=_RenamedHistory(run.models, recipe, like),
+            models=_RenamedHistory(run.models, algorithm, like),
             notes=tuple(replace(note, states=tuple(map(names.get, note.states))) for note in run.notes),
         )
         for run in runs
@@ -29,8 +30,8 @@ def renamed(found: Run | Restarts, like: HMM) -> Run | Restarts:
 class _RenamedHistory(History):
     """Relabels each model as it is read, since a search may hold many thousands."""
 
-    def __init__(self, models: History, recipe: Recipe, like: HMM) -> None:
-        super().__init__(recipe)
+    def __init__(self, models: History, algorithm: BaumWelch, like: HMM) -> None:
+        super().__init__(algorithm)
         self._models: History = models._models if isinstance(models, _RenamedHistory) else models
         self._like, self._length = like, len(models)
 

@@ -18,7 +18,7 @@ def objective_name(run: Run, say: Voice, all_paths: bool = False) -> str:
     """What the run raises, or with `all_paths` what Baum-Welch would raise in its place."""
     summed = "density" if run.model.emission.is_density else "likelihood"
     name = say(f"em.objective.{summed if all_paths or run.method != 'viterbi' else 'path'}")
-    return say("em.objective.prior", name=name) if run.models.recipe.pseudocount else name
+    return say("em.objective.prior", name=name) if run.algorithm.pseudocount else name
 
 
 def theta(k: int, say: Voice) -> Formula:
@@ -60,7 +60,7 @@ def _listing(states: Sequence[Any], say: Voice) -> str:
 
 def ending(run: Run, say: Voice) -> str:
     """Why the run ended."""
-    tol = number(run.models.recipe.tol or 0)
+    tol = number(run.algorithm.tol or 0)
     return say(f"em.stop.{run.stop_reason}", n=f"{run.n_updates:,}", tol=tol)
 
 

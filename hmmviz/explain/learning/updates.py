@@ -71,10 +71,10 @@ def count_table(run: Run, k: int, table: str) -> np.ndarray:
 
 def update_of(run: Run, k: int, entry: Entry) -> Update:
     """How model k + 1 got one of its entries."""
-    model, counts, recipe = run.models[k], counts_at(run, k), run.models.recipe
+    model, counts, algorithm = run.models[k], counts_at(run, k), run.algorithm
     kind, column = kind_of(entry, model)
     old, new = value_of(entry, model), value_of(entry, model_after(run, k))
-    frozen = frozen_tables(model, recipe.frozen)[entry.table][entry.row]
+    frozen = frozen_tables(model, algorithm.frozen)[entry.table][entry.row]
     tops = count_table(run, k, entry.table)[entry.row]
     top = float(tops[entry.column])
     outcome: Outcome
@@ -87,11 +87,11 @@ def update_of(run: Run, k: int, entry: Entry) -> Update:
         return Update(entry, kind, "frozen" if frozen[entry.column] else outcome, old, new, top, bottom)
     olds = matrices(model)[entry.table][entry.row]
     bottom, padded = float(tops[~frozen].sum()), int(np.count_nonzero(olds[~frozen]))
-    outcome = "empty" if bottom + padded * recipe.pseudocount <= EMPTY else "fraction" if old else "zero"
+    outcome = "empty" if bottom + padded * algorithm.pseudocount <= EMPTY else "fraction" if old else "zero"
     outcome = "frozen" if frozen[entry.column] else outcome
     share = float(olds[~frozen].sum())
     return Update(
-        entry, kind, outcome, old, new, top, bottom, recipe.pseudocount, padded, share, frozen.any()
+        entry, kind, outcome, old, new, top, bottom, algorithm.pseudocount, padded, share, frozen.any()
     )
 
 
@@ -100,7 +100,7 @@ def terms(stretch: Stretch, k: int, entry: Entry) -> tuple[np.ndarray, np.ndarra
     run, beliefs = stretch.run, beliefs_at(stretch, k)
     model, gamma = beliefs.model, beliefs.gamma[:, state_of(entry)]
     kind, column = kind_of(entry, model)
-    free = ~frozen_tables(model, run.models.recipe.frozen)[entry.table][entry.row]
+    free = ~frozen_tables(model, run.algorithm.frozen)[entry.table][entry.row]
     if entry.table == "start":
         first = np.isin(np.arange(len(stretch)), stretch.bounds)
         return gamma * first, beliefs.gamma @ free * first
@@ -192,7 +192,7 @@ def explain_update(run: Run, k: int, entry: Entry, say: Voice) -> Step:
         digits = digits_of(entry, model_after(run, k))
         numbers = _fraction(update, num(number(update.top, digits)), num(number(update.bottom, digits)))
         formula = row(left, "←", symbols, "=", numbers, "=", result)
-    data, divided = run.models.recipe.data, update.outcome == "fraction"
+    data, divided = run.algorithm.data, update.outcome == "fraction"
     note = say.join(
         say("em.was", value=text_of(entry, run.models[k])),
         say("em.padded", value=number(update.pseudocount)) * bool(divided and update.pseudocount),
