@@ -18,7 +18,7 @@ dependencies:
   - jinja2>=3.1
   - jupyter_client>=8.6
   - jupyter_server>=2.14
-  - jupyterlab>=4.3
+  - jupyterlab>=4.3.2
   - llvmlite>=0.44
   - markdown-it-py>=3.0
   - matplotlib-base>=3.10
@@ -42,6 +42,7 @@ dependencies:
   - tqdm>=4.66
   - traitlets>=5.14
   - uharfbuzz>=0.45
+  - webencodings>=0.5.1
   - pip
   - pip:
       - jaconv>=0.5
