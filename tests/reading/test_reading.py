@@ -42,7 +42,7 @@ def workbook(**sheets):
         "Activity,,\n,,\n" + CLEAN,
         "Exported:,today\n" + CLEAN,
         CLEAN.replace(",", "\t"),
-        CLEAN.replace("\n", "\n\n,,\n"),
+        CLEAN.replace("\n", "\n\n \n") + ",,\n",
         CLEAN.replace(",", " , ").replace("Walk", '"Walk"'),
         CLEAN.replace("activity", "ACTIVITY"),
         CLEAN.replace("\n", ",,\n"),
@@ -130,10 +130,10 @@ def test_pasted_text(text, options, expected):
 @pytest.mark.parametrize(
     ("name", "text", "options", "message"),
     [
-        ("a.csv", CLEAN, {"column": "tmp"}, "no column 'tmp'.*'who', 'activity', 'temp'"),
-        ("a.csv", CLEAN, {}, "'who', 'activity', 'temp'. Choose one"),
+        ("a.csv", CLEAN, {"column": "tmp"}, "no column 'tmp'.*'who' or column='activity' or"),
+        ("a.csv", CLEAN, {}, "which column.*column='who' or column='activity' or column='temp'"),
         ("a.csv", CLEAN, {"column": "walk"}, "no column 'walk'"),
-        ("a.csv", "1,5\n2,6\n", {"column": 1}, "no column '1'.*'A', 'B'"),
+        ("a.csv", "1,5\n2,6\n", {"column": 1}, "no column '1'.*'A' or column='B'"),
         ("a.csv", "y,Y \n1,2\n", {"column": " y"}, "2 columns called"),
         ("a.csv", "y\n1\n\n2\n", {}, "line 3.*blank='missing' or blank='skip'"),
         ("a.csv", "Walk\nShop\nShop\n", {}, "line 1: 'Walk'.*header=False"),
@@ -145,9 +145,9 @@ def test_pasted_text(text, options, expected):
         ("a.csv", "y\n1,250\n3\n", {}, "could be 1250 or 1.25"),
         ("a.csv", "t;y\n1;1.250\n", {"column": "y"}, "could be 1.25 or 1250"),
         ("a.csv", "t;y\n1;1.5\n2;2,5\n", {"column": "y"}, "decimal mark"),
-        ("a.csv", "t,y\n1,2,5\n2,3,5\n", {"column": "y"}, "line 2: the row has 3 cells"),
-        ("a.csv", "t,y\n1,2\nThe end\n", {"column": "y"}, "line 3: the row ends before"),
-        ("a.csv", "t,y\n1,2\nTotal,2\n", {"column": "y"}, "line 3: 'Total' looks like a summary"),
+        ("a.csv", "t,y\n1,2,5\n2,3,5\n", {"column": "y"}, "line 2: the header has 2 cells and this row 3"),
+        ("a.csv", "t,y\n1,2\nThe end\n", {"column": "y"}, "line 3: the header has 2 cells and this row 1"),
+        ("a.csv", "t,y\n1,2\nTotal,2\n", {"column": "y"}, "line 3: 'Total, 2' looks like a summary"),
         ("a.csv", 't,y\n1,"a\n2,b\n', {"column": "y"}, "line 2: a quotation mark"),
         ("a.csv", "id,y\nann,1\n,2\n", {"by": "id"}, "line 3: 'id' is empty"),
         ("a.csv", "id,y\nann,1\nAnn,2\n", {"by": "id"}, "line 3: 'Ann' and 'ann'"),
@@ -160,7 +160,6 @@ def test_pasted_text(text, options, expected):
         ("a.xls", "x", {}, "Save it as .csv"),
         ("a.xlsx", CLEAN, {}, "not a readable .xlsx"),
         ("a.fa", "ACGT", {}, "title line"),
-        ("a.fa", ">x\nA\n>x again\nC", {}, "two records called 'x'"),
         ("a.fa", ">x\n1 ACGT", {}, "'1' at position 1"),
     ],
 )
@@ -169,7 +168,7 @@ def test_doubt_gets_a_message_that_names_the_cause(name, text, options, message)
         read(text, name, **options)
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "shift_jis", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["gbk", "shift_jis", "utf-16-le"])
 def test_another_encoding(encoding):
     file = Upload("日,天候\n1,晴\n2,雨\n".encode(encoding), "a.csv")
     with pytest.raises(ValueError, match=r"not UTF-8.*encoding="):
@@ -196,7 +195,7 @@ def test_workbooks():
     assert list_columns(file, sheet="data") == ["Day", "Y", "Z"]
     with pytest.raises(ValueError, match=r"line 6.*formula with no stored result"):
         hv.read_sequences(file, "z")
-    with pytest.raises(ValueError, match=r"'Notes', 'Data'. Name one with sheet="):
+    with pytest.raises(ValueError, match=r"sheet='Notes' or sheet='Data'"):
         hv.read_sequences(file)
     with pytest.raises(ValueError, match=r"line 3.*blank="):
         hv.read_sequences(workbook(Data=[["y"], [1], [], [2]]))

@@ -1,9 +1,11 @@
 import csv
 
 import numpy as np
+import openpyxl
 import pytest
 
 import hmmviz as hv
+from hmmviz.datasets.reading import pasted
 from hmmviz.export.tables import as_text, posteriors_csv, write_posteriors
 
 CHAIN = {"start": [0.6, 0.4], "transition": [[0.7, 0.3], [0.4, 0.6]]}
@@ -29,6 +31,31 @@ def test_the_table_holds_both_decodings_and_reads_back(tmp_path):
     assert column("viterbi_state") == [hv.viterbi(MODEL, y).path for y in sequences]
     assert column("posterior_state") == [result.path for result in results]
     assert column(["P(=1+1)", "P(晴)"]) == [result.gamma.tolist() for result in results]
+
+
+@pytest.mark.parametrize("name", ["states.xlsx", "states.tsv", "states.CSV"])
+def test_each_format_joins_back_to_the_source(tmp_path, name):
+    source = hv.read_sequences(pasted("Diary\n\nid,y\n=A1,007\n02,'s\n=A1,\n=A1,'s"), "y", by="id")
+    write_posteriors(tmp_path / name, *[hv.posterior(MODEL, y) for y in source], source=source)
+    back = hv.read_sequences(tmp_path / name, "observation", by="sequence")
+    assert back == source == [["007", None, "'s"], ["'s"]]
+    assert hv.read_sequences(tmp_path / name, "group") == [["=A1", "=A1", "=A1", "02"]]
+    assert hv.read_sequences(tmp_path / name, "source_row") == [[4, 6, 7, 5]]
+
+
+def test_a_workbook_holds_text_as_text_and_a_refusal_loses_nothing(tmp_path):
+    path, result = tmp_path / "p.xlsx", hv.posterior(MODEL, ["007"])
+    write_posteriors(path, result)
+    with pytest.raises(ValueError, match="cannot hold the label"):
+        write_posteriors(path, hv.posterior(MODEL.replace(states=["a\x07", "b"]), ["007"]))
+    with pytest.raises(ValueError, match="a posterior for each sequence"):
+        write_posteriors(path, result, source=hv.read_sequences(pasted("a b")))
+    with pytest.raises(ValueError, match=r"must end in \.csv, \.tsv or \.xlsx"):
+        write_posteriors(tmp_path / "p.json", result)
+    write_posteriors(tmp_path / "q.xlsx", hv.posterior(MODEL, ['a,"b']))
+    assert openpyxl.load_workbook(tmp_path / "q.xlsx").active["C2"].data_type == "s"
+    row = [cell.value for cell in openpyxl.load_workbook(path).active[2]]
+    assert row == [1, 1, "晴", "晴", "007", pytest.approx(0.2), pytest.approx(0.8)]
 
 
 def test_vectors_get_a_column_each_and_numbers_stay_numbers():

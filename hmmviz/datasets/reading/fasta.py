@@ -1,38 +1,34 @@
 """FASTA files of DNA, RNA or protein sequences."""
 
-import io
 import re
 
-from hmmviz.datasets.reading.source import Source, load
+from hmmviz.datasets.reading.options import Question
+from hmmviz.datasets.reading.source import Source, opened
 
 SUFFIXES = {".fa", ".fasta", ".fna", ".faa", ".ffn", ".fas"}
+START = re.compile(r"(?:\s*+[;#].*+)*+\s*+>")  # Comments may stand above the first title.
 
 
 def read_fasta(path: Source, encoding: str | None = None) -> dict[str, str]:
-    """Each record's id (the first word of its title) and its letters in upper case, in file order."""
-    file = load(path)
-    return parse_fasta(file.text(encoding), file.name)
+    """Each record's letters in upper case, under its title's first word, or whole title if those repeat."""
+    with opened(path) as file:
+        found = records(file.text(encoding))
+        for key in (lambda title: re.split(r"\s", title)[0], str):
+            if len(named := {key(title): letters for title, letters in found}) == len(found):
+                return named
+        raise Question("two records have the same title. Give each its own.")
 
 
-def parse_fasta(text: str, name: str) -> dict[str, str]:
+def records(text: str) -> list[tuple[str, str]]:
+    """Each record's title and letters, in file order."""
     from Bio.SeqIO.FastaIO import SimpleFastaParser
 
-    lines = [line.strip() for line in io.StringIO(text)]
-    lines = [line for line in lines if line and not line.startswith((";", "#"))]
-    if not lines or not lines[0].startswith(">"):
-        raise ValueError(f"{name} is not a FASTA file: it should start with a title line, such as >gene1.")
-    records: dict[str, str] = {}
-    for title, letters in SimpleFastaParser(iter(lines)):
-        key = next(iter(title.split()), "")
-        letters = "".join(letters.split())
-        if key in records:
-            raise ValueError(f"{name} has two records called {key!r}. Give each title its own first word.")
-        if not letters:
-            raise ValueError(f"{name}: the record {key!r} has no sequence.")
-        if stray := re.search(r"[^A-Za-z*.-]", letters):
-            raise ValueError(
-                f"{name}: the record {key!r} has {stray[0]!r} at position {stray.start() + 1}, "
-                "which is no base or amino acid."
-            )
-        records[key] = letters.upper()
-    return records
+    if not START.match(text):
+        raise Question("a FASTA file starts with a title line, such as >gene1.")
+    lines = (line for line in map(str.strip, text.split("\n")) if line and line[0] not in ";#")
+    found = [(title.strip(), "".join(letters.split())) for title, letters in SimpleFastaParser(lines)]
+    for title, letters in found:
+        if stray := re.search(r"[^A-Za-z*.-]|^$", letters):
+            fault = f"{stray[0]!r} at position {stray.end()}, which is no base or amino acid"
+            raise Question(f"the record {title[:60]!r} has {fault if letters else 'no sequence'}.")
+    return [(title, letters.upper()) for title, letters in found]

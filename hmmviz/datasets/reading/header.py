@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 
-from hmmviz.datasets.reading.options import Options, UnclearLayout, plain
-from hmmviz.datasets.reading.text import Row
-from hmmviz.datasets.reading.values import GAP_WORDS, is_number
+from hmmviz.datasets.reading.options import Options, Question, plain, strings
+from hmmviz.datasets.reading.values import is_number, is_numeric
 
 _USUAL_NAMES = re.compile(
     r"obs|(observation|symbol|value|word|token|event|state|label|outcome|sequence)s?|activity|weather|data"
@@ -13,81 +12,59 @@ _USUAL_NAMES = re.compile(
 )
 
 
-def extent(cells: list[str]) -> int:
-    """The number of cells up to the last that is filled."""
-    return next((i for i in range(len(cells), 0, -1) if cells[i - 1]), 0)
+def find_header(head: dict[int, list[str]], options: Options, expected: bool) -> int:
+    """The header's line among the first filled rows, or 0. Such files have one if it is `expected`."""
+    if not head or options.header_line not in (None, *head):
+        raise Question(f"line {options.header_line or 1!r} is empty, or too far down for a header.")
+    if options.header is False or options.header_line:
+        return options.header_line or 0
+    widths = Counter(len(cells) for cells in head.values() if sum(map(bool, cells)) > 1)
+    width = max(widths, key=lambda size: (widths[size], size), default=1)
+    full = [line for line, cells in head.items() if len(cells) >= width]
+    named = max(map(options.found_in, head.values()))
+    lines = [line for line in [*full, *head] if options.found_in(head[line]) == named]
+    sure = [line for line in lines if (named or line in full) and _over_numbers(line, head)]
+    top, line = full[0], next(line for line in head if head[line] == head[(sure or lines)[0]])
+    before, cells = head.get(line - 1, []), [cell for cell in head[line] if cell]
+    once = list(head.values()).count(head[line]) == 1
+    apart = line <= top or len(before) < width or before[0].startswith("#")
+
+    if all(map(is_number, cells)) and not options.header:
+        if named and line <= top and min(map(len, options.names)) > 2:  # A name such as 1 may mean a place.
+            return line
+        # Years can be names, and pandas numbers its columns from 0.
+        years = width > 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells)
+        counted = cells == list(map(str, range(len(cells)))) and once
+        if not (expected and line == top and (years or counted)):
+            return 0 if line == top else top
+    elif named or width > 1 or options.header:
+        return line if apart or (sure if width > 1 else named and once) else top
+    else:  # A lone word on top may be a name or the first observation. What lies below has to show which.
+        first, *others = (row[-1] for row in head.values())
+        usual = _USUAL_NAMES.fullmatch(plain(first))
+        settled = len(others) >= 10 and min(Counter(others).values()) > 1
+        if first in others or first in strings(options.missing) or is_numeric(first):
+            return 0
+        if options.names or (apart if sure else expected and (usual or settled)):
+            return line
+        if not (expected or usual):
+            return 0
+    row = ", ".join(filter(None, head[top]))[:60]
+    raise Question(f"{row!r} could be the header or data.", top, header_line=[top], header=[False])
 
 
-def find_header(head: list[Row], name: str, options: Options, expected: bool) -> tuple[list[str], int]:
-    """The columns' names, and the line on which the data starts.
-
-    `head` is the first filled rows, and `expected` says whether this kind of file usually has a header.
-    Columns without a name are called A, B, C, as in a spreadsheet.
-    """
-    extents = Counter(extent(cells) for _, cells in head if sum(map(bool, cells)) > 1)
-    width = max(extents, key=lambda size: (extents[size], size), default=1)
-    full = [row for row in head if extent(row[1]) >= width and sum(map(bool, row[1])) >= min(width, 2)]
-
-    header: Row | None
-    if options.header is False:
-        header = None
-    elif named := [row for row in [*full, *head] if options.named_in(row[1])]:
-        header = max(named, key=lambda row: len(set(map(plain, options.names)) & set(map(plain, row[1]))))
-        if options.header is None and all(map(is_number, filter(None, header[1]))):
-            header = None  # column=1 is no reason to take a row of data for the header
-        elif header[0] > full[0][0] and _is_data(header, head):
-            header = full[0]
-    elif options.header:
-        header = full[0]
-    elif width > 1:
-        header = None if all(map(is_number, filter(None, full[0][1]))) else full[0]
-    else:
-        header = _over_one_column(head, name, options, expected)
-
-    if header is None:
-        size = max(extent(cells) for _, cells in head)
-        return [_letter(i) for i in range(size)], head[0][0]
-    line, cells = header
-    return [cell or _letter(i) for i, cell in enumerate(cells[: extent(cells)])], line + 1
+def _over_numbers(line: int, head: dict[int, list[str]]) -> bool:
+    """Whether a row holds only words, and the next few hold numbers or dates under one of them."""
+    below = [cells for number, cells in head.items() if number > line and cells != head[line]][:3]
+    columns = [[row[i] for row in below if i < len(row)] for i, name in enumerate(head[line]) if name]
+    numbers = any(all(map(is_numeric, column)) and re.search(r"\d", "".join(column)) for column in columns)
+    return numbers and not any(map(is_numeric, filter(None, head[line])))
 
 
-def _is_data(row: Row, head: list[Row]) -> bool:
-    """Whether a row that holds a wanted name is just a row of data: the row above has the same shape."""
-    line, cells = row
-    above = next((other for number, other in head if number == line - 1), [])
-    shapes = [[is_number(cell) for cell in each[: extent(each)]] for each in (cells, above)]
-    repeats = sum(other == cells for _, other in head) > 1
-    return any(shapes[0]) or (shapes[0] == shapes[1] and (repeats or len(shapes[0]) > 1))
+def trimmed(cells: list[str]) -> list[str]:
+    """The cells up to the last that is filled."""
+    return cells[: next((i for i in range(len(cells), 0, -1) if cells[i - 1]), 0)]
 
 
-def _over_one_column(head: list[Row], name: str, options: Options, expected: bool) -> Row | None:
-    """A lone word on top may be a name or the first observation; what lies below has to show which."""
-    cells = [next(filter(None, row)) for _, row in head]
-    first, below = cells[0], Counter(cells[1:])
-    if is_number(first) or first in below or first in options.gaps:
-        return None
-    words = next((i for i, cell in enumerate(cells) if not _may_be_name(cell, options)), len(cells))
-    if words and 2 * sum(map(is_number, cells[words:])) > len(cells[words:]):
-        # Words over numbers. The last is the name if the others are set apart, as a title or comments are.
-        line = head[words - 1][0]
-        if words == 1 or head[words - 2][0] < line - 1 or cells[words - 2].startswith("#"):
-            return head[words - 1]
-    usual = _USUAL_NAMES.fullmatch(plain(first))
-    settled = below.total() >= 10 and min(below.values()) > 1  # no other symbol occurs only once
-    if options.names or (expected and words and (usual or settled)):
-        return head[0]
-    if first.lower() in GAP_WORDS or not (expected or usual):
-        return None
-    raise UnclearLayout(
-        f"{name}, line {head[0][0]}: {first[:60]!r} could be the column's name or its first value. "
-        "Name the column with column=, or pass header=False if it has no name."
-    )
-
-
-def _may_be_name(cell: str, options: Options) -> bool:
-    gap = cell.lower() in GAP_WORDS or cell in options.gaps or cell.lower() == "inf"
-    return not gap and (cell[0].isalpha() or cell.startswith("# "))
-
-
-def _letter(index: int) -> str:
-    return (_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+def column_letter(index: int) -> str:
+    return (column_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

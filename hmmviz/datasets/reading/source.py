@@ -1,10 +1,18 @@
 """A user's file as bytes and as text, whether it is on disk, uploaded or pasted."""
 
+import codecs
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import webencodings
+
+from hmmviz.datasets.reading.options import Question
+
 MAX_BYTES = 100_000_000
+ENCODINGS = ["gbk", "cp932", "cp1252", "utf-16"]
 
 
 @dataclass(frozen=True)
@@ -14,28 +22,17 @@ class Upload:
     content: bytes | memoryview
     name: str
 
-    @property
-    def suffix(self) -> str:
-        return Path(self.name).suffix.lower()
-
     def text(self, encoding: str | None) -> str:
-        """The content as text, with every kind of line end turned into a newline."""
-        advice = (
-            "Save it as UTF-8, or name its encoding: encoding='gbk' for Chinese, 'cp932' for Japanese "
-            "(Shift-JIS), 'cp1252' for Western European, 'utf-16' for Excel's Unicode text."
-        )
+        """The content as text, with newlines for line ends. A byte-order mark outranks `encoding`."""
         try:
-            text = str(self.content, encoding or "utf-8")
-        except LookupError:
-            raise ValueError(f"There is no text encoding called {encoding!r}. {advice}") from None
-        except UnicodeDecodeError as error:
-            line = bytes(self.content[: error.start]).count(b"\n") + 1
-            raise ValueError(
-                f"{self.name}, line {line}, is not {encoding or 'UTF-8'} text. {advice}"
-            ) from None
+            codec = webencodings.Encoding("given", codecs.lookup(encoding or "utf-8"))
+            text, _ = webencodings.decode(bytes(self.content), codec, errors="strict")
+        except (LookupError, UnicodeError):
+            text = "\0"
         if "\0" in text:
-            raise ValueError(f"{self.name} is not {encoding or 'UTF-8'} text. {advice}")
-        return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+            cause = f"it is not {encoding or 'UTF-8'} text. Is it Chinese, Japanese, Western or Unicode?"
+            raise Question(cause, encoding=ENCODINGS)
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 Source = str | os.PathLike[str] | Upload
@@ -46,20 +43,18 @@ def pasted(text: str) -> Upload:
     return Upload(text.encode(), "The pasted text")
 
 
-def load(source: Source) -> Upload:
+@contextmanager
+def opened(source: Source) -> Iterator[Upload]:
+    """Yield a source's content, and put its name in any question about it."""
+    if isinstance(source, str | os.PathLike):
+        with Path(source).expanduser().open("rb") as file:
+            source = Upload(file.read(MAX_BYTES + 1), Path(source).name)
     if not isinstance(source, Upload):
-        if not isinstance(source, str | os.PathLike):
-            raise ValueError(
-                f"Expected a path, Upload(content, name) or pasted(text), not {type(source).__name__}."
-            )
-        path = Path(source).expanduser()
-        with path.open("rb") as file:
-            check_size(path.name, os.fstat(file.fileno()).st_size)
-            source = Upload(file.read(MAX_BYTES + 1), path.name)
-    check_size(source.name, len(source.content))
-    return source
-
-
-def check_size(name: str, size: int) -> None:
-    if size > MAX_BYTES:
-        raise ValueError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB. Split it into parts.")
+        raise ValueError(f"Give a path, Upload(content, name) or pasted(text), not {type(source).__name__}.")
+    try:
+        if len(source.content) > MAX_BYTES:
+            raise Question(f"it is larger than the limit of {MAX_BYTES // 10**6} MB. Split it into parts.")
+        yield source
+    except Question as question:
+        question.file = source.name
+        raise

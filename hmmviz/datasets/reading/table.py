@@ -1,171 +1,142 @@
 """From a table's rows to sequences: choosing columns, and what blank rows and empty cells mean."""
 
+import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, dropwhile
+from itertools import chain, filterfalse, groupby, islice
+from operator import itemgetter
 from typing import Any
 
-from hmmviz.datasets.reading.header import extent, find_header
-from hmmviz.datasets.reading.options import Options, listing, plain
-from hmmviz.datasets.reading.text import SAMPLE, Row
-from hmmviz.datasets.reading.values import convert
+from hmmviz.datasets.reading.header import column_letter, find_header, trimmed
+from hmmviz.datasets.reading.options import CHOICES, Options, Question, plain, strings
+from hmmviz.datasets.reading.summaries import NOTE, by_label, by_sum
+from hmmviz.datasets.reading.text import SAMPLE
+from hmmviz.datasets.reading.values import convert, number
 
+# A table of results starts so. In its CSV, an apostrophe before a label only keeps the label text.
 RESULT_COLUMNS = ["sequence", "t", "viterbi_state", "posterior_state"]
-"""How a table of results starts. In it, an apostrophe before a label only keeps the label text."""
 
-_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "合计", "总计", "合計", "平均"}
+
+class Sequences(list[list[Any]]):
+    """A list of sequences, with the name of each in `groups` and each observation's line in `rows`."""
+
+    def __init__(self, found: Iterable[tuple[str | None, list[int], list[Any]]]) -> None:
+        self.groups, self.rows, self[:] = map(list, zip(*found, strict=True))
 
 
 class Table:
     """A table whose header has been found. Its rows are read once, by `sequences`."""
 
-    def __init__(
-        self, rows: Iterable[Row], name: str, separator: str, options: Options, headed: bool
-    ) -> None:
-        self.name, self.separator, self.options = name, separator, options
-        rest, seen, head = iter(rows), [], []
-        for row in rest:
-            seen.append(row)
-            if any(row[1]):
-                head.append(row)
-            if len(head) == SAMPLE:
-                break
-        if not head:
-            raise ValueError(f"{name} is empty.")
-        self.names, start = find_header(head, name, options, headed)
-        self.rows = dropwhile(lambda row: row[0] < start, chain(seen, rest))
+    def __init__(self, rows: Iterator[list[str]], separator: str, options: Options, headed: bool) -> None:
+        self.separator, self.options, first = separator, options, list(islice(rows, SAMPLE))
+        self.head = {line: trimmed(cells) for line, cells in enumerate(first, 1) if any(cells)}
+        header = find_header(self.head, options, headed)
+        self.rows = islice(enumerate(chain(first, rows), 1), header or min(self.head) - 1, None)
+        body = [cells for line, cells in self.head.items() if line >= header]
+        names = body[0][separator == " " and body[0][0] == "#" :] if header else [""] * max(map(len, body))
+        self.names = [name.removeprefix("# ") or column_letter(i) for i, name in enumerate(names)]
         # A table that starts in column B or C has empty columns on its left, which do not count.
-        used = {i for line, cells in head if line >= start - 1 for i, cell in enumerate(cells) if cell}
-        self.margin = min(used, default=0)
-        self.columns = self.names[self.margin :]
+        self.used = range(min(cells.index(next(filter(None, cells))) for cells in body), len(names))
+        self.columns = self.names[self.used.start :]
+        self.commas = separator == ";" or any(number(c, ",") for row in body for c in row if "," in c)
 
-    def sequences(self) -> list[list[Any]]:
-        wanted, by = self._choose()
-        lines: list[int] = []
-        keys: list[Any] = []
-        spellings: dict[str, int] = {}
-        cells: list[list[str]] = [[] for _ in wanted]
-        last: list[str] = []
-        for part, line, last in self._data(max(*wanted, by or 0)):
-            lines.append(line)
-            if by is None:
-                keys.append(part)
-            else:
-                label = unicodedata.normalize("NFC", last[by])
-                spellings.setdefault(label, line)
-                keys.append((part, label))
-            for column, index in zip(cells, wanted, strict=True):
-                column.append(last[index])
-        if not lines:
-            raise ValueError(
-                f"{self.name} has no rows under its header. If that line is a sequence, pass layout='lines'."
-            )
-        if self.margin not in wanted and plain(last[self.margin]).rstrip(":") in _TOTALS:
-            raise self._error(
-                lines[-1], f"{last[self.margin]!r} looks like a summary, not data. Remove the row."
-            )
+    def sequences(self) -> Sequences:
+        by = [self._index(name, "by") for name in strings(self.options.by)]
+        wanted = [self._index(name, "column") for name in strings(self.options.column)]
+        if not wanted and len(wanted := [i for i in self.used if i not in by]) != 1:
+            raise Question("which column holds the observations?", column=self.columns[:30], layout=["lines"])
+        labels = [i for i in self.used if i not in wanted][:2]
+        kept = sorted({*wanted, *by, *labels})
+        lines, parts, *cells = self._read(kept, wanted, max(wanted + by))
+        columns = dict(zip(kept, cells, strict=True))
 
-        self._check_labels(spellings)
-        for column, index in zip(cells, wanted, strict=True):
-            if not any(column):
-                raise ValueError(f"{self.name}: the column {self.names[index]!r} is empty.")
-        columns = [self._values(column, lines) for column in cells]
-        sequences: dict[Any, list[Any]] = {}
-        for key, value in zip(keys, columns[0] if len(columns) == 1 else _vectors(columns), strict=True):
-            sequences.setdefault(key, []).append(value)
-        return list(sequences.values())
+        wary = self.options.summaries != "keep"
+        skipped = {n for i in labels * wary for n in by_label(columns[wanted[0]], columns[i], i == labels[0])}
+        values = [self._values(columns[i], lines, skipped) for i in wanted]
+        skipped.update(*map(by_sum, values * wary))
+        if skipped and not self.options.summaries:
+            first, *more = sorted(skipped)
+            row = ", ".join(filter(None, (column[first] for column in cells)))[:60]
+            also = "".join(f", as does line {lines[i]}" for i in more[:20])
+            raise Question(f"{row!r} looks like a summary{also}.", lines[first], summaries=["skip", "keep"])
 
-    def _choose(self) -> tuple[list[int], int | None]:
-        by = None if self.options.by is None else self._index(str(self.options.by))
-        wanted = [self._index(name) for name in self.options.columns]
-        others = [index for index in range(self.margin, len(self.names)) if index != by]
-        if not wanted and len(others) != 1:
-            raise ValueError(
-                f"{self.name} has the columns {listing(self.columns)}. Choose one with column=, "
-                "or pass layout='lines' if each line is a sequence."
-            )
-        return wanted or others, by
+        groups = self._groups(columns[by[0]], lines, skipped) if by else [None] * len(lines)
+        keys, found = list(zip(parts, groups, strict=True)), defaultdict[Any, list[int]](list)
+        for key, run in groupby(filterfalse(skipped.__contains__, range(len(keys))), keys.__getitem__):
+            found[key] += run
+        y = values[0] if len(values) == 1 else _vectors(values)
+        return Sequences((key[1], [lines[i] for i in run], [y[i] for i in run]) for key, run in found.items())
 
-    def _index(self, name: str) -> int:
+    def _index(self, name: str, option: str) -> int:
         exact = [i for i, other in enumerate(self.names) if other == name]
         found = exact or [i for i, other in enumerate(self.names) if plain(other) == plain(name)]
-        if not found:
-            raise ValueError(f"{self.name} has no column {name!r}. Its columns are {listing(self.columns)}.")
         if len(found) > 1:
-            raise ValueError(f"{self.name} has {len(found)} columns called {name!r}. Rename all but one.")
+            raise Question(f"there are {len(found)} columns called {name!r}. Rename all but one.")
+        if not found:
+            offered = {option: self.columns[:30]}
+            lines = [line for line, cells in self.head.items() if plain(name) in map(plain, cells)]
+            raise Question(f"it has no column {name!r}.", 0, **offered, header_line=lines[:1])
         return found[0]
 
-    def _data(self, furthest: int) -> Iterator[tuple[int, int, list[str]]]:
-        """Each row of data, after the number of splitting blank rows above it and its line."""
-        width, single, blank = len(self.names), len(self.columns) == 1, self.options.blank
-        part, started = 0, False
-        blanks: list[int] = []
+    def _read(self, kept: list[int], wanted: list[int], furthest: int) -> Iterator[Any]:
+        """The data's lines, the number of splitting blank rows above each, and the columns in `kept`."""
+        width, single, part = len(self.names), len(self.columns) == 1, 0
+        pick, flat, blanks, above = itemgetter(-2, -1, *kept), list[Any](), {}, self.names
         for line, cells in self.rows:
-            if not any(cells) and not (single and cells == [""]):  # "" alone is how programs write a gap
-                blanks.append(line)
-                continue
-            if blanks:
-                if blank == "missing":
-                    yield from ((part, number, [""] * width) for number in blanks)
-                elif blank == "split":
-                    part += 1
-                elif blank is None and single and started:
-                    raise self._error(
-                        blanks[0],
-                        "in a single column, a blank row could be a missing observation or just spacing. "
-                        "Pass blank='missing' or blank='skip', or blank='split' if it ends a sequence.",
-                    )
-                blanks = []
-            if len(cells) != width:
-                cells = self._fit(line, cells, furthest)
-            if single or cells[0] != self.names[0] or cells != self.names:  # joined files repeat the header
-                started = True
-                yield part, line, cells
+            if not any(cells) and not (single and cells == [""]):  # Programs write a lone gap as "".
+                blanks[line] = single or bool(cells)
+            elif single or cells != self.names:  # Files that were joined repeat the header.
+                cells = cells if len(cells) == width else self._fit(line, cells, furthest)
+                if blanks:
+                    meaning = self.options.blank or self._blank(blanks, above, cells, wanted)
+                    for blank in blanks if meaning == "missing" else []:
+                        flat += pick([*[""] * width, blank, part])
+                    part, blanks = part + (meaning == "split"), {}
+                flat += pick(above := [*cells, line, part])
+        if not flat:
+            raise Question("there are no rows under the header.", layout=["lines"])
+        return (flat[i :: len(kept) + 2] for i in range(len(kept) + 2))
+
+    def _blank(self, blanks: dict[int, bool], above: list[str], below: list[str], wanted: list[int]) -> str:
+        """Blank rows are spacing, unless a program could have written one for a step with no values."""
+        if self.options.by or not any(blanks.values()) or (above is self.names and len(self.columns) == 1):
+            return "skip"
+        before, after = above[self.used.start], below[self.used.start]
+        timed = (number(before, ".") or 0) + 1 == number(after, ".") or re.match(r"\d+[-/.]\d+[-/.]\d", after)
+        if timed and self.used.start not in wanted:  # A step would have had its number or its date.
+            return "skip"
+        cause = "is this blank row a missing observation, only spacing, or the end of a sequence?"
+        raise Question(cause, next(filter(blanks.get, blanks)), blank=CHOICES["blank"])
 
     def _fit(self, line: int, cells: list[str], furthest: int) -> list[str]:
         """Pad or trim a row to the header's width, where that cannot shift or hide a value."""
         width = len(self.names)
-        if extent(cells) > width:
-            raise self._error(
-                line,
-                f"the row has {extent(cells)} cells, but the header has {width}. "
-                "A value that holds the separator needs quotation marks around it.",
-            )
-        if self.separator and len(cells) <= furthest:
-            raise self._error(
-                line,
-                f"the row ends before the column {self.names[furthest]!r}. "
-                f"Remove it, or add {self.separator!r} for each empty cell.",
-            )
+        short = self.separator in (" ", "  ") or (self.separator and len(cells) <= furthest)
+        if any(cells[width:]) or (short and not NOTE.fullmatch(cells[0])):
+            advice = "A name or value that holds the separator needs quotation marks around it."
+            raise Question(f"the header has {width} cells and this row {len(cells)}. {advice}", line)
         return (cells + [""] * width)[:width]
 
-    def _check_labels(self, first_lines: dict[str, int]) -> None:
-        """A slip in the `by` column would cut a sequence in two without a sign."""
-        seen: dict[str, str] = {}
-        for label, line in first_lines.items():
-            if not label:
-                raise self._error(line, f"{self.options.by!r} is empty, so the row belongs to no sequence.")
-            other = seen.setdefault(plain(label).rstrip("."), label)
-            if other != label:
-                raise self._error(
-                    line,
-                    f"{label!r} and {other!r} may be one sequence or two. Spell them alike, or rename one.",
-                )
+    def _groups(self, cells: list[str], lines: list[int], skipped: set[int]) -> list[Any]:
+        """The `by` column, in which a slip would cut a sequence in two without a sign."""
+        groups, seen = [unicodedata.normalize("NFC", cell) for cell in cells], dict[str, str]()
+        for group, i in {group: i for i, group in enumerate(groups) if i not in skipped}.items():
+            if not group:
+                raise Question(f"{self.options.by!r} is empty, so the row belongs to no sequence.", lines[i])
+            if (other := seen.setdefault(plain(group).rstrip("."), group)) != group:
+                raise Question(f"{group!r} and {other!r} may be one sequence or two. Respell one.", lines[i])
+        return groups
 
-    def _values(self, cells: list[str], lines: list[int]) -> list[Any]:
-        for line, cell in zip(lines, cells, strict=True):
-            if "\n" in cell:
-                raise self._error(line, "a value runs over several lines. Is a quotation mark left open?")
-        values = convert(cells, lines, self.name, self.separator, self.options)
-        if self.names[: len(RESULT_COLUMNS)] == RESULT_COLUMNS:
+    def _values(self, cells: list[str], lines: list[int], skipped: set[int]) -> list[Any]:
+        cells = ["" if i in skipped else cell for i, cell in enumerate(cells)] if skipped else cells
+        values = convert(cells, lines, self.options, self.commas)
+        if self.separator and self.names[: len(RESULT_COLUMNS)] == RESULT_COLUMNS:
             return [value.removeprefix("'") if isinstance(value, str) else value for value in values]
         return values
 
-    def _error(self, line: int, cause: str) -> ValueError:
-        return ValueError(f"{self.name}, line {line}: {cause}")
 
-
-def _vectors(columns: list[list[Any]]) -> Iterator[list[float]]:
+def _vectors(columns: list[list[Any]]) -> list[list[float]]:
     if any(isinstance(value, str) for column in columns for value in column):
-        raise ValueError("Several columns are read as one vector a row, so each must hold numbers.")
-    return ([float("nan" if value is None else value) for value in row] for row in zip(*columns, strict=True))
+        raise Question("several columns are read as one vector a row, so each must hold numbers.")
+    return [[float("nan" if value is None else value) for value in row] for row in zip(*columns, strict=True)]

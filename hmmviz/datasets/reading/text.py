@@ -7,124 +7,114 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from hmmviz.datasets.reading.options import Options, UnclearLayout
+from hmmviz.datasets.reading.options import Options, Question
 from hmmviz.datasets.reading.values import is_number
 
-Row = tuple[int, list[str]]
-"""A line number, counted from 1, and the line's cells without their outer spaces."""
-
-SAMPLE = 200
-"""How many rows show a file's layout."""
-
-SEPARATORS = "\t;|,，、"
+SAMPLE = 200  # This many rows show a file's layout.
 _BLANKS = " \t\n\u00a0\u3000\u200b\ufeff"
+_QUOTED = r'"(?:[^"]++|"")*+"'
+_BARE_WORD = re.compile(r"\b(?!(NA|NaN|TRUE|FALSE)\b)[^\W\d]")
+_SPACED = {" ": re.compile(r'"([^"]*)"(?!\S)|(\S+)'), "  ": re.compile(r'"([^"]*)"(?!\S)|(\S+(?: \S+)*)')}
 
 
-def split_rows(text: str, separator: str, name: str) -> Iterator[Row]:
-    """Split at `separator`. A space stands for any run of spaces, and "" splits into characters."""
-    if separator in ("", " ", "\n"):
-        for number, line in enumerate(io.StringIO(text), 1):
-            words = [line.strip(_BLANKS)] if separator == "\n" else line.split()
-            yield number, list("".join(words)) if separator == "" else list(filter(None, words))
+def split_rows(text: str, separator: str) -> Iterator[list[str]]:
+    """Each row's cells. " " is any spaces, "  " two or more, "" splits into characters, a newline nowhere."""
+    if not separator.strip(" \n"):
+        for line in (line.strip(_BLANKS) for line in io.StringIO(text)):
+            if separator == "  " or (separator == " " and '"' in line):
+                yield ["".join(groups) for groups in _SPACED[separator].findall(line)]
+            elif separator == "\n":
+                yield [re.sub('^"([^"]*)"$', r"\1", line) if '"' in line else line] if line else []
+            else:
+                yield line.split() if separator else list("".join(line.split()))
         return
-    text = _unpadded(text, separator)
-    lines = ("" if line.isspace() else line for line in io.StringIO(text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    border = rf"{re.escape(separator)}\n"
+    if re.search(r'"[ \u00a0]', text):  # csv refuses spaces after a closing quotation mark.
+        text = re.sub(rf"(?<![^{border}])( *+{_QUOTED})[ \u00a0]*", r"\1", text)
+    lines = ("" if line.isspace() and separator not in line else line for line in io.StringIO(text))
     number = 1
     try:
-        for cells in reader:
-            yield number, [cell.strip(_BLANKS) for cell in cells]
-            number = reader.line_num + 1
+        for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+            yield [cell.strip(_BLANKS) for cell in cells]
+            number += 1
     except csv.Error as error:
-        raise ValueError(
-            f"{name}, line {number}: a quotation mark is left open, or a cell is too long ({error}). "
-            'To write " in a cell, double it and put the cell in quotation marks.'
-        ) from None
+        raise Question(f"a quotation mark is left open, or a cell is too long ({error}).", number) from None
 
 
-def _unpadded(text: str, separator: str) -> str:
-    """Drop spaces after a closing quotation mark, which `csv` refuses. Those inside a cell stay."""
-    border = rf"{re.escape(separator)}\n"
-    padding = rf"[ \u00a0]+(?![^{border}])"
-    if not re.search(f'"{padding}', text):
+def from_r(text: str) -> str:
+    """R quotes every word, so a bare NA is an empty cell. And it leaves out the name over its row names."""
+    if not text.startswith('"') or _BARE_WORD.search(re.sub(_QUOTED, "", text)):
         return text
-    return re.sub(rf'(?<![^{border}])( *+"(?:[^"]++|"")*+")(?:{padding})?', r"\1", text)
+    if top := re.match(r'(.*)\n"1"([ \t]).*', text):
+        names, first = split_rows(top[0], top[2])
+        text = f'""{top[2]}' * (len(first) - len(names) == 1) + text
+    return re.sub(rf"({_QUOTED})|\bNA\b", lambda match: match[1] or '""', text) if "NA" in text else text
 
 
 def table_separator(text: str, options: Options, default: str) -> str:
     """The separator that finds the named columns and gives the most rows the same number of cells."""
-    lines = _first_lines(text)
-    if _is_one_column_of_numbers(lines):
+    lines = [line.removeprefix("# ")[:100_000] for line in _first_lines(text)]
+    start = next((i for i, line in enumerate(lines) if is_number(line)), 0)
+    one_name = not re.search('["\t;|,]', lines[start - 1]) if start else options.decimal == ","
+    commas = [line for line in lines[start:] if "," in line]
+    if one_name and commas and all(map(is_number, commas)):
         return "\n"
 
-    def merit(separator: str) -> tuple[bool, int]:
-        rows = [
-            next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)) for line in lines
-        ]
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        regular = max(widths.values(), default=0)
-        named = any(len(row) > 1 and options.named_in(row) for row in rows)
-        return named, regular if named or 2 * regular > len(rows) else 0
+    def merit(separator: str) -> tuple[int, int]:
+        lenient = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines)
+        cut = split_rows("\n".join(lines), separator) if separator in _SPACED else lenient
+        rows = [cells for cells in cut if len(cells) > 1]
+        named = max(map(options.found_in, rows), default=0)
+        regular = max(Counter(map(len, rows)).values(), default=0)
+        enough = 2 * regular > len(lines)
+        if separator in _SPACED:  # Labels hold spaces too, so spaces need more to speak for them.
+            enough = regular == len(lines) and default == "\n" and bool(options.names or options.header)
+            regular *= not options.found_in(lines)
+        return (named, regular) if regular and (named or enough) else (0, 0)
 
-    best = max("\t;|,", key=merit)
-    if any(merit(best)):
-        return best
-    return " " if default == "\n" and merit(" ")[0] else default
+    best = max(["\t", ";", "|", ",", "  ", " "], key=merit)
+    return best if any(merit(best)) else default
 
 
-def line_separator(text: str, name: str, options: Options) -> str:
+def line_separator(text: str, options: Options) -> str:
     """What separates the observations of plain text. A newline means one observation a line."""
-    lines = [line.strip() for line in _first_lines(text)]
-    if options.decimal == ",":
-        found = [mark for mark in "\t;|" if any(mark in line for line in lines)]
-    else:
-        found = [mark for mark in SEPARATORS if any(mark in line and line != mark for line in lines)]
-    separator = found[0] if found else " "
-    rows = [[cell.strip() for cell in line.split(found[0] if found else None)] for line in lines]
-    widest = max(map(len, rows))
-
-    def unclear(doubt: str) -> ValueError:
-        return ValueError(f"{name} can be read in more than one way. {doubt}")
-
-    if widest == 1:
-        if max(map(len, lines)) > (1 if len(lines) == 1 else 40):
-            raise unclear(
-                f"If each character of {max(lines, key=len)[:20]!r} is an observation, pass separator=''. "
-                "If each line is one, pass layout='table'."
-            )
+    lines = _first_lines(text)
+    marks = "\t;|" if options.decimal == "," else "\t;|,，、"
+    separator = next((mark for mark in marks if any(mark in line != mark for line in lines)), " ")
+    rows = [list(map(str.strip, line.split(separator.strip(" ") or None))) for line in lines]
+    if max(map(len, rows)) == 1:
+        if _may_be_runs(lines):
+            cause = f"is each character of {max(lines, key=len)[:20]!r} an observation, or each line?"
+            raise Question(cause, separator=[""], layout=["table"])
         return "\n"
     if separator == "," and all(map(is_number, lines)):
-        raise unclear("Pass decimal=',' if its commas are decimal commas, or separator=',' if they separate.")
+        raise Question("are these decimal commas, or do they separate?", decimal=[","], separator=[","])
     if options.layout is None and _may_be_table(rows, separator):
-        raise UnclearLayout(
-            f"{name} may be a table. If so, name a column with column=, or pass layout='table' if it has "
-            "only one. If each line is a sequence, pass layout='lines'."
-        )
-    if found and separator != "\t" and any(" " in cell for row in rows for cell in row):
-        raise unclear(f"It has spaces and {separator!r}: pass separator=' ' or separator={separator!r}.")
+        raise Question("this may be a table.", header=[True], layout=["table", "lines"])
+    if separator not in " \t" and any(" " in cell for row in rows for cell in row):
+        raise Question(f"does {separator!r} separate the values, or do spaces?", separator=[separator, " "])
     return separator
 
 
+def _may_be_runs(lines: list[str]) -> bool:
+    """Whether lines without separators are too long, or spelt from too few characters, to be plain labels."""
+    joined, longest = "".join(set(lines)), max(map(len, lines))
+    few = len(set(joined)) <= min(6, len(joined) / 2)
+    digits = joined.isdigit() and longest >= (4 if set(joined) <= set("01") else 5 if few else 7)
+    letters = joined.isalpha() and (longest >= 3 if few else longest >= 12 and joined.isupper())
+    return digits or letters or longest > (1 if len(lines) == 1 else 40)
+
+
 def _may_be_table(rows: list[list[str]], separator: str) -> bool:
-    widest = max(map(len, rows))
-    if len(rows) > widest and widest <= 3:
-        return True
-    if separator == " " or len(rows) < 2 or any(len(row) != widest for row in rows[len(rows) // 2 :]):
-        return False
-    return len(rows) > widest or set(rows[0]).isdisjoint(cell for row in rows[1:] for cell in row)
-
-
-def _is_one_column_of_numbers(lines: list[str]) -> bool:
-    """Under a header of one cell, the comma in 1,5 is a decimal comma."""
-    start = next((i for i, line in enumerate(lines) if is_number(line.strip())), 0)
-    body = [line.strip() for line in lines[start:]]
-    return (
-        start > 0
-        and not re.search('["\t;|,]', lines[start - 1])
-        and any("," in line for line in body)
-        and all(is_number(line) or not re.search('["\t;|,]', line) for line in body)
-    )
+    """Whether the lines are short and many, or of one length and either many or under a row unlike them."""
+    many, even = len(rows) > max(map(len, rows)), len({len(row) for row in rows[len(rows) // 2 :]}) == 1
+    headed = len(rows) > 1 and set(rows[0]).isdisjoint(cell for row in rows[1:] for cell in row)
+    if separator == " ":  # Sentences and runs of symbols are written so too, but measurements seldom are.
+        numbers = list(filter(is_number, set(rows[-1][:SAMPLE])))
+        headed = bool(numbers) and not any(map(is_number, rows[0][:SAMPLE]))
+        even = even and (headed or not all(map(str.isdigit, numbers)))
+    return (many and max(map(len, rows)) <= 3) or (even and (many or headed))
 
 
 def _first_lines(text: str) -> list[str]:
-    return [match[0] for match in islice(re.finditer(r"^.*\S.*$", text, re.MULTILINE), SAMPLE)]
+    return [match[0].strip(" ") for match in islice(re.finditer(r"(?m)^.*\S.*", text), SAMPLE)]

@@ -4,119 +4,92 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
 from typing import Any
 
-from hmmviz.datasets.reading.options import Options
+from hmmviz.datasets.reading.options import CHOICES, Options, Question, strings
 
-GAP_WORDS = {"na", "n/a", "n.a.", "nan", "null", "none", "missing", "-", "--", "–", "—", "?", "."}
-UNCALCULATED = "#UNCALCULATED"
-_SPREADSHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"}
+GAP_WORDS = {"", "na", "n/a", "n.a.", "nan", "null", "none", "missing", "-", "--", "–", "—", "?", "."}
+UNCALCULATED = "a formula with no stored result"
+_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"}
 _TO_ASCII = str.maketrans("０１２３４５６７８９．，－＋−\u00a0\u202f’", "0123456789.,-+-  '")
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?")
-_IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{16,}")  # a number would lose its zeros or its last digits
-_DECORATED = re.compile(r"[-+<>~($€£¥ ]*[0-9][-0-9.,' ]*[%)$€£¥ ]*|[-+]?inf(inity)?", re.IGNORECASE)
-
-
-def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands} '][0-9]{{3}})+)"
-    return re.compile(rf"[-+]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?")
-
-
-_NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{16,}")  # A number would lose its zeros or its last digits.
+_DECORATED = re.compile(r"(?i)[-+<>~($€£¥ ]*[0-9][-0-9.,' ]*[%)$€£¥ ]*|[-+]?inf(inity)?")
+_FORM = r"(?a)[-+]?((\d+|[1-9]\d?\d?([G ']\d{3})+)([D]\d*)?|[D]\d+)([eE][-+]?\d+)?"
+_NUMBER = {mark: re.compile(_FORM.replace("D", mark).replace("G", group)) for mark, group in (".,", ",.")}
 _FOR_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 
 
 def number(text: str, decimal: str) -> int | float | None:
     """The value of `text` written with this decimal mark, or None if it is no such number."""
-    if not text.isascii():
-        text = text.translate(_TO_ASCII)
-    if not _NUMBER[decimal].fullmatch(text):
+    if not _NUMBER[decimal].fullmatch(text := text if text.isascii() else text.translate(_TO_ASCII)):
         return None
-    text = text.translate(_FOR_PYTHON[decimal])
-    value = float(text)
-    if not math.isfinite(value):
-        return None
-    return int(text) if text.lstrip("+-").isdigit() else value
+    value = float(text := text.translate(_FOR_PYTHON[decimal]))
+    return None if math.isinf(value) else int(text) if text.lstrip("+-").isdigit() else value
 
 
 def is_number(text: str) -> bool:
     return number(text, ".") is not None or number(text, ",") is not None
 
 
-def convert(cells: list[str], lines: Sequence[int], name: str, separator: str, options: Options) -> list[Any]:
-    """A column's cells as ints, as floats or as strings, with None for each gap."""
+def is_numeric(text: str) -> bool:
+    """Whether a cell could stand in a column of numbers or dates, if only as a gap."""
+    return text.lower() in GAP_WORDS or bool(re.match(r"[^\w#]*\d|-?inf$", text))
 
-    def refuse(text: str, cause: str) -> ValueError:
-        return ValueError(f"{name}, line {lines[cells.index(text)]}: {text[:60]!r} {cause}")
 
-    counts = Counter(cells)
-    for gap in options.gaps:
-        del counts[gap]
+def convert(cells: list[str], lines: list[int], options: Options, commas: bool) -> list[Any]:
+    """The cells as ints, floats or strings, with None for a gap. `commas` says that 1.250 might be 1250."""
+
+    def doubt(text: str, cause: str, **answers: list[Any]) -> Question:
+        return Question(f"{text[:60]!r} {cause}", lines[cells.index(text)], **answers)
+
+    def stray(text: str, cause: str) -> Question:
+        missing = [*gaps, text] if gaps else text
+        return doubt(text, f"{cause} Is it a slip, a gap, or a label?", missing=[missing], values=["text"])
+
+    gaps, counts = strings(options.missing), Counter(cells)
+    for text in ("", *gaps):
+        del counts[text]
     if not counts:
-        raise ValueError(f"{name} has no values to read.")
+        raise Question("there are no values to read.")
+    for text in (text for text in counts if "\n" in text):
+        raise doubt(text, "runs over several lines. Is a quotation mark left open?")
     if UNCALCULATED in counts:
-        raise refuse(UNCALCULATED, "stands for a formula with no stored result. Save it from a spreadsheet.")
-    for error in sorted(_SPREADSHEET_ERRORS & counts.keys()) if options.values != "text" else []:
-        raise refuse(error, f"is a spreadsheet's error. Correct it, or pass missing={error!r}.")
+        raise Question(
+            f"this is {UNCALCULATED}. Save it from a spreadsheet.", lines[cells.index(UNCALCULATED)]
+        )
+    for text in sorted(_ERRORS & counts.keys()) if options.values != "text" else []:
+        raise stray(text, "is a spreadsheet's error.")
 
-    meaning: dict[str, Any]
-    decimal_point = options.decimal == "." or (options.decimal is None and separator != ";")
-    if options.values != "text" and decimal_point and all(map(_PLAIN.fullmatch, counts)):
-        # Numbers as programs write them: the same result as below, several times sooner.
+    point = options.decimal == "." or not (options.decimal or commas)
+    if options.values != "text" and point and all(map(_PLAIN.fullmatch, counts)):
+        # Numbers as programs write them get the same result as below, several times sooner.
         kind = int if all(text.lstrip("-").isdigit() for text in counts) else float
-        meaning = dict(zip(counts, map(kind, counts), strict=True))
-    elif options.values == "numbers" or (options.values is None and _looks_numeric(counts)):
-        meaning = _numbers([text for text in counts if text.lower() != "nan"], separator, options, refuse)
-    else:
-        meaning = {text: unicodedata.normalize("NFC", text) for text in counts}
-    return list(map(meaning.get, cells))
+        return list(map(dict(zip(counts, map(kind, counts), strict=True)).get, cells))
+    if options.values == "text" or (options.values is None and not _looks_numeric(counts)):
+        return list(map({text: unicodedata.normalize("NFC", text) for text in counts}.get, cells))
+
+    texts = [text for text in counts if text.lower() != "nan"]
+    marks = options.decimal or ("." if point and not re.search("[,，]", "".join(texts)) else ".,")
+    readings = [{text: number(text, mark) for text in texts} for mark in marks]
+    faults = [list(reading.values()).count(None) for reading in readings]
+    meaning: dict[str, Any] = readings[faults.index(min(faults))]
+    for text, value in meaning.items():
+        if value is None and is_number(text):
+            raise doubt(text, "does not use the decimal mark of the rest. Write all with the same.")
+        if value is None:
+            raise stray(text, "is not a plain number.")
+        if options.values is None and _IDENTIFIER.fullmatch(text):
+            raise doubt(text, "could be a label or a number.", values=CHOICES["values"])
+        if not any(faults) and value != readings[-1][text]:
+            raise doubt(text, f"could be {value} or {readings[-1][text]}.", decimal=CHOICES["decimal"])
+    kind = float if float in map(type, meaning.values()) else int
+    return list(map({text: kind(value) for text, value in meaning.items()}.get, cells))
 
 
 def _looks_numeric(counts: Counter[str]) -> bool:
     """Whether most cells are written like numbers. If so, all must be, or the caller is asked."""
-    numeric = words = 0
-    for text, count in counts.items():
-        if _DECORATED.fullmatch(text) or is_number(text):
-            numeric += count
-        elif text.lower() not in GAP_WORDS:
-            words += count
-    labels = any(map(_IDENTIFIER.fullmatch, counts)) and all(text.isdigit() for text in counts)
-    return numeric > 0 and numeric >= words and not labels
-
-
-def _numbers(
-    texts: list[str], separator: str, options: Options, refuse: Callable[[str, str], ValueError]
-) -> dict[str, Any]:
-    # "1,5" can only have a decimal comma and "1.5" only a point, but "1,500" and "1.500" could have either.
-    marks = [options.decimal] if options.decimal else [",", "."] if separator == ";" else [".", ","]
-    readings = {}
-    for mark in marks:
-        reading = readings[mark] = {text: number(text, mark) for text in texts}
-        unusual = "." if separator == ";" else ","
-        if None not in reading.values() and not any(unusual in text for text in texts):
-            break
-    complete = [reading for reading in readings.values() if None not in reading.values()]
-
-    if not complete:
-        best = min(readings.values(), key=lambda reading: list(reading.values()).count(None))
-        text = next(text for text, value in best.items() if value is None)
-        if is_number(text):
-            raise refuse(
-                text, "does not use the decimal mark of the rest. Write all with '.' or all with ','."
-            )
-        raise refuse(
-            text,
-            f"is not a plain number. Correct it, or pass missing={text[:60]!r} if it marks a gap, "
-            "or values='text' if the values are labels.",
-        )
-    values = complete[0]
-    for text in texts if len(complete) > 1 else []:
-        if values[text] != complete[1][text]:
-            point, comma = readings["."][text], readings[","][text]
-            raise refuse(text, f"could be {point} or {comma}. Say which with decimal='.' or decimal=','.")
-    for text in filter(_IDENTIFIER.fullmatch, texts) if options.values is None else []:
-        raise refuse(text, "could be a label or a number. Say which with values='text' or values='numbers'.")
-    if all(isinstance(value, int) for value in values.values()):
-        return values
-    return {text: float(value or 0) for text, value in values.items()}
+    numeric = sum(n for text, n in counts.items() if _DECORATED.fullmatch(text) or is_number(text))
+    words = sum(n for text, n in counts.items() if text.lower() not in GAP_WORDS) - numeric
+    labels = all(map(str.isdigit, counts)) and any(map(_IDENTIFIER.fullmatch, counts))
+    return numeric >= max(words, 1) and not labels
