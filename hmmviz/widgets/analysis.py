@@ -1,15 +1,22 @@
 """One analysis of a user's data: what to read, what to fit, and the Python that repeats it."""
 
-from collections.abc import Mapping
+import base64
+import zlib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hmmviz.datasets.reading import Upload, pasted, read_sequences
+from hmmviz.datasets.reading import Question, Upload, pasted, read_sequences
+from hmmviz.datasets.reading.table import Sequences
 from hmmviz.learning import Restarts, restarts
+from hmmviz.learning.starts import read_data
+from hmmviz.model.categorical import NotSymbols
 from hmmviz.model.sequences import abridged
 
+KINDS = {"categorical": "symbols", "poisson": "counts (Poisson)", "gaussian": "measurements (Gaussian)"}
 # Observations × restarts × the cost of a step, over all fits: a few minutes at worst. A button cannot be
 # interrupted, so larger work belongs in a cell.
 MOST_WORK = 2_000_000_000
@@ -38,7 +45,7 @@ class Analysis:
         return "pasted" if isinstance(self.source, str) else Path(self.source.name).stem
 
     @cached_property
-    def sequences(self) -> list[list[Any]]:
+    def sequences(self) -> Sequences:
         """The data."""
         return read_sequences(self.file, **self.reading)
 
@@ -51,41 +58,88 @@ class Analysis:
         """Say what was read, so that the user can see that it is what they meant."""
         sequences = self.sequences
         steps, gaps = sum(map(len, sequences)), sum(y.count(None) for y in sequences)
-        count = "1 sequence" if len(sequences) == 1 else f"{len(sequences):,} sequences"
-        return f"Read {count} with {steps:,} observations, {gaps:,} of them missing: {abridged(sequences[0])}"
+        count = f"{counted(len(sequences), 'sequence')} with {counted(steps, 'observation')}"
+        return f"Read {count}, {gaps:,} of them missing: {abridged(sequences[0])}"
 
-    def fit(self, n_states: int) -> Restarts:
-        """The restarts for one number of states."""
+    def check(self) -> None:
+        """Refuse, in the form's words, data that do not suit the kind of observation, or are too many."""
+        if max(map(len, self.sequences)) == 1:
+            raise ValueError("No sequence has more than one observation, so there are no transitions to fit.")
+        try:
+            read_data(self.sequences, self.emission, None)
+        except ValueError as error:
+            suitable = self._suitable_kinds()
+            cause = f"these values cannot be fitted as {KINDS[self.emission]}."
+            if isinstance(error, NotSymbols):
+                cause += " Hardly any of them recurs."
+                cause += (
+                    " What are they?" if suitable else " If they are dates or ids, choose another column."
+                )
+            else:
+                cause += f" {error}"
+            question = Question(cause, emission=suitable)
+            question.file = self.file.name
+            raise question from None
         work = sum(map(len, self.sequences)) * self.n_restarts * sum(n * n + 8 for n in self.counts)
         if work > MOST_WORK:
             raise ValueError(
                 "That is too much work for a button, which cannot be interrupted. Use fewer states or "
-                "restarts, or download the Python and run it in a cell."
+                f"restarts, or run this in a cell:\n\n{self._comparing('bench.data')}"
             )
+
+    def _suitable_kinds(self) -> list[str]:
+        kinds = []
+        for kind in KINDS:
+            with suppress(ValueError):
+                read_data(self.sequences, kind, None)
+                kinds.append(kind)
+        return kinds
+
+    def fit(self, n_states: int) -> Restarts:
+        """The restarts for one number of states."""
         return restarts(n_states, *self.sequences, progress=False, **self._options)
 
     @property
     def _options(self) -> dict[str, Any]:
         return {"emission": self.emission, "n": self.n_restarts, "seed": self.seed}
 
-    def script(self) -> str:
-        """A program that gives the same model and states."""
-        typed = isinstance(self.source, str)
-        name = str(self.source) if isinstance(self.source, Path) else getattr(self.source, "name", "")
-        source = f"pasted({self.source!r})" if typed else repr(name)
-        lines = [
-            "import hmmviz as hv",
-            *["from hmmviz.datasets.reading import pasted"] * typed,
-            "from hmmviz.export.tables import write_posteriors",
-            "",
-            f"sequences = hv.read_sequences({source}{_keywords(self.reading)})",
-            f"comparison = hv.compare({self.counts}, *sequences{_keywords(self._options)})",
-            "print(comparison)",
-            f"model = comparison.fits[{self.n_states}].best.model",
-            f"hv.save(model, {self.stem + '-model.json'!r})",
-            f"write_posteriors({self.stem + '-states.csv'!r}, *[hv.posterior(model, y) for y in sequences])",
-        ]
-        return "\n".join(lines) + "\n"
+    def _comparing(self, data: str) -> str:
+        return f"comparison = hv.compare({self.counts}, *{data}{_keywords(self._options)})"
+
+    def script(self, name: str, states: Sequence[Any]) -> str:
+        """A program that gives the same model and states, from any folder, and writes over no file."""
+        imports, needs, source = "", "", f"source = {str(self.source)!r}"
+        if isinstance(self.source, str):
+            needs, source = "pasted", f"source = pasted({self.source!r})"
+        elif isinstance(self.source, Upload):
+            imports, needs = "import zlib\nfrom base64 import b64decode\n", "Upload"
+            source = (
+                "# This is a copy of the whole uploaded file. To read another, set source to its path.\n"
+                f"packed = {base64.b64encode(zlib.compress(self.source.content)).decode()!r}\n"
+                f"source = Upload(zlib.decompress(b64decode(packed)), {self.source.name!r})"
+            )
+        needs = f"from hmmviz.datasets.reading import {needs}\n" * bool(needs)
+        return f"""{imports}from pathlib import Path
+from tempfile import mkdtemp
+
+import hmmviz as hv
+{needs}from hmmviz.export.tables import write_posteriors
+
+{source}
+sequences = hv.read_sequences(source{_keywords(self.reading)})
+{self._comparing("sequences")}
+print(comparison)
+model = comparison.fits[{self.n_states}].best.model.replace(states={list(states)!r})
+
+folder = Path(mkdtemp(prefix={name + "-"!r}, dir="."))  # A new folder, so that no file is written over.
+hv.save(model, folder / "model.json")
+write_posteriors(folder / "states.csv", *[hv.posterior(model, y) for y in sequences], source=sequences)
+print("The model and the states are in", folder.name)
+"""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _keywords(options: Mapping[str, Any]) -> str:

@@ -7,6 +7,7 @@ import anywidget
 import traitlets
 
 from hmmviz.datasets.reading import Upload
+from hmmviz.export.frames import script
 
 # Jupyter's server drops the connection, without a word, on a message of over 10 MB.
 MOST_UPLOADED = 9_000_000
@@ -50,9 +51,11 @@ class UploadButton(anywidget.AnyWidget):
 
 
 class DownloadButton(anywidget.AnyWidget):
-    """Asks `make` for a file's name and content when pressed. It may return None to send nothing."""
+    """Asks `make` for a file's name and content when pressed."""
 
-    _esm = """
+    _esm = (
+        script("download")
+        + """
     export default { render({ model, el }) {
       let asked = false;
       el.append(Object.assign(document.createElement("button"), {
@@ -62,19 +65,18 @@ class DownloadButton(anywidget.AnyWidget):
       model.on("msg:custom", ({ name }, [content]) => {
         if (!asked) return;
         asked = false;
-        const href = URL.createObjectURL(new Blob([content]));
-        Object.assign(document.createElement("a"), { href, download: name }).click();
-        setTimeout(() => URL.revokeObjectURL(href), 60000);
+        download(name, content);
       });
     } };
     """
+    )
     label = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, label: str, make: Callable[[], tuple[str, bytes] | None]) -> None:
-        super().__init__(label=label)
+    def __init__(self, label: str, make: Callable[[], tuple[str, bytes]]) -> None:
+        super().__init__(label=label, layout={"margin": "2px"})
 
         def send(*_message: object) -> None:
-            if file := make():
-                self.send({"name": file[0]}, [file[1]])
+            name, content = make()
+            self.send({"name": name}, [content])
 
         self.on_msg(send)

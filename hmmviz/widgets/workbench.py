@@ -1,7 +1,7 @@
 """A form that takes a user's data to fitted models, their views and files to keep."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from html import escape
 from os import PathLike
@@ -9,131 +9,150 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from hmmviz.datasets.reading import list_columns
-from hmmviz.export.models import to_json
-from hmmviz.export.tables import posteriors_csv
-from hmmviz.inference import posterior
+from hmmviz.datasets.reading import Question, as_table
+from hmmviz.datasets.reading.options import Options
 from hmmviz.learning.comparison import Comparison
 from hmmviz.model import HMM
-from hmmviz.widgets.analysis import Analysis
+from hmmviz.widgets.analysis import KINDS, Analysis
+from hmmviz.widgets.fitted import Fitted
+from hmmviz.widgets.forms import KernelWatch, field, line, words
 from hmmviz.widgets.output import Displayed
-from hmmviz.widgets.player import Player
-from hmmviz.widgets.source import SourceForm, field, line
-from hmmviz.widgets.transfer import DownloadButton
+from hmmviz.widgets.preview import preview
+from hmmviz.widgets.source import SourceForm, worded
 
-_KINDS = {"symbols": "categorical", "counts (Poisson)": "poisson", "measurements (Gaussian)": "gaussian"}
-_DOWNLOADS = {
-    "Download model": "model.json",
-    "Download states": "states.csv",
-    "Download Python": "analysis.py",
-}
-_TABS = ("Decoded states", "Convergence", "Restarts", "How many states?")
+_INVITATION = "Paste some data, upload a file, or type a file's name."
 
 
 class Workbench(Displayed, widgets.VBox):
-    """`sequences`, `comparison` and `model` hold the last fit. A failure leaves them as they were."""
+    """`sequences`, `comparison` and `model` are those of the last fit. A failure leaves them as they were."""
 
     def __init__(self, text: str, path: str, emission: str, n_states: int, reading: dict[str, Any]) -> None:
-        if emission not in _KINDS.values():
-            raise ValueError(f"emission must be one of {list(_KINDS.values())}, not {emission!r}.")
+        if emission not in KINDS:
+            raise ValueError(f"emission must be one of {list(KINDS)}, not {emission!r}.")
         self.message = ""
-        self.sequences: list[list[Any]] = []
-        self.comparison: Comparison | None = None
-        self.model: HMM | None = None
-        self._stem = ""
-        self._players: list[Player] = []
-        self._form = SourceForm(text, path, reading, self._read, partial(self._say, wrong=True))
+        self._fitted: Fitted | None = None
+        self._form = SourceForm(text, path, reading, self._read, partial(self._say, tone="error"))
+        kinds = [(label, kind) for kind, label in KINDS.items()]
         self._settings = [
-            field(widgets.Dropdown, "Observations are", 300, options=list(_KINDS.items()), value=emission),
+            field(widgets.Dropdown, "Observations are", 300, options=kinds, value=emission),
             field(widgets.BoundedIntText, "States", 110, min=1, max=max(64, n_states), value=n_states),
             field(widgets.BoundedIntText, "Compare up to", 160, min=1, max=12, value=4),
             field(widgets.BoundedIntText, "Restarts", 130, min=1, max=200, value=10),
             field(widgets.BoundedIntText, "Seed", 110, max=10**9),
         ]
-        self._status, self._results = widgets.HTML(), widgets.VBox()
-        fit = widgets.Button(description="Fit", button_style="primary")
+        for setting in self._settings:
+            setting.observe(lambda _: self._mark(), "value")
+        self._settings[0].observe(
+            lambda _: self._read(), "value"
+        )  # This withdraws a question about the kind.
+        self._status, self._answers, self._preview = widgets.HTML(), line(), widgets.HTML()
+        self._results = widgets.VBox()
+        fit = widgets.Button(description="Fit", button_style="primary", layout={"width": "80px"})
         fit.on_click(lambda _: self.fit())
-        downloads = [
-            DownloadButton(label, partial(self._download, name)) for label, name in _DOWNLOADS.items()
-        ]
-        super().__init__(
-            [self._form, line(*self._settings), line(fit, *downloads), self._status, self._results]
-        )
+        # What changes in height stands below Fit, so that the button never moves from under a click.
+        below = [self._status, self._answers, self._preview, self._results]
+        super().__init__([KernelWatch(), self._form, line(*self._settings, fit), *below])
         if text or path:
-            self._read()
             self.fit()
+
+    @property
+    def data(self) -> list[list[Any]]:
+        """The sequences as the form now reads them, whether or not they have been fitted."""
+        return self._asked().sequences
+
+    @property
+    def sequences(self) -> list[list[Any]]:
+        return self._fitted.analysis.sequences if self._fitted else []
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self._fitted.comparison if self._fitted else None
+
+    @property
+    def model(self) -> HMM | None:
+        return self._fitted.model if self._fitted else None
 
     def fit(self) -> None:
         """Fit the data as the form now stands, and show the results."""
         with self._reporting():
-            analysis, fits = self._asked(), {}
+            analysis, fits, old = self._asked(), {}, self._fitted
+            analysis.check()
             for n in analysis.counts:
                 self._say(f"Fitting {n} of {analysis.counts[-1]} states…")
                 fits[n] = analysis.fit(n)
-            comparison, chosen = Comparison(fits), fits[analysis.n_states]
-            players = [
-                Player(posterior(chosen.best.model, analysis.sequences[0]), view="decoders"),
-                Player(chosen.best, step=-1),
-                Player(chosen, step=-1),
-                Player(comparison, step=analysis.counts.index(analysis.n_states)),
-            ]
-            self._show(players, chosen.best.model, analysis.sequences)
-            self.comparison, self._stem = comparison, analysis.stem
+                if fits[n].interrupted:
+                    raise ValueError("The fit was interrupted. Press Fit to start it again.")
+            self._fitted = Fitted(old.number + 1 if old else 1, analysis, Comparison(fits))
+            self._results.children = [self._fitted]
+            if old:
+                old.close()
             self._say(analysis.summary())
 
-    def _show(self, players: list[Player], model: HMM, sequences: list[list[Any]]) -> None:
-        which = field(widgets.BoundedIntText, "Sequence", 160, min=1, max=len(sequences))
-        decoded = widgets.VBox([which, players[0]] if len(sequences) > 1 else [players[0]])
-
-        def decode(change: Any) -> None:
-            old, players[0] = players[0], Player(posterior(model, sequences[change.new - 1]), view="decoders")
-            decoded.children = [which, players[0]]
-            old.close()
-
-        which.observe(decode, "value")
-        self._results.children = [widgets.Tab([decoded, *players[1:]], titles=_TABS)]
-        for old in self._players:
-            old.close()
-        self._players, self.model, self.sequences = players, model, sequences
-
     def _asked(self) -> Analysis:
-        return Analysis(self._form.source, self._form.reading, *(setting.value for setting in self._settings))
+        if (source := self._form.source) is None:
+            raise ValueError(_INVITATION)
+        return Analysis(source, dict(self._form.reading), *(setting.value for setting in self._settings))
 
     def _read(self) -> None:
-        """Offer the data's columns, and say what is in it."""
+        """Say what is in the data."""
         with self._reporting():
-            asked = self._asked()
-            layout = {name: value for name, value in asked.reading.items() if name not in ("column", "by")}
-            self._form.offer_columns(list_columns(asked.file, **layout))
-            self._say(asked.summary())
+            self._say(self._asked().summary() if self._form.source else _INVITATION)
 
-    def _download(self, name: str) -> tuple[str, bytes] | None:
-        with self._reporting():
-            if name.endswith(".py"):
-                return f"{self._asked().stem}-{name}", self._asked().script().encode()
-            if self.model is None:
-                raise ValueError("Press Fit first.")
-            if name.endswith(".json"):
-                return f"{self._stem}-{name}", to_json(self.model).encode()
-            return f"{self._stem}-{name}", posteriors_csv(*[posterior(self.model, y) for y in self.sequences])
-        return None
+    def _mark(self) -> None:
+        if self._fitted:
+            self._fitted.compare_with(self._asked() if self._form.source else None)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
+        """Show a question or a fault of the block, and then bring the preview up to date."""
+        doubted = 0
         try:
             yield
+        except Question as question:
+            self._ask(question)
+            doubted = question.line
         except (ValueError, OSError) as error:
-            self._say(str(error), wrong=True)
+            self._say(str(error), "error")
+        self._mark()
+        self._preview.value = self._previewed(doubted) if self._form.source else ""
 
-    def _say(self, text: str, wrong: bool = False) -> None:
-        self.message = text
-        style = "line-height:1.4;" + "color:var(--jp-error-color1);font-weight:bold" * wrong
-        # Inside <code>, the notebook does not typeset a label such as $x$.
-        self._status.value = f'<code role="status" style="font:inherit;{style}">{escape(text)}</code>'
+    def _previewed(self, doubted: int) -> str:
+        file, options, table = self._asked().file, Options(**self._form.reading), None
+        with suppress(ValueError, OSError):
+            table = as_table(file, options)
+        columns = table.columns if table else []
+        self._form.offer(column=columns, by=columns)
+        return preview(file, table, options.encoding, doubted)
+
+    def _ask(self, question: Question) -> None:
+        """Put a question, with a button for each answer."""
+        answers = [(option, value) for option, values in question.answers.items() for value in values]
+        self._say(question.doubt, "question" if answers else "error")
+        self._form.offer(**question.answers)
+        self._answers.children = [self._button(option, value) for option, value in answers]
+
+    def _button(self, option: str, value: Any) -> widgets.Button:
+        def answer(_button: object) -> None:
+            if option == "emission":
+                self._settings[0].value = value
+                self.fit()
+            else:
+                self._form.choose(option, value)
+
+        label = f"Fit as {KINDS[value]}" if option == "emission" else worded(option, value)
+        button = widgets.Button(description=label, layout={"width": "auto", "max_width": "400px"})
+        button.on_click(answer)
+        return button
+
+    def _say(self, text: str, tone: str = "plain") -> None:
+        self.message, self._status.value = text, words(text, tone, role="status")
+        old, self._answers.children = self._answers.children, []
+        for button in old:
+            button.close()
 
     def _stand_in(self) -> dict[str, str]:
-        if self._players:
-            return self._players[0]._stand_in()
+        if self._fitted:
+            return self._fitted.players[0]._stand_in()
         return {
             "text/plain": self.message or repr(self),
             "text/html": f"<p>{escape(self.message or repr(self))}</p>",

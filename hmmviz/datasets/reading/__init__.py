@@ -1,5 +1,6 @@
 """Sequences from users' files. Where a file can be read in two ways, the caller is asked which."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -30,23 +31,28 @@ def read_sequences(path: Source, column: str | Sequence[str] | None = None, **op
     `blank`, `summaries`, `header`, `header_line`, `layout`, `separator`, `decimal`, `sheet`, `encoding`.
     """
     with opened(path) as file:
-        content = parse(file, Options(column, **options))
+        content = _parse(file, Options(column, **options))
         return content.sequences() if isinstance(content, Table) else content
 
 
 def list_columns(path: Source, **options: Any) -> list[str]:
     """The names that `column=` and `by=` can take: none for FASTA or for a sequence on each line."""
+    return table.columns if (table := as_table(path, Options(**options))) else []
+
+
+def as_table(path: Source, options: Options) -> Table | None:
+    """The table that a file holds, or may hold."""
     with opened(path) as file:
         try:
-            content = parse(file, Options(**options))
+            content = _parse(file, options)
         except Question as question:
             if "header" not in question.answers:
                 raise
-            content = parse(file, replace(Options(**options), header=True))
-    return content.columns if isinstance(content, Table) else []
+            content = _parse(file, replace(options, header=True))
+    return content if isinstance(content, Table) else None
 
 
-def parse(file: Upload, options: Options) -> Table | Sequences:
+def _parse(file: Upload, options: Options) -> Table | Sequences:
     """A table with its header found or, from a file that has no columns, the sequences themselves."""
     suffix, by_line = Path(file.name).suffix.lower(), options.layout == "lines"
     if suffix in _UNREAD:
@@ -55,7 +61,8 @@ def parse(file: Upload, options: Options) -> Table | Sequences:
         rows = workbook.sheet_rows(file, options)
         return _lines(rows, "", options) if by_line else Table(iter(rows), "", options, True)
 
-    text, separator, headed = from_r(file.text(options.encoding)), options.separator, suffix in _TABLES
+    text = from_r(re.sub(r"\Asep=.(?=\n)", "", file.text(options.encoding)))  # sep=; is a note for Excel.
+    separator, headed = options.separator, suffix in _TABLES
     if not text.strip():
         raise Question("it is empty.")
     if suffix in fasta.SUFFIXES or (not (headed or options.layout) and fasta.START.match(text)):

@@ -34,7 +34,7 @@ def find_header(head: dict[int, list[str]], options: Options, expected: bool) ->
             return line
         # Years can be names, and pandas numbers its columns from 0.
         years = width > 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells)
-        counted = cells == list(map(str, range(len(cells)))) and once
+        counted = cells == list(map(str, range(len(cells))))
         if not (expected and line == top and (years or counted)):
             return 0 if line == top else top
     elif named or width > 1 or options.header:
@@ -45,12 +45,16 @@ def find_header(head: dict[int, list[str]], options: Options, expected: bool) ->
         settled = len(others) >= 10 and min(Counter(others).values()) > 1
         if first in others or first in strings(options.missing) or is_numeric(first):
             return 0
-        if options.names or (apart if sure else expected and (usual or settled)):
+        if options.names or (
+            apart if sure and any(map(is_number, others)) else expected and (usual or settled)
+        ):
             return line
         if not (expected or usual):
             return 0
     row = ", ".join(filter(None, head[top]))[:60]
-    raise Question(f"{row!r} could be the header or data.", top, header_line=[top], header=[False])
+    raise Question(
+        f"{row!r} could be the header or data.", top, header_line=sorted({top, line}), header=[False]
+    )
 
 
 def _over_numbers(line: int, head: dict[int, list[str]]) -> bool:

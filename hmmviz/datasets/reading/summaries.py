@@ -27,12 +27,13 @@ def by_label(values: list[str], labels: list[str], first: bool) -> set[int]:
 
 
 def by_sum(values: list[Any]) -> set[int]:
-    """Rows near the end with a new value that is the sum of three or more above, give or take rounding."""
-    found, terms = set(), [value for value in values[:-TAIL] if value and not isinstance(value, str)]
-    for i in range(len(values))[-TAIL:]:
-        if (value := values[i]) and not isinstance(value, str):
-            if len(terms) >= 3 and math.isclose(value, sum(terms, 0.0), rel_tol=1e-3) and value not in terms:
-                found.add(i)
-            else:
-                terms.append(value)
+    """Of the last five numbers, any that is new and is the sum of three or more above, within rounding."""
+    rows = [i for i, value in enumerate(values) if value and not isinstance(value, str)]
+    found, terms = set(), [values[i] for i in rows[:-5]]
+    for i in rows[-5:]:
+        total = len(terms) >= 3 and math.isclose(values[i], sum(terms, 0.0), rel_tol=1e-3)
+        if total and values[i] not in terms and i >= len(values) - TAIL:
+            found.add(i)
+        else:
+            terms.append(values[i])
     return found

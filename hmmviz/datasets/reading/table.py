@@ -82,7 +82,7 @@ class Table:
     def _read(self, kept: list[int], wanted: list[int], furthest: int) -> Iterator[Any]:
         """The data's lines, the number of splitting blank rows above each, and the columns in `kept`."""
         width, single, part = len(self.names), len(self.columns) == 1, 0
-        pick, flat, blanks, above = itemgetter(-2, -1, *kept), list[Any](), {}, self.names
+        pick, flat, blanks, above = itemgetter(-2, -1, *kept), list[Any](), {}, list[Any](self.names)
         for line, cells in self.rows:
             if not any(cells) and not (single and cells == [""]):  # Programs write a lone gap as "".
                 blanks[line] = single or bool(cells)
@@ -100,7 +100,7 @@ class Table:
 
     def _blank(self, blanks: dict[int, bool], above: list[str], below: list[str], wanted: list[int]) -> str:
         """Blank rows are spacing, unless a program could have written one for a step with no values."""
-        if self.options.by or not any(blanks.values()) or (above is self.names and len(self.columns) == 1):
+        if self.options.by or not any(blanks.values()) or (above == self.names and len(self.columns) == 1):
             return "skip"
         before, after = above[self.used.start], below[self.used.start]
         timed = (number(before, ".") or 0) + 1 == number(after, ".") or re.match(r"\d+[-/.]\d+[-/.]\d", after)

@@ -60,7 +60,7 @@ def table_separator(text: str, options: Options, default: str) -> str:
     if one_name and commas and all(map(is_number, commas)):
         return "\n"
 
-    def merit(separator: str) -> tuple[int, int]:
+    def merit(separator: str) -> tuple[int, ...]:
         lenient = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines)
         cut = split_rows("\n".join(lines), separator) if separator in _SPACED else lenient
         rows = [cells for cells in cut if len(cells) > 1]
@@ -70,10 +70,10 @@ def table_separator(text: str, options: Options, default: str) -> str:
         if separator in _SPACED:  # Labels hold spaces too, so spaces need more to speak for them.
             enough = regular == len(lines) and default == "\n" and bool(options.names or options.header)
             regular *= not options.found_in(lines)
-        return (named, regular) if regular and (named or enough) else (0, 0)
+        return (named, separator not in _SPACED, regular) if regular and (named or enough) else ()
 
     best = max(["\t", ";", "|", ",", "  ", " "], key=merit)
-    return best if any(merit(best)) else default
+    return best if merit(best) else default
 
 
 def line_separator(text: str, options: Options) -> str:

@@ -1,0 +1,117 @@
+"""One fit of the workbench: its name, its pictures and its downloads."""
+
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
+
+from hmmviz.export.models import to_json
+from hmmviz.export.tables import posteriors_csv
+from hmmviz.inference import posterior
+from hmmviz.learning import baum_welch
+from hmmviz.learning.comparison import Comparison
+from hmmviz.widgets.analysis import KINDS, Analysis, counted
+from hmmviz.widgets.forms import field, line, words
+from hmmviz.widgets.player import Player
+from hmmviz.widgets.source import worded
+from hmmviz.widgets.transfer import DownloadButton
+
+_DOWNLOADS = {
+    "Download model": "model.json",
+    "Download states": "states.csv",
+    "Download Python": "analysis.py",
+}
+_TABS = ("Decoded states", "Convergence", "Restarts", "How many states?")
+
+
+class Fitted(widgets.VBox):
+    """All that it shows and downloads comes from `analysis`. Only the states' names can change."""
+
+    def __init__(self, number: int, analysis: Analysis, comparison: Comparison) -> None:
+        self.number, self.analysis, self.comparison = number, analysis, comparison
+        chosen = comparison.fits[analysis.n_states]
+        self.model, self._run = chosen.best.model, chosen.best
+        self._moved_on, self._edited = widgets.HTML(), widgets.HTML()
+        self._which = field(widgets.BoundedIntText, "Sequence", 160, min=1, max=len(analysis.sequences))
+        self._group = widgets.HTML()
+        self.players = [
+            self._decoded(),
+            Player(self._run, step=-1),
+            Player(chosen),
+            Player(comparison, step=analysis.counts.index(analysis.n_states)),
+        ]
+        self._above = [line(self._which, self._group)] * (len(analysis.sequences) > 1) + [self._edited]
+        self._tabs = widgets.Tab([widgets.VBox() for _ in _TABS], titles=_TABS)
+        for index, player in enumerate(self.players):
+            self._place(index, player)
+        self._which.observe(lambda _: self._place(0, self._decoded()), "value")
+        self._tabs.observe(self._name_the_run, "selected_index")
+        buttons = [DownloadButton(label, partial(self.file, name)) for label, name in _DOWNLOADS.items()]
+        heading = widgets.HTML(words(self.description, "question"))
+        super().__init__([heading, self._moved_on, line(*buttons), self._tabs], layout={"margin": "12px 0 0"})
+
+    @property
+    def description(self) -> str:
+        """The fit's name, and all that decided it."""
+        asked = self.analysis
+        facts = [asked.file.name, *(worded(*each) for each in asked.reading.items()), KINDS[asked.emission]]
+        facts += [
+            counted(asked.n_states, "state"),
+            counted(asked.n_restarts, "restart"),
+            f"seed {asked.seed}",
+        ]
+        return f"Fit {self.number} · {' · '.join(facts)}"
+
+    def compare_with(self, form: Analysis | None) -> None:
+        """Say whether the form still describes this fit."""
+        text = f"The form has changed. The pictures and downloads below are still those of fit {self.number}."
+        self._moved_on.value = words(text * (form != self.analysis), "warning")
+
+    def file(self, kind: str) -> tuple[str, bytes]:
+        """The name and content of a download."""
+        name, sequences = f"{self.analysis.stem}-fit{self.number}", self.analysis.sequences
+        if kind.endswith(".py"):
+            content = self.analysis.script(name, self.model.states).encode()
+        elif kind.endswith(".json"):
+            content = to_json(self.model).encode()
+        else:
+            content = posteriors_csv(*[posterior(self.model, y) for y in sequences], source=sequences)
+        return f"{name}-{kind}", content
+
+    def close(self) -> None:
+        for player in getattr(self, "players", []):
+            player.close()
+        super().close()
+
+    def _decoded(self) -> Player:
+        index = self._which.value - 1
+        result = posterior(self.model, self.analysis.sequences[index])
+        player = Player(result, view="decoders")
+        player.observe(lambda _: self._follow(player, list(result.observations)), "_state")
+        self._group.value, self._edited.value = words(self.analysis.sequences.groups[index] or ""), ""
+        return player
+
+    def _follow(self, player: Player, observations: list[Any]) -> None:
+        """Take the states' new names from the player. Any other edit makes its picture not of this fit."""
+        same = False
+        with suppress(ValueError):  # The number of states may have changed.
+            renamed = self.model.replace(states=(player.model or self.model).states)
+            same = renamed == player.model and repr(player.observations or observations) == repr(observations)
+        if same:
+            self.model = renamed
+        text = f"This picture is edited, and the downloads are not. Reset returns it to fit {self.number}."
+        self._edited.value = words(text * (not same), "warning")
+
+    def _name_the_run(self, change: Any) -> None:
+        """Repeat the best run under the states' new names, when its tab is opened."""
+        if change.new == 1 and self._run.model.states != self.model.states:
+            run, start = self._run, self._run.models[0].replace(states=self.model.states)
+            self._run = baum_welch(start, *run.sequences, progress=False, **run.settings)
+            self._place(1, Player(self._run, step=-1))
+
+    def _place(self, index: int, player: Player) -> None:
+        old, self.players[index] = self.players[index], player
+        self._tabs.children[index].children = [*self._above * (index == 0), player]
+        if old is not player:
+            old.close()

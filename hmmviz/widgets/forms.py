@@ -1,0 +1,70 @@
+"""The pieces that the workbench is built from."""
+
+from html import escape
+from typing import Any
+
+import anywidget
+import ipywidgets as widgets
+
+from hmmviz.export.frames import script
+
+NEEDS_KERNEL = "hmmviz-needs-kernel"
+_STYLES = {
+    "plain": "",
+    "question": "font-weight:bold",
+    "warning": "font-weight:bold;border-left:4px solid var(--jp-warn-color1);padding-left:8px",
+    "error": "font-weight:bold;color:var(--jp-error-color1)",
+}
+
+
+def line(*children: widgets.Widget) -> widgets.HBox:
+    """Controls side by side, which `KernelWatch` switches off when nothing can answer them."""
+    box = widgets.HBox(children, layout={"flex_flow": "row wrap", "align_items": "center"})
+    return box.add_class(NEEDS_KERNEL)
+
+
+def field(kind: Any, label: str, width: int, **options: Any) -> Any:
+    """A control with its whole label."""
+    return kind(
+        description=label, style={"description_width": "initial"}, layout={"width": f"{width}px"}, **options
+    )
+
+
+def words(text: str, tone: str = "plain", role: str = "note") -> str:
+    """Text as HTML. Inside <code>, the notebook does not typeset a label such as $x$."""
+    style = f"display:block;font:inherit;line-height:1.5;white-space:pre-wrap;{_STYLES[tone]}"
+    return f'<code role="{role}" style="{style}">{escape(text)}</code>' if text else ""
+
+
+class KernelWatch(anywidget.AnyWidget):
+    """Says so when the kernel cannot be reached, and disables the controls of the box that it stands in."""
+
+    _esm = (
+        script("connection")
+        + """
+    export default () => {
+      let connection;
+      return {
+        initialize({ model }) { connection = new Connection(model); },
+        render({ el }) {
+          const report = () => {
+            const { trouble } = connection;
+            el.setAttribute("role", "alert");
+            el.style.cssText = "font-weight:bold;color:var(--jp-error-color1)";
+            el.textContent = !trouble ? "" : trouble === "offline"
+              ? "The connection to the kernel is lost. This form will work again when it is back."
+              : `The kernel has ${trouble}, so this form no longer works. Run its cell again for a new one.`;
+            for (const box of el.parentElement?.querySelectorAll(".hmmviz-needs-kernel") ?? []) {
+              box.style.opacity = trouble ? 0.6 : "";
+              const controls = box.querySelectorAll("button, input, select, textarea");
+              for (const control of controls) control.disabled = Boolean(trouble);
+            }
+          };
+          connection.addEventListener("change", report);
+          if (connection.trouble) setTimeout(report);
+          return () => connection.removeEventListener("change", report);
+        },
+      };
+    };
+    """
+    )
