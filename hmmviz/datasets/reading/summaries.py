@@ -16,7 +16,8 @@ NOTE = re.compile(
 
 def by_label(values: list[str], labels: list[str], first: bool) -> set[int]:
     """Totals anywhere. Near the end, also a statistic, a note, or a word in a `first` column of times."""
-    rows = range(len(labels)) if _TOTAL.search(" ".join(labels).lower()) else []
+    text = " ".join(labels).lower()  # One quick look spares most files a search of every row.
+    rows = range(len(labels)) if "total" in text or not text.isascii() else []
     found = {i for i in rows if _TOTAL.search(labels[i].lower()) and is_numeric(values[i])}
     for i in range(len(labels))[-TAIL:]:
         word = first and re.search(r"\d", labels[0]) and is_numeric(labels[0]) and not is_numeric(labels[i])
@@ -28,11 +29,11 @@ def by_label(values: list[str], labels: list[str], first: bool) -> set[int]:
 
 def by_sum(values: list[Any]) -> set[int]:
     """Of the last five numbers, any that is new and is the sum of three or more above, within rounding."""
-    rows = [i for i, value in enumerate(values) if value and not isinstance(value, str)]
-    found, terms = set(), [values[i] for i in rows[:-5]]
-    for i in rows[-5:]:
+    rows = [i for i in range(len(values))[-TAIL:] if values[i] and not isinstance(values[i], str)][-5:]
+    found, terms = set(), list(filter(None, values[: rows[0]])) if rows else []
+    for i in rows:
         total = len(terms) >= 3 and math.isclose(values[i], sum(terms, 0.0), rel_tol=1e-3)
-        if total and values[i] not in terms and i >= len(values) - TAIL:
+        if total and values[i] not in terms:
             found.add(i)
         else:
             terms.append(values[i])

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, filterfalse, groupby, islice
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -62,9 +62,10 @@ class Table:
             raise Question(f"{row!r} looks like a summary{also}.", lines[first], summaries=["skip", "keep"])
 
         groups = self._groups(columns[by[0]], lines, skipped) if by else [None] * len(lines)
-        keys, found = list(zip(parts, groups, strict=True)), defaultdict[Any, list[int]](list)
-        for key, run in groupby(filterfalse(skipped.__contains__, range(len(keys))), keys.__getitem__):
-            found[key] += run
+        found = defaultdict(list)
+        for i, key in enumerate(zip(parts, groups, strict=True)):
+            if i not in skipped:
+                found[key].append(i)
         y = values[0] if len(values) == 1 else _vectors(values)
         return Sequences((key[1], [lines[i] for i in run], [y[i] for i in run]) for key, run in found.items())
 

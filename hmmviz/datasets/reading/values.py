@@ -52,7 +52,7 @@ def convert(cells: list[str], lines: list[int], options: Options, commas: bool) 
         del counts[text]
     if not counts:
         raise Question("there are no values to read.")
-    for text in (text for text in counts if "\n" in text):
+    for text in [text for text in counts if "\n" in text]:
         raise doubt(text, "runs over several lines. Is a quotation mark left open?")
     if UNCALCULATED in counts:
         raise Question(
