@@ -84,7 +84,7 @@ class Analysis:
         if work > MOST_WORK:
             raise ValueError(
                 "That is too much work for a button, which cannot be interrupted. Use fewer states or "
-                f"restarts, or run this in a cell:\n\n{self._comparing('bench.data')}"
+                f"restarts, or run this in a cell, where bench is this form:\n{self._comparing('bench.data')}"
             )
 
     def _suitable_kinds(self) -> list[str]:

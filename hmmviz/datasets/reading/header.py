@@ -60,9 +60,9 @@ def find_header(head: dict[int, list[str]], options: Options, expected: bool) ->
 def _over_numbers(line: int, head: dict[int, list[str]]) -> bool:
     """Whether a row holds only words, and the next few hold numbers or dates under one of them."""
     below = [cells for number, cells in head.items() if number > line and cells != head[line]][:3]
-    columns = [[row[i] for row in below if i < len(row)] for i, name in enumerate(head[line]) if name]
-    numbers = any(all(map(is_numeric, column)) and re.search(r"\d", "".join(column)) for column in columns)
-    return numbers and not any(map(is_numeric, filter(None, head[line])))
+    columns = ([row[i] for row in below if i < len(row)] for i, name in enumerate(head[line]) if name)
+    numbers = (all(map(is_numeric, column)) and re.search(r"\d", "".join(column)) for column in columns)
+    return not any(map(is_numeric, filter(None, head[line]))) and any(numbers)
 
 
 def trimmed(cells: list[str]) -> list[str]:
