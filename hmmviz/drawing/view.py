@@ -3,17 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, ClassVar, Literal, Self
 
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import LANGUAGES, NOTATIONS, Voice
 from hmmviz.model import HMM
+from hmmviz.view_table import VIEWS
 
-# The packages of views. That of a subject's own layer is tried first, so that the others need not load.
-_LAYERS = ("model", "inference", "learning", "applications", "practice")
-_VIEWS: dict[type, dict[str, type["View"]]] = {}
+_REGISTERED: dict[type, dict[str, type["View"]]] = {}
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,8 @@ class Control:
 class View:
     """Subclass it as a frozen dataclass, with `draws=` the subject's type and a `name=`.
 
+    The package's own views leave out `draws=`, and are listed in `hmmviz.view_table` instead.
+
     Its fields are the options of `show`, `plot` and `save`. A field listed in `choices` is checked, and gets
     a switch whose words are the messages `switch.<field>.label` and `switch.<field>.<choice>`.
     """
@@ -63,7 +64,7 @@ class View:
         if name:
             cls.name = name
         for kind in draws if isinstance(draws, tuple) else (draws,):
-            _VIEWS.setdefault(kind, {})[name] = cls
+            _REGISTERED.setdefault(kind, {})[name] = cls
 
     def __post_init__(self) -> None:
         for option, allowed in {"language": LANGUAGES, "notation": NOTATIONS, **self.choices}.items():
@@ -210,12 +211,11 @@ def _options(kind: type[View]) -> set[str]:
 
 def views_of(subject: object) -> dict[str, type[View]]:
     """The views of a subject by name, the default first."""
-    home = type(subject).__module__.removeprefix("hmmviz.").partition(".")[0]
-    for layer in sorted(_LAYERS, key=lambda layer: layer != home):
-        import_module(f"hmmviz.drawing.{layer}")
-        for kind in type(subject).__mro__:
-            if kind in _VIEWS:
-                return _VIEWS[kind]
+    for kind in type(subject).__mro__:
+        listed = VIEWS.get(kind.__name__, []) if kind.__module__.startswith("hmmviz.") else []
+        built_in = [resolve_name(f"hmmviz.{name}") for name in listed]
+        if found := {view.name: view for view in built_in} | _REGISTERED.get(kind, {}):
+            return found
     raise ValueError(
         f"There is no picture of a {type(subject).__name__}. "
         "Pass a model, a result such as forward(model, y), or a run."

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from hmmviz.explain.formula import Formula, Part, Row, label, row, sub, var
@@ -19,11 +19,13 @@ _STATE_FIELDS = frozenset(
 
 @cache
 def catalogue(language: str) -> dict[str, str]:
-    """All messages of a language, by dotted key: `catalogues/<language>/*.toml` merged."""
-    folder = files(__package__) / "catalogues" / language
-    pages = [
-        tomllib.loads(page.read_text("utf-8")) for page in folder.iterdir() if page.name.endswith(".toml")
+    """All messages of a language, by dotted key. Each feature keeps its own in `messages/<language>.toml`."""
+    package = Path(__file__).parents[1]
+    files = [
+        *package.glob(f"**/messages/{language}.toml"),
+        *package.glob(f"explain/catalogues/{language}/*.toml"),
     ]
+    pages = [tomllib.loads(file.read_text("utf-8")) for file in files]
     return {key: text for page in pages for key, text in _flatten(page)}
 
 

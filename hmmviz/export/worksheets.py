@@ -6,12 +6,12 @@ from numbers import Integral
 from os import PathLike
 from pathlib import Path
 
-from hmmviz.drawing.practice.paper import draw_page
 from hmmviz.explain.voice import Voice
 from hmmviz.export.pictures import pdf_of
 from hmmviz.files import replacing
 from hmmviz.practice.blanks.base import Exercise
 from hmmviz.practice.verdict import voice_for
+from hmmviz.practice.views.paper import draw_page
 from hmmviz.practice.worksheets import TOPICS, problems
 
 __all__ = ["MOST_COPIES", "TOPICS", "write_worksheets"]

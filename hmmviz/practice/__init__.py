@@ -1,1 +1,1 @@
-"""Problems, known mistakes and verdicts: all that judges a learner's work, and nothing that draws it."""
+"""Problems, known mistakes and verdicts: judging a learner's work, with its views and messages."""

@@ -35,8 +35,8 @@ class Verdict(verdict.Verdict):
         return f'<div class="{classes}" lang="{self.language}" style="{style}">{"".join(parts)}</div>'
 
     def _picture(self, evidence: verdict.Evidence) -> str:
-        from hmmviz.drawing.practice.evidence import EvidenceView
         from hmmviz.export.pictures import png
+        from hmmviz.practice.views.evidence import EvidenceView
 
         view = EvidenceView(evidence, language=self.language)
         data = base64.b64encode(png(view, 0, bare=True)).decode()
@@ -78,7 +78,7 @@ def practise(x: object, topic: str | None = None, blanks: Any = None, **options:
     of `baum_welch`, or one path. `blanks` is how many of the last entries to ask for, or a list of entries;
     by default all are asked for. Other keywords are as for `show`.
     """
-    from hmmviz.drawing.practice import practice_view
+    from hmmviz.practice.views.player import practice_view
     from hmmviz.widgets.player import show
 
     step = options.pop("step", None)

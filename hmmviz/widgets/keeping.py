@@ -13,10 +13,10 @@ from typing import Any, ClassVar
 
 from IPython.core.getipython import get_ipython
 
-from hmmviz.drawing.practice import PracticeView
 from hmmviz.drawing.view import View
 from hmmviz.explain.voice import Complaint, Voice
 from hmmviz.export.frames import Json
+from hmmviz.practice.views.player import PracticeView
 from hmmviz.widgets.work import fingerprint
 
 VERSION = 1

@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from hmmviz.drawing.practice import PracticeView, practice_of
 from hmmviz.drawing.view import View, views_of
-from hmmviz.explain.decoders import disagreement_found
 from hmmviz.explain.voice import Complaint
 from hmmviz.export.frames import Camera, Json, outline
 from hmmviz.export.saving import MOST_FRAMES, SUFFIXES
 from hmmviz.inference import disagreement
+from hmmviz.practice.views.player import PracticeView, practice_of
+from hmmviz.views.decoders.words import disagreement_found
 from hmmviz.widgets import toolbar, work
 from hmmviz.widgets.draft import EDITS, Draft
 

@@ -1,10 +1,10 @@
 """The controls that a live player adds to a view's own."""
 
 from hmmviz.datasets import examples
-from hmmviz.drawing.practice import practice_of
 from hmmviz.drawing.view import Control, View, views_of
 from hmmviz.explain.voice import LANGUAGES, NOTATIONS
 from hmmviz.export.frames import Json, control_json
+from hmmviz.practice.views.player import practice_of
 from hmmviz.widgets import typed
 
 MOST_RELABELLED = 60

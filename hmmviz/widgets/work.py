@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from hmmviz.datasets import examples
-from hmmviz.drawing.practice import PracticeView
 from hmmviz.drawing.view import View, views_of
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Complaint
 from hmmviz.export.frames import Json
 from hmmviz.export.models import from_document, to_document
+from hmmviz.practice.views.player import PracticeView
 from hmmviz.widgets import typed
 from hmmviz.widgets.draft import Draft
 from hmmviz.widgets.toolbar import observations_text

@@ -9,12 +9,12 @@ from cases import AWKWARD, CASES, random_model, with_data
 from pictures import assert_legible, words
 
 import hmmviz as hv
-from hmmviz.drawing.practice import practice_of, practice_view
 from hmmviz.drawing.view import view_of
 from hmmviz.explain.numbers import number
 from hmmviz.explain.voice import Complaint, Voice
 from hmmviz.practice.blanks.base import EXACT
 from hmmviz.practice.blanks.judging import judge
+from hmmviz.practice.views.player import practice_of, practice_view
 from hmmviz.widgets.session import Session
 
 WEATHER, DIARY = hv.examples.weather()

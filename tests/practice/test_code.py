@@ -12,10 +12,10 @@ from practice.corpus import FORWARD, SOLUTIONS, SPOILT, compiled
 from practice.mutants import mutants
 
 import hmmviz as hv
-from hmmviz.drawing.practice.evidence import EvidenceView
 from hmmviz.explain.voice import catalogue
 from hmmviz.practice import code, mistakes
 from hmmviz.practice.tasks import TASKS, cases
+from hmmviz.practice.views.evidence import EvidenceView
 
 MANUAL = " ".join((Path(__file__).parents[2] / "docs" / "practice.md").read_text("utf-8").split())
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hmmviz as hv
-from hmmviz.drawing.practice import practice_view
 from hmmviz.explain.voice import Complaint
+from hmmviz.practice.views.player import practice_view
 from hmmviz.widgets.session import Session
 
 WEATHER, DIARY = hv.examples.weather()

@@ -13,11 +13,11 @@ import pytest
 from cases import CASES, random_model, with_data
 
 import hmmviz as hv
-from hmmviz.drawing.practice import practice_view
 from hmmviz.explain.numbers import number
 from hmmviz.practice.blanks import exercise_for
 from hmmviz.practice.blanks.judging import judge
 from hmmviz.practice.expressions import read_working
+from hmmviz.practice.views.player import practice_view
 
 WEATHER, DIARY = hv.examples.weather()
 MODELS = {

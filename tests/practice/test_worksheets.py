@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from pictures import faults, texts
 
 from hmmviz.cli import main
-from hmmviz.drawing.practice.paper import draw_page
 from hmmviz.explain.numbers import number
 from hmmviz.explain.voice import Voice
 from hmmviz.export.worksheets import MOST_COPIES, TOPICS, write_worksheets
 from hmmviz.practice import recursions
 from hmmviz.practice.problems import Problem
+from hmmviz.practice.views.paper import draw_page
 from hmmviz.practice.worksheets import first_slips, problems, usual_mistakes
 
 seeds = st.integers(0, 10**12)

@@ -6,8 +6,8 @@ import pytest
 from cases import CASES, DIARY, WEATHER, random_model, subjects
 
 import hmmviz as hv
-from hmmviz.drawing.practice import practice_view
 from hmmviz.drawing.view import view_of
+from hmmviz.practice.views.player import practice_view
 from hmmviz.widgets.keeping import Cell
 from hmmviz.widgets.session import Session
 

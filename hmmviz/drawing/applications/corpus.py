@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 
-from hmmviz.applications import Confusions, Vocabulary
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import Chart
 from hmmviz.drawing.view import View
@@ -24,7 +23,7 @@ def _powers(top: float) -> dict[float, str]:
 
 
 @dataclass(frozen=True, eq=False)
-class VocabularyView(View, draws=Vocabulary, name="vocabulary"):
+class VocabularyView(View, name="vocabulary"):
     """Frequency against rank, on log scales. The steps visit ranks 1, 10, 100 and so on, then the tail."""
 
     @cached_property
@@ -73,7 +72,7 @@ class VocabularyView(View, draws=Vocabulary, name="vocabulary"):
 
 
 @dataclass(frozen=True, eq=False)
-class ConfusionsView(View, draws=Confusions, name="confusions"):
+class ConfusionsView(View, name="confusions"):
     """The table of right against given labels. After the whole score, a step is one kind of mistake."""
 
     @cached_property

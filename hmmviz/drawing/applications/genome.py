@@ -43,7 +43,7 @@ def _typed_positions(typed: str) -> list[int]:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class GenomeView(IterationView, draws=Segmentation, name="genome"):
+class GenomeView(IterationView, name="genome"):
     """`window` is the first and last base on show, counted from 1, of `record`."""
 
     record: str | None = None

@@ -33,7 +33,7 @@ _TOP, _HEIGHT = 38, 240
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class LatticeView(View, draws=Lattice, name="lattice"):
+class LatticeView(View, name="lattice"):
     """The steps are the words on show, then the end of the kana, then the best conversions, the winner last.
 
     `combine` is "max" for Viterbi and "sum" for forward.

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 
-from hmmviz.applications import Letters, Retraining
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, span
 from hmmviz.drawing.theme import state_colour
@@ -46,7 +45,7 @@ class IterationView(View):
 
 
 @dataclass(frozen=True, eq=False)
-class RetrainingView(IterationView, draws=Retraining, name="retraining"):
+class RetrainingView(IterationView, name="retraining"):
     """The likelihood that EM raises, beside the accuracy that it knows nothing of."""
 
     def explain(self, step: int) -> Step:
@@ -60,7 +59,7 @@ class RetrainingView(IterationView, draws=Retraining, name="retraining"):
 
 
 @dataclass(frozen=True, eq=False)
-class LettersView(IterationView, draws=Letters, name="letters"):
+class LettersView(IterationView, name="letters"):
     """Each letter's probability in the first state, upwards, and in the second, downwards."""
 
     def explain(self, step: int) -> Step:

@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from hmmviz.applications import Recognition
 from hmmviz.applications.sound import HOP, heard, pitch_position, resampled, spectrogram
 from hmmviz.datasets import Recording
 from hmmviz.drawing.canvas import Canvas
@@ -27,7 +26,7 @@ _RANGE = 11  # of log energy, from the loudest band down to blank paper
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class RecognitionView(View, draws=Recognition, name="speech"):
+class RecognitionView(View, name="speech"):
     """A step is a frame. `word` is the model to align with, and `recordings` fill a menu to pick from."""
 
     word: str | int | None = None

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from hmmviz.applications import Guess, Tagger, Tagging, tokenize
+from hmmviz.applications import Tagger, Tagging, tokenize
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import window
@@ -26,7 +26,7 @@ _READINGS_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False)
-class TaggingView(View, draws=Tagging, name="tagging"):
+class TaggingView(View, name="tagging"):
     """Each word's likeliest tags, over the sentence's best readings. A step is a word."""
 
     takes_examples = False
@@ -148,7 +148,7 @@ class TaggingView(View, draws=Tagging, name="tagging"):
 
 
 @dataclass(frozen=True, eq=False)
-class GuessView(View, draws=Guess, name="guess"):
+class GuessView(View, name="guess"):
     """P(tag) after each clue in a word's spelling. A step is a clue."""
 
     def __len__(self) -> int:

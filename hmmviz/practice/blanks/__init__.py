@@ -5,8 +5,8 @@ from typing import Any
 from hmmviz.inference import Backward, Forward, Path, Posterior, Viterbi
 from hmmviz.learning import Run
 from hmmviz.practice.blanks.base import Exercise, Unsuited
+from hmmviz.practice.blanks.cells import BackwardExercise, ForwardExercise, PathExercise, ViterbiExercise
 from hmmviz.practice.blanks.posterior import GammaExercise, XiExercise
-from hmmviz.practice.blanks.trellis import BackwardExercise, ForwardExercise, PathExercise, ViterbiExercise
 from hmmviz.practice.blanks.update import UpdateExercise
 
 _SUBJECTS: dict[type[Exercise], type] = {

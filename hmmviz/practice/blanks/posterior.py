@@ -8,13 +8,13 @@ import numpy as np
 from hmmviz.arrays import Array
 from hmmviz.explain.formula import Formula, num, row
 from hmmviz.explain.numbers import from_log
-from hmmviz.explain.posterior import explain_gamma, explain_xi
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Voice
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, Unsuited, factors
 from hmmviz.practice.mistakes import Slips
 from hmmviz.practice.problems import Problem
+from hmmviz.views.posterior.words import explain_gamma, explain_xi
 
 
 class PosteriorExercise(SequenceExercise):

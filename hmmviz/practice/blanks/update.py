@@ -9,9 +9,6 @@ import numpy as np
 
 from hmmviz.arrays import Array
 from hmmviz.explain.formula import Formula, Fraction, Part, joined, label, num, row
-from hmmviz.explain.learning.entries import symbol_of
-from hmmviz.explain.learning.evidence import counts_at
-from hmmviz.explain.learning.updates import explain_update, update_of
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.tables import matrices
@@ -21,6 +18,9 @@ from hmmviz.model import HMM
 from hmmviz.practice.blanks.base import EXACT, MOST_LABELS, Exercise, Reading, Spot, Unsuited, factors
 from hmmviz.practice.mistakes import RIGHT, Slips
 from hmmviz.practice.updates import TABLES, Tally, divided
+from hmmviz.views.em.entries import symbol_of
+from hmmviz.views.em.evidence import counts_at
+from hmmviz.views.em.fractions import explain_update, update_of
 
 
 def _entry(spot: Spot) -> Entry:

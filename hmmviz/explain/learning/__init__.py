@@ -1,1 +1,0 @@
-"""A run of EM as steps: what each update is made of, why it climbs, and how it ended."""

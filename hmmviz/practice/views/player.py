@@ -1,0 +1,222 @@
+"""The practice mode of the player."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.view import Control, View, view_of
+from hmmviz.explain.step import Step
+from hmmviz.model import HMM
+from hmmviz.practice.blanks import exercise_for
+from hmmviz.practice.blanks.base import Spot, Unsuited
+from hmmviz.practice.blanks.judging import judge, read_state
+from hmmviz.practice.blanks.prompts import question
+from hmmviz.practice.expressions import read_working
+from hmmviz.practice.mistakes import describe
+from hmmviz.practice.progress import HINT, UNTOUCHED, WORKING, Answer, from_data, to_data
+from hmmviz.practice.rounding import is_honest
+from hmmviz.practice.views.board import Board
+from hmmviz.practice.views.pictures import draw_board
+
+_LONGEST_QUOTED = 40
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PracticeView(View, name="practice"):
+    """Step 2k asks for blank k, and step 2k + 1 works it out. Every step past the open blank stays on it.
+
+    Where no kernel can judge an answer, the view is `unlocked`, so that stepping on reveals each one.
+    """
+
+    filled: tuple[Answer, ...] = ()
+    attempt: Answer = UNTOUCHED
+    unlocked: bool = False
+
+    def __len__(self) -> int:
+        return 2 * len(self.subject.asked)
+
+    @property
+    def result(self) -> Any:
+        return self.subject.result
+
+    @property
+    def model(self) -> HMM | None:
+        """The old tables play no part in an M-step."""
+        return None if self.subject.topic == "m_step" else self.subject.model
+
+    @property
+    def poster(self) -> int:
+        return min(self._frontier, len(self) - 1)
+
+    @property
+    def _frontier(self) -> int:
+        """The step of the open blank, or one past the end if there is none."""
+        return len(self) if self.unlocked else 2 * len(self.filled)
+
+    def _at(self, step: int) -> tuple[int, Spot, bool]:
+        """The number of a step's blank, its entry, and whether its answer is on show."""
+        k, solved = divmod(min(step, self._frontier), 2)
+        return k, self.subject.asked[k], bool(solved)
+
+    def default_title(self) -> str:
+        return self.voice(f"practice.title.{self.subject.topic}")
+
+    def counter(self, step: int) -> str:
+        return self.voice("practice.counter", n=self._at(step)[0] + 1, count=len(self.subject.asked))
+
+    def offline(self) -> View:
+        return replace(self, filled=(), attempt=UNTOUCHED, unlocked=True)
+
+    # Words and picture.
+
+    def explain(self, step: int) -> Step:
+        say, (k, spot, solved) = self.voice, self._at(step)
+        if solved:  # The ordinary player's notes can hold later answers, such as the sum of a column.
+            note = "" if self.unlocked else self._feedback(k)
+            finished = self._summary() if not self.unlocked and step == len(self) - 1 else ""
+            return replace(self.subject.worked(spot, say), note=say.join(note, finished))
+        if step < self._frontier:
+            return replace(question(self.subject, spot, say), note=say("practice.stepping"))
+        hinted = self.attempt.help >= HINT
+        asked, feedback = question(self.subject, spot, say, hinted), self._feedback(k)
+        note = say("practice.clicking" if spot.is_state else "practice.typing")
+        if step > self._frontier:
+            note = say("practice.in_order")
+        elif k and self.filled[-1].outcome != "shown" and self.attempt == UNTOUCHED:
+            note = say.join(self._feedback(k - 1), note)
+        sentence = say.join(feedback, asked.sentence) if hinted else feedback or asked.sentence
+        return replace(asked, sentence=sentence, note=note)
+
+    def _feedback(self, k: int) -> str:
+        """The judgement of what was last typed into a blank."""
+        say, answer, spot = self.voice, (*self.filled, self.attempt)[k], self.subject.asked[k]
+        if answer.judgement is None:
+            return ""
+        (outcome, causes), text = answer.judgement, answer.text
+        advice = describe([(name,) for name in causes], say) if causes or outcome == "wrong" else ""
+        if spot.is_state:
+            states = self.subject.model.states
+            chosen, kept = read_state(text, states), self.subject.right(spot)
+            text = str(states[chosen])
+            if outcome == "right" and chosen != kept:
+                return say("practice.tied", text=text, state=states[kept])
+        elif outcome != "right" and not causes:
+            working = read_working(text)
+            if working.is_bare and is_honest(working.value, self.subject.right(spot)):
+                advice = say("practice.more_digits")
+            elif outcome == "rough":
+                advice = say("practice.show_working" if working.is_bare else "practice.use_entries")
+        text = text if len(text) <= _LONGEST_QUOTED else text[: _LONGEST_QUOTED - 1] + "…"
+        return say.join(say(f"practice.{outcome}", text=text), advice)
+
+    def _summary(self) -> str:
+        outcomes = [answer.outcome for answer in self.filled]
+        counts = {name: outcomes.count(name) for name in ("first", "later", "shown")}
+        return self.voice("practice.finished", **counts)
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        exercise, (_, spot, solved) = self.subject, self._at(step)
+        attempt = self.attempt if step >= self._frontier else UNTOUCHED
+        answers = zip(exercise.asked, self.filled, strict=False)
+        board = Board(
+            exercise,
+            self.voice,
+            known=exercise.spots[spot] + solved,
+            focus=spot,
+            lit=solved or attempt.help >= HINT,
+            missed=attempt.judgement is not None and attempt.judgement.outcome == "wrong",
+            ticked={each for each, answer in answers if answer.outcome != "shown"},
+            step_of=self._step_of,
+        )
+        draw_board(canvas, board)
+
+    @cached_property
+    def _places(self) -> list[int]:
+        return [self.subject.spots[spot] for spot in self.subject.asked]
+
+    def _step_of(self, spot: Spot) -> int:
+        """Where a click leads: to the working of an entry that is filled, or else to a question."""
+        k = min(bisect_left(self._places, self.subject.spots[spot]), len(self._places) - 1)
+        return min(2 * k + (self.subject.asked[k] == spot), self._frontier)
+
+    # Controls.
+
+    def controls(self, step: int) -> list[Control]:
+        say, attempt = self.voice, self.attempt
+        again = Control("button", "again", say("practice.again"), disabled=not (self.filled or attempt.help))
+        if step >= self._frontier:
+            words, level = ("show", WORKING) if attempt.help >= HINT else ("hint", HINT)
+            aim = [len(self.filled), level]
+            return [
+                Control("field", "answer", say("practice.answer"), attempt.text, place="explanation"),
+                Control("button", "help", say(f"practice.help.{words}"), aim, place="explanation"),
+                again,
+            ]
+        if self._frontier < len(self):
+            return [
+                Control("jump", "onward", say("practice.onward"), self._frontier, place="explanation"),
+                again,
+            ]
+        return [again]
+
+    def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
+        """A click says what it was aimed at, so that one that comes late or twice changes nothing.
+
+        "help" takes the number of a blank and the level of help to reach. "answer" takes text for the open
+        blank, or the number of a blank and text for it.
+        """
+        if name == "again":
+            return replace(self, filled=(), attempt=UNTOUCHED), 0
+        if name not in ("answer", "help"):
+            return super().act(name, value, step)
+        blank, given = (len(self.filled), value) if isinstance(value, str) else value
+        if blank != len(self.filled) or self._frontier == len(self):
+            return self, step
+        attempt = self._helped(int(given)) if name == "help" else self._answered(given.strip())
+        if attempt == self.attempt:
+            return self, step
+        if attempt.outcome == "open":
+            return replace(self, attempt=attempt), self._frontier
+        view = replace(self, filled=(*self.filled, attempt), attempt=UNTOUCHED)
+        return view, min(view._frontier - (attempt.outcome == "shown"), len(self) - 1)
+
+    def _helped(self, level: int) -> Answer:
+        return self.attempt._replace(help=max(self.attempt.help, min(level, WORKING)))
+
+    def _answered(self, text: str) -> Answer:
+        if text in ("", self.attempt.text):
+            return self.attempt
+        judgement = judge(self.subject, self.subject.asked[len(self.filled)], text)
+        return Answer(text, judgement, self.attempt.help + (judgement.outcome == "wrong"))
+
+    # Keeping the learner's work.
+
+    @property
+    def progress(self) -> dict[str, Any] | None:
+        """The answers, tries and hints so far as plain JSON, or None if there are none."""
+        answers = [*self.filled, *[self.attempt] * (self.attempt != UNTOUCHED)]
+        return to_data(self.subject, answers) if answers else None
+
+    def resumed(self, progress: object) -> Self:
+        """This view with saved `progress`. A `Complaint` says if it is damaged, or of another exercise."""
+        answers = [] if progress is None else from_data(self.subject, progress)
+        attempt = answers.pop() if answers and answers[-1].outcome == "open" else UNTOUCHED
+        return replace(self, filled=tuple(answers), attempt=attempt)
+
+
+def practice_view(x: object, topic: str | None = None, blanks: Any = None, **options: Any) -> View:
+    """The view in which to fill in a result. `options` are those of every view."""
+    return view_of(exercise_for(x, topic, blanks), **options)
+
+
+def practice_of(view: View) -> View | None:
+    """Practice on what a view shows, in its language and notation, or None if it offers none."""
+    if isinstance(view, PracticeView):
+        return None
+    try:
+        exercise = exercise_for(view.result, "xi" if view.name == "xi" else None)
+    except Unsuited:
+        return None
+    return PracticeView(exercise, language=view.language, notation=view.notation)

@@ -1,0 +1,1 @@
+"""The views of the library, a folder for each feature: its pictures, its words and its messages."""

@@ -1,0 +1,91 @@
+"""Fits with different numbers of states: their likelihood, and the scores that charge for size."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hmmviz.drawing import fonts
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.chart import TICK_SIZE, Chart, span, ticks
+from hmmviz.drawing.view import View
+from hmmviz.explain.step import Step
+from hmmviz.model import HMM
+from hmmviz.views.comparison.words import explain_score, winner
+
+_CROSS = np.array([-4.5, 4.5])
+
+
+@dataclass(frozen=True, eq=False)
+class ComparisonView(View, name="comparison"):
+    """One step for each number of states, beside the tables of its best fit."""
+
+    def __len__(self) -> int:
+        return len(self.subject.fits)
+
+    @property
+    def conclusion(self) -> int:
+        return list(self.subject.fits).index(self.subject.n_states)
+
+    @property
+    def model(self) -> HMM:
+        return self.model_at(self.conclusion)
+
+    def model_at(self, step: int) -> HMM:
+        return list(self.subject.fits.values())[step].best.model
+
+    def default_title(self) -> str:
+        return self.voice("title.comparison_interrupted" if self.subject.interrupted else "title.comparison")
+
+    def explain(self, step: int) -> Step:
+        return explain_score(self.subject, step, self.voice)
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        scores = self.subject.scores
+        panels = [{"log_likelihood": "earlier"}, {"aic": "muted", "bic": "transition"}]
+        panels += [{"held_out": "emission"}] * bool(self.subject.held_out)
+        counts, width = [score.n_states for score in scores], canvas.width / len(panels)
+        for place, series in enumerate(panels):
+            values = {name: np.array([getattr(score, name) for score in scores]) for name in series}
+            limits = span(list(values.values()), 0.1)
+            left = fonts.widest(ticks(limits, 7).values(), TICK_SIZE) + 16
+            chart = Chart(
+                canvas,
+                (place * width + left, 34, width - left - 10, 296),
+                (counts[0] - 0.5, counts[-1] + 0.5),
+                limits,
+            )
+            pitch = chart.box[2] / np.ptp(chart.xlim)
+            canvas.box(chart.x(counts[step]) - pitch / 2, 34, pitch, 296, fill="panel")
+            marks = {float(n): str(n) for n in counts} if pitch > 20 else None
+            chart.axes(self.voice(f"comparison.{next(iter(series))}"), self.voice("comparison.states"), marks)
+            for name, colour in series.items():
+                self._series(chart, counts, name, values[name], colour)
+            for n in self.subject.collapsed:
+                x = chart.x(n) + min(pitch / 2 - 7, 16) * (pitch > 40)
+                canvas.text(x, 182, self.voice("comparison.spike"), 13, "alert", upright=True)
+            for index, n in enumerate(counts):
+                canvas.hotspot(chart.x(n) - pitch / 2, 34, pitch, 296, step=index, title=str(n))
+
+    def _series(self, chart: Chart, counts: list[int], name: str, values: np.ndarray, colour: str) -> None:
+        """A line of scores, with a ring at the best. Those of collapsed fits are crossed out beside it."""
+        canvas, collapsed = chart.canvas, np.isin(counts, self.subject.collapsed)
+        sound = np.where(np.isfinite(values) & ~collapsed, values, np.nan)
+        chart.line(counts, sound, colour, dash="dashed" if name == "aic" else "solid")
+        chart.dots(counts, sound, colour)
+        for n, value, spike in zip(counts, values, collapsed, strict=True):
+            if not np.isfinite(value):
+                canvas.text(chart.x(n), chart.y(chart.ylim[0]) - 10, "−∞", 13, colour)
+            elif spike:
+                for slope in (1, -1):
+                    canvas.line(chart.x(n) + _CROSS, chart.y(value) + slope * _CROSS, "alert", 2)
+        if name == "log_likelihood":
+            return
+        best = winner(self.subject, name)
+        if best is not None and not self.subject.interrupted:
+            canvas.circle(chart.x(best.n_states), chart.y(getattr(best, name)), 9, edge=colour, weight=2)
+        if name != "held_out":
+            named = best or self.subject.scores[0]
+            below = (named.aic <= named.bic) == (name == "aic")
+            y = chart.y(getattr(named, name)) + (17 if below else -19)
+            canvas.text(chart.x(named.n_states), y, name.upper(), 14, colour, bold=True)

@@ -1,0 +1,1 @@
+"""Filtering, smoothing and Viterbi side by side."""

@@ -1,0 +1,1 @@
+"""A run of EM: its progress, its updates, its counts and its fit."""

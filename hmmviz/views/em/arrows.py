@@ -1,0 +1,199 @@
+"""Expected counts as the weights of the trellis's arrows, and the trellis folded up into their sums."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from hmmviz.drawing import fonts
+from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.chart import spread
+from hmmviz.drawing.shapes import segments
+from hmmviz.drawing.strips import observation_strip, time_axis
+from hmmviz.drawing.theme import state_colour
+from hmmviz.drawing.view import Control, View
+from hmmviz.explain.numbers import number
+from hmmviz.explain.step import Entry, Step
+from hmmviz.views.em import data, entries, story
+from hmmviz.views.em.base import PacedView, key_of
+from hmmviz.views.em.evidence import beliefs_at, counts_at
+from hmmviz.views.em.fractions import terms
+
+_MOST_COLUMNS = 34
+_MOST_NAMED = 20
+_MOST_TAGS = 6
+_MOST_ARROWS = 60
+_FAINTEST = 0.02
+_TOP, _BOTTOM = 48, 336
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CountsTrellisView(PacedView, name="trellis"):
+    """`time` is the first step on show, counted from 0."""
+
+    time: int = 0
+
+    plain_options: ClassVar = {"time": 0}
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.time, int | np.integer) or self.time < 0:
+            raise ValueError(f"time is {self.time!r}, but must be a whole number from 0 up.")
+
+    @cached_property
+    def chosen(self) -> Entry:
+        if self.parameter is None:
+            return next(entry for entry in entries.movers(self.run) if entry.table == "transition")
+        return entries.find(self.parameter, self.model)
+
+    @property
+    def _times(self) -> range:
+        first = max(0, min(self.time, len(self.stretch) - _MOST_COLUMNS))
+        return range(len(self.stretch))[first : first + _MOST_COLUMNS]
+
+    def e_step(self, k: int) -> Step:
+        return replace(
+            story.explain_counts(self.run, k, "transition", self.voice), sentence=self.voice("em.arrows")
+        )
+
+    def controls(self, step: int) -> list[Control]:
+        spare = len(self.stretch) - _MOST_COLUMNS
+        slider = Control(
+            "slider", "time", "t", self._times.start + 1, limits=(1, spare + 1), place="explanation"
+        )
+        return [*super().controls(step), *[slider] * (spare > 0)]
+
+    def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
+        return super().act(name, round(value) - 1 if name == "time" else value, step)
+
+    def _y(self, state: Any) -> Any:
+        return _TOP + (state + 0.5) * (_BOTTOM - _TOP) / self.model.n_states
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        model, k, shown = self.model, self.source(step), self.moment(step)[1]
+        row, side = (_BOTTOM - _TOP) / model.n_states, max(210, canvas.width * 0.24)
+        lit = (
+            (self.chosen.row, self.chosen.column) if self.chosen.table == "transition" and shown > k else None
+        )
+        named = range(0, model.n_states, -(-model.n_states // _MOST_NAMED))
+        left = min(130, fonts.widest([model.states[i] for i in named], 15) + 14)
+        for i in named:
+            name = model.states[i] if row >= 40 else entries.short(model.states[i], 16)
+            canvas.text(
+                left - 8,
+                self._y(i),
+                name,
+                min(15, max(row * 0.8, 11)),
+                align="right",
+                width=left - 10,
+                height=row,
+            )
+        box = (left, 0, canvas.width - side - left - 30, canvas.height)
+        self._unrolled(canvas, box, k, self.chosen if shown > k else None)
+        self._folded(canvas, (canvas.width - side, 0, side, canvas.height), k, shown > k, lit)
+
+    def _unrolled(self, canvas: Canvas, box: Box, k: int, lit: Entry | None) -> None:
+        """The trellis under model k. The arrows or nodes that the numerator of `lit` adds up stand out."""
+        (x, _, width, _), times, say, n = box, self._times, self.voice, self.model.n_states
+        beliefs, window = beliefs_at(self.stretch, k), slice(times.start, times.stop)
+        pitch, row = width / len(times), (_BOTTOM - _TOP) / n
+        across, radius = x + pitch * (np.arange(len(times)) + 0.5), min(pitch * 0.29, row * 0.46, 20)
+        aside = say.listing(filter(None, [say("em.widths"), data.part_on_show(self.stretch, say)]))
+        data.heading(canvas, 2, 9, x + width, say("em.unrolled"), aside)
+        xi = np.stack([beliefs.exits(i, window)[:-1, :n] for i in range(n)], axis=1)
+        xi /= 1 if n <= _MOST_NAMED else xi.max(initial=1e-300)  # Among many states, every share is small.
+        t, i, j = np.nonzero(xi > _FAINTEST * (1 if n <= _MOST_NAMED else 5))
+        tails, tips = np.column_stack([across[t], self._y(i)]), np.column_stack([across[t + 1], self._y(j)])
+        weights = np.ceil(xi[t, i, j] * 16) / 16 * max(min(radius * 1.6, 12), 2.5)
+        is_move = lit is not None and entries.kind_of(lit, self.model)[0] == "transition"
+        marked = (i == lit.row) & (j == lit.column) & is_move if lit else np.ones(len(t), bool)
+        for colour, group in (("line", ~marked), ("transition", marked)):
+            for weight in np.unique(weights[group]).tolist():
+                these = group & (weights == weight)
+                canvas.shape(segments(tails[these], tips[these]), None, colour, weight, opacity=0.85)
+        gamma = beliefs.gamma[window] / (1 if n <= _MOST_NAMED else beliefs.gamma[window].max() / 3)
+        for state, shares in enumerate(gamma.T):
+            centres = np.column_stack([across, np.full(len(times), self._y(state))])
+            if n <= _MOST_NAMED:
+                canvas.shape(data.discs(centres, radius), "paper", "line")
+            seen = shares > gamma.max() / 100
+            canvas.shape(data.discs(centres[seen], radius * np.sqrt(shares[seen])), state_colour(state))
+        if lit and not is_move:
+            counted = across[terms(self.stretch, k, lit)[0][window] != 0]
+            centres = np.column_stack([counted, np.full(len(counted), self._y(entries.state_of(lit)))])
+            role = "emission" if lit.table == "emission" else "transition"
+            canvas.shape(data.discs(centres, radius + 2.5), None, role, 2.4)
+        for end in filter(times[1:].__contains__, self.stretch.bounds.tolist()):
+            canvas.line(
+                [x + pitch * (end - times.start)] * 2, [_TOP, canvas.height - 6], "line", dash="dashed"
+            )
+        if len(self.stretch.sequences) == 1:
+            time_axis(canvas, x, 35, width, len(times), self.first + times.start)
+        observation_strip(canvas, (x, _BOTTOM + 6, width, 34), self.stretch.observations[window], self.model)
+
+    def _folded(self, canvas: Canvas, box: Box, k: int, moved: bool, lit: tuple[int, int] | None) -> None:
+        """All the columns laid on top of each other. The M-step turns each count into a share of its row."""
+        (x, _, width, _), say, model = box, self.voice, self.model
+        counts = counts_at(self.run, k).transition
+        canvas.box(x - 8, 22, width + 6, canvas.height - 24, 10, fill="panel")
+        data.heading(canvas, x - 6, 9, width + 4, say("em.folded"), say("em.then_shares") if moved else "Σ ξ")
+        radius = min(15, (_BOTTOM - _TOP) / model.n_states * 0.46)
+        left, right = x + 18, x + width - 28
+        order = [
+            divmod(at, model.n_states)
+            for at in np.argsort(-counts, axis=None, kind="stable")[:_MOST_ARROWS].tolist()
+        ]
+        source = entries.state_of(self.chosen)
+        own = [(source, j) for j in data.largest(counts[source], _MOST_TAGS)]
+        moves = [
+            move
+            for move in dict.fromkeys([lit, *own, *order])
+            if move and move[1] < model.n_states and model.transition[move]
+        ]
+        for i, j in reversed(moves):
+            tail, tip = np.array([left, self._y(i)]), np.array([right, self._y(j)])
+            along = (tip - tail) / np.hypot(*(tip - tail)) * (radius + 2)
+            weight = round(0.8 + min(radius * 0.6, 9) * counts[i, j] / (counts.max() or 1), 1)
+            canvas.arrows(
+                tail + along, tip - along, "transition" if lit in (None, (i, j)) else "line", weight
+            )
+        for state in range(model.n_states):
+            canvas.shape(
+                data.discs(np.array([[left, self._y(state)], [right, self._y(state)]]), radius),
+                state_colour(state),
+            )
+            move = Entry("transition", state, int(counts[state].argmax()))
+            spot = (left - 16, self._y(state) - radius, 32, 2 * radius)
+            canvas.hotspot(*spot, action=("parameter", key_of(move)), title=str(model.states[state]))
+        # Beyond two states, only the arrows out of one have room for numbers.
+        tagged = [move for move in moves if model.n_states <= 2 or move[0] == source][:_MOST_TAGS]
+        fractions = np.array([0.6 if model.n_states > 2 else 0.5 if i == j else 0.27 for i, j in tagged])
+        wanted = [self._y(i + (j - i) * part) for (i, j), part in zip(tagged, fractions, strict=True)]
+        levels = spread(wanted, 23, _TOP - 12, _BOTTOM + 20) if tagged else np.empty(0)
+        for (i, j), part, y in zip(tagged, fractions, levels, strict=True):
+            entry = Entry("transition", i, j)
+            text = number(counts[i, j], 3) + (
+                f" → {entries.text_of(entry, self.run.models[k + 1], 2)}" if moved else ""
+            )
+            room, chosen = min(fonts.measure(text, 14, bold=True) + 12, width * 0.58), lit in (None, (i, j))
+            tag = (
+                np.clip(
+                    left + (right - left) * part - room / 2, left + radius + 2, right - radius - room - 2
+                ),
+                y - 10.5,
+                room,
+                21,
+            )
+            canvas.box(
+                *tag,
+                6,
+                fill="transition-tint" if chosen else "paper",
+                edge="transition" if chosen else "line",
+            )
+            canvas.text(
+                tag[0] + room / 2, y, text, 14, "transition" if chosen else "ink", bold=True, width=room - 8
+            )
+            canvas.hotspot(
+                *tag, action=("parameter", key_of(entry)), title=entries.name_of(entry, model, say, 80)
+            )

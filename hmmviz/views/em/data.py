@@ -1,0 +1,166 @@
+"""The data of a run over time, and what an E-step believes about it."""
+
+import numpy as np
+from matplotlib.path import Path
+
+from hmmviz.drawing import fonts
+from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.chart import Chart, Span, bands, binned, span
+from hmmviz.drawing.distributions import curves
+from hmmviz.drawing.shapes import polygon
+from hmmviz.drawing.strips import envelope, observation_strip, time_axis
+from hmmviz.drawing.theme import state_colour
+from hmmviz.explain.step import emission_columns
+from hmmviz.explain.voice import Voice
+from hmmviz.model import HMM
+from hmmviz.views.em.entries import short
+from hmmviz.views.em.evidence import Stretch, beliefs_at
+
+MOST_OUTLINED = 6
+_MOST_DOTS = 400
+_MOST_LEVELS = 12
+
+
+def heading(
+    canvas: Canvas, x: float, y: float, width: float, text: str, aside: str = "", colour: str = "ink"
+) -> None:
+    """A panel's title, followed by a quieter aside."""
+    needed = fonts.measure(text, 14, bold=True) + 8 * bool(aside)
+    shrink = min(1.0, width / (needed + fonts.measure(aside, 13)))
+    if shrink < 0.7 and aside:
+        return heading(canvas, x, y, width, text, "", colour)
+    canvas.text(x, y, text, 14 * shrink, colour, align="left", bold=True)
+    if aside:
+        canvas.text(x + needed * shrink, y, aside, 13 * shrink, "muted", align="left")
+
+
+def part_on_show(stretch: Stretch, say: Voice) -> str:
+    """Which sequences a picture holds, unless it holds them all."""
+    shown, count = stretch.sequences, f"{len(stretch.run.sequences):,}"
+    words = say("em.part", n=len(shown), first=f"{shown.start + 1:,}", last=f"{shown.stop:,}", count=count)
+    return "" if stretch.is_all else words
+
+
+def steps_of(box: Box, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The corners of a staircase across a box."""
+    return np.repeat(np.linspace(box[0], box[0] + box[2], len(heights) + 1), 2)[1:-1], np.repeat(heights, 2)
+
+
+def dividers(canvas: Canvas, box: Box, stretch: Stretch, colour: str = "paper") -> None:
+    """Mark where one sequence ends and the next begins."""
+    x, y, width, height = box
+    for at in x + width * stretch.bounds[1:-1] / len(stretch):
+        canvas.line([at, at], [y, y + height], colour, 3 if colour == "paper" else 1)
+
+
+def responsibilities(canvas: Canvas, box: Box, stretch: Stretch, k: int, earlier: bool = True) -> None:
+    """γ under model k as stacked bands, with the iteration before as a dotted line."""
+    model, (_, y, width, height) = stretch.run.model, box
+    before = beliefs_at(stretch, k - 1).gamma if earlier and k and model.n_states <= MOST_OUTLINED else None
+    bands(canvas, box, beliefs_at(stretch, k).gamma, [short(state, 24) for state in model.states])
+    if before is not None:
+        for levels in np.cumsum(binned(before, int(width / 2)), axis=1).T[:-1]:
+            canvas.line(
+                *steps_of(box, y + height * levels),
+                "on-state",
+                1.3 if len(before) < 120 else 0.8,
+                dash="dotted",
+            )
+    dividers(canvas, box, stretch)
+
+
+def observed_row(canvas: Canvas, box: Box, stretch: Stretch, first: int) -> None:
+    """The observations under a chart, and their times where they are too many to write out."""
+    x, y, width, height = box
+    if width / len(stretch) >= 11 and stretch.run.model.symbols is not None:
+        observation_strip(canvas, box, stretch.observations, stretch.run.model)
+        return
+    observation_strip(canvas, (x, y + 1, width, height - 15), stretch.observations, stretch.run.model)
+    times(canvas, x, y + height - 6, width, stretch, first)
+
+
+def times(canvas: Canvas, x: float, y: float, width: float, stretch: Stretch, first: int) -> None:
+    """Number the steps of a lone sequence, or else the sequences."""
+    if len(stretch.sequences) == 1:
+        time_axis(canvas, x, y, width, len(stretch), first)
+        return
+    edges = x + width * stretch.bounds / len(stretch)
+    for s, left, right in zip(stretch.sequences, edges, edges[1:], strict=False):
+        if fonts.measure(f"#{s + 1}", 12) + 2 <= right - left:
+            canvas.text((left + right) / 2, y, f"#{s + 1}", 12, "muted")
+
+
+def marginal(model: HMM, dimension: int) -> HMM:
+    """A model of one dimension of the measurements."""
+    columns = {name: values[:, dimension] for name, values in emission_columns(model).items()}
+    return model._with(model.start, model.exits, model.emission._with(**columns))
+
+
+def range_of(stretch: Stretch, dimension: int) -> Span:
+    """Limits that hold the data, and the centres of the first and the last model where those are near it."""
+    low, high = span(stretch.numbers[:, dimension], 0.1)
+    ends = (stretch.run.models[0], stretch.run.model)
+    centres = np.concatenate([marginal(model, dimension).emission.expectation() for model in ends])
+    near = centres[(centres > 2 * low - high) & (centres < 2 * high - low)]
+    return span(np.r_[low, high, near], 0.02)
+
+
+def series(chart: Chart, values: np.ndarray, gamma: np.ndarray, centres: np.ndarray, radius: float) -> None:
+    """Measurements over time, each in the colour of its likeliest state, over the states' means."""
+    canvas, (x, _, width, _) = chart.canvas, chart.box
+    for state, centre in enumerate(centres[:_MOST_LEVELS]):
+        if chart.ylim[0] < centre < chart.ylim[1]:
+            canvas.line([x, x + width], [chart.y(centre)] * 2, state_colour(state), 2)
+    across, up = envelope(values, int(width))
+    canvas.line(chart.x(across), chart.y(up), "line" if len(values) <= _MOST_DOTS else "muted", 1)
+    if len(values) <= _MOST_DOTS:
+        coloured_dots(chart, np.arange(len(values)), values, gamma, radius)
+
+
+def coloured_dots(chart: Chart, xs: np.ndarray, ys: np.ndarray, gamma: np.ndarray, radius: float) -> None:
+    """Points in the colour of their likeliest state."""
+    best, points = gamma.argmax(axis=1), np.column_stack([chart.x(xs), chart.y(ys)])
+    seen = ~np.isnan(points).any(axis=1)
+    for state in np.unique(best[seen]).tolist():
+        chart.canvas.shape(
+            discs(points[seen & (best == state)], radius), state_colour(state), "on-state", 0.5
+        )
+
+
+def discs(centres: np.ndarray, radii: np.ndarray | float) -> Path:
+    """Many circles as one outline."""
+    unit = Path.unit_circle()
+    points = centres[:, None] + np.reshape(radii, (-1, 1, 1)) * np.asarray(unit.vertices)
+    return Path(points.reshape(-1, 2), np.tile(np.asarray(unit.codes), len(centres)))
+
+
+def side_curves(
+    chart: Chart, model: HMM, weights: np.ndarray, peak: float | None = None, dotted: bool = False
+) -> None:
+    """Each state's distribution times its weight, on its side. The chart's width stands for `peak`."""
+    canvas, (x, _, width, _) = chart.canvas, chart.box
+    points, heights = curves(model, chart.ylim)
+    inside = (points >= chart.ylim[0]) & (points <= chart.ylim[1])
+    if not inside.any():
+        return
+    up, heights = chart.y(points[inside]), heights[inside] * weights
+    across = x + width * np.minimum(heights / (peak or heights.max() or 1), 1)
+    for state in np.argsort(-weights, kind="stable")[:_MOST_LEVELS].tolist():
+        if peak is None:
+            outline = np.column_stack([np.r_[x, across[:, state], x], np.r_[up[0], up, up[-1]]])
+            canvas.shape(polygon(outline), state_colour(state), opacity=0.35)
+        elif not dotted:
+            canvas.line(across[:, state], up, "ink", 4.4)
+        colour, dash = ("ink", "dotted") if dotted else (state_colour(state), "solid")
+        canvas.line(across[:, state], up, colour, 1.3 if dotted else 2.4, dash=dash)
+
+
+def diamond(x: float, y: float, size: float) -> Path:
+    """The mark of a true value."""
+    return polygon([(x - size, y), (x, y - size), (x + size, y), (x, y + size)])
+
+
+def largest(totals: np.ndarray, most: int, including: int | None = None) -> list[int]:
+    """The places of the largest few, in their own order."""
+    sizes = np.where(np.arange(len(totals)) == including, np.inf, np.abs(totals).round(9))
+    return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())

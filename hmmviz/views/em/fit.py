@@ -1,0 +1,151 @@
+"""The fitted distributions over the data. The E-step colours the data; the M-step fits each colour."""
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from hmmviz.drawing import fonts
+from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.chart import Chart, Span, ticks
+from hmmviz.drawing.theme import state_colour
+from hmmviz.drawing.view import Control, View
+from hmmviz.explain.step import Step
+from hmmviz.model import HMM
+from hmmviz.views.em import data
+from hmmviz.views.em.base import PacedView, check_index
+from hmmviz.views.em.entries import frozen_tables
+from hmmviz.views.em.evidence import beliefs_at
+from hmmviz.views.em.symbols import draw_symbols
+
+_MOST_POINTS = 800
+_MOST_BINS = 40
+_TOP, _BOTTOM = 78, 354
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FitView(PacedView, name="fit"):
+    """`dimensions` are those on show, counted from 0: the first over time, and the two against each other."""
+
+    dimensions: tuple[int, int] | None = None
+
+    plain_options: ClassVar = {"dimensions": None}
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if np.shape(self._pair) != (2,):
+            raise ValueError(f"dimensions must be two numbers, such as (0, 1), not {self.dimensions!r}.")
+        for dimension in self._pair:
+            check_index("A dimension", dimension, self._width)
+
+    @property
+    def _width(self) -> int:
+        return self.model.emission.width or 1
+
+    @property
+    def _pair(self) -> tuple[int, int]:
+        return (0, min(1, self._width - 1)) if self.dimensions is None else self.dimensions
+
+    def e_step(self, k: int) -> Step:
+        if frozen_tables(self.model, self.run.algorithm.frozen)["emission"].all():
+            return super().e_step(k)
+        return replace(super().e_step(k), note=self.voice("em.fit.note"))
+
+    def controls(self, step: int) -> list[Control]:
+        names = {str(d): self.voice("em.fit.dimension", n=d + 1) for d in range(self._width)}
+        menus = [
+            Control("menu", name, self.voice(f"em.{name}"), str(dimension), names, "explanation")
+            for name, dimension in zip(("up", "across"), self._pair, strict=True)
+        ]
+        return super().controls(step) + menus * (self._width > 1)
+
+    def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
+        if name in ("up", "across"):
+            pair = (int(value), self._pair[1]) if name == "up" else (self._pair[0], int(value))
+            return replace(self, dimensions=pair), step
+        return super().act(name, value, step)
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        say, stretch, (believed, shown) = self.voice, self.stretch, self.moment(step)
+        now = self.run.models[shown]
+        earlier = self.run.models[shown - 1] if shown > self.source(step) else None
+        if now.symbols is not None:
+            draw_symbols(canvas, self, believed, now, earlier)
+            return
+        gamma, up = beliefs_at(stretch, believed).gamma, self._pair[0]
+        limits, one = data.range_of(stretch, up), data.marginal(now, up)
+        marks = ticks(limits, 6)
+        left, side = fonts.widest(marks.values(), 13) + 12, canvas.width * (0.24 if self._width == 1 else 0.3)
+        width = canvas.width - left - side - 14
+        data.heading(canvas, 2, 9, left + width, say("em.responsible"), data.part_on_show(stretch, say))
+        data.responsibilities(canvas, (left, 22, width, 48), stretch, believed)
+        chart = Chart(canvas, (left, _TOP, width, _BOTTOM - _TOP), (-0.5, len(stretch) - 0.5), limits)
+        chart.axes(xticks={}, yticks=marks)
+        data.series(
+            chart, stretch.numbers[:, up], gamma, one.emission.expectation(), 4 if len(stretch) < 150 else 2.8
+        )
+        data.dividers(canvas, chart.box, stretch, "line")
+        data.times(canvas, left, _BOTTOM + 14, width, stretch, self.first)
+        box = (canvas.width - side - 4, _TOP, side, _BOTTOM - _TOP)
+        kind = "histogram" if self._width == 1 else "scatter"
+        data.heading(canvas, box[0], 9, side, say(f"em.fit.{kind}", up=up + 1, across=self._pair[1] + 1))
+        for line, key in enumerate([f"{kind}_key", f"{kind}_model", "dotted"][: 2 + (earlier is not None)]):
+            canvas.text(box[0], 29 + 17 * line, say(f"em.fit.{key}"), 13, "muted", align="left", width=side)
+        if self._width == 1:
+            self._histogram(canvas, box, limits, gamma, [earlier, now])
+        else:
+            self._scatter(canvas, box, limits, gamma, [earlier, now])
+
+    def _histogram(
+        self, canvas: Canvas, box: Box, limits: Span, gamma: np.ndarray, models: list[HMM | None]
+    ) -> None:
+        """All the data in grey, each state's share of it by γ in colour, and each state's distribution."""
+        y, (x, _, width, _) = self.stretch.numbers[:, 0], box
+        y, gamma = y[~np.isnan(y)], gamma[~np.isnan(y)]
+        if not len(y):
+            return
+        size = float(np.ptp(limits)) / min(_MOST_BINS, 4 + 2 * np.sqrt(len(y)))
+        size, low = (size, limits[0]) if self.model.emission.is_density else (np.ceil(size), y.min() - 0.5)
+        places = ((y - low) // size).astype(int)
+        shares = np.zeros((places.max() + 1, gamma.shape[1]))
+        np.add.at(shares, places, gamma / size)
+        peak = 1.15 * shares.sum(axis=1).max()
+        chart = Chart(canvas, box, (0, peak), limits)
+        chart.axes(xticks={}, yticks={})
+        edges = np.clip(chart.y(low + size * np.arange(len(shares) + 1)), _TOP, _BOTTOM)
+        for state, counts in [(None, shares.sum(axis=1)), *enumerate(shares.T)]:
+            colour, opacity = ("faint", 0.8) if state is None else (state_colour(state), 0.55)
+            for place in np.flatnonzero(counts > peak / 400):
+                thickness = max(edges[place] - edges[place + 1] - 1, 1)
+                canvas.box(
+                    x, edges[place + 1], width * counts[place] / peak, thickness, fill=colour, opacity=opacity
+                )
+        for model in filter(None, models):
+            data.side_curves(
+                chart, data.marginal(model, 0), gamma.sum(axis=0), peak, dotted=model is not models[-1]
+            )
+
+    def _scatter(
+        self, canvas: Canvas, box: Box, limits: Span, gamma: np.ndarray, models: list[HMM | None]
+    ) -> None:
+        """Two dimensions against each other, with each state's ellipse at two standard deviations."""
+        (up, across), every = self._pair, slice(None, None, -(-len(gamma) // _MOST_POINTS))
+        chart = Chart(canvas, box, data.range_of(self.stretch, across), limits)
+        chart.axes(xticks=ticks(chart.xlim, 3), yticks={})
+        points = self.stretch.numbers[every]
+        data.coloured_dots(
+            chart, points[:, across], points[:, up], gamma[every], 3 if len(points) < 300 else 2
+        )
+        turn = np.linspace(0, 2 * np.pi, 41)
+        for model in filter(None, models):
+            means, reach = model.emission.means, 2 * np.sqrt(model.emission.variances)
+            for state in np.argsort(-gamma.sum(axis=0), kind="stable")[:12].tolist():
+                ring = [
+                    means[state, d] + reach[state, d] * wave(turn)
+                    for d, wave in ((across, np.cos), (up, np.sin))
+                ]
+                if model is models[-1]:
+                    chart.line(ring[0], ring[1], "ink", 4.4)
+                    chart.line(ring[0], ring[1], state_colour(state), 2.4)
+                else:
+                    chart.line(ring[0], ring[1], "ink", 1.3, dash="dotted")

@@ -1,0 +1,135 @@
+"""The words of a run: its start, its E-steps, how it stopped and what went wrong."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hmmviz.explain.formula import Formula, Fraction, Part, Script, label, num, row, sub, var
+from hmmviz.explain.numbers import logarithm, number
+from hmmviz.explain.step import Step
+from hmmviz.explain.voice import Voice
+from hmmviz.learning import Restarts, Run
+from hmmviz.views.em.entries import short
+from hmmviz.views.em.evidence import counts_at
+
+_MOST_NAMED = 4
+
+
+def objective_name(run: Run, say: Voice, all_paths: bool = False) -> str:
+    """What the run raises, or with `all_paths` what Baum-Welch would raise in its place."""
+    summed = "density" if run.model.emission.is_density else "likelihood"
+    name = say(f"em.objective.{summed if all_paths or run.method != 'viterbi' else 'path'}")
+    return say("em.objective.prior", name=name) if run.algorithm.pseudocount else name
+
+
+def theta(k: int, say: Voice) -> Formula:
+    """The model after k iterations."""
+    return Script(say.theta, None, label(f"({k})"))
+
+
+def likelihood(run: Run, k: int, say: Voice, gain: bool = True) -> Formula:
+    """The log-likelihood of model k, and what it has gained on the one before."""
+    letter = var("p" if run.model.emission.is_density else "P")
+    left, now = row("log", " ", letter, "(", say.data, "|", theta(k, say), ")"), run.log_likelihoods[k]
+    parts: list[Part] = []
+    if k and gain:
+        before = run.log_likelihoods[k - 1]
+        change = abs(now - before)
+        written = (
+            "0" if change <= 1e-12 * abs(now) else number(change, 2) if change < 0.01 else logarithm(change)
+        )
+        parts = [num(logarithm(before)), "+" if now >= before or written == "0" else "−", num(written), "="]
+    return row(left, "=", *parts, num(logarithm(now), "result"))
+
+
+def troubles(run: Run, k: int, say: Voice) -> str:
+    """The run's notes up to model k: a sentence for each kind, with all the states that it concerns."""
+    sentences = []
+    for kind in dict.fromkeys(note.kind for note in run.notes if note.iteration <= k):
+        notes = [note for note in run.notes if note.kind == kind and note.iteration <= k]
+        groups = notes[:1] if kind == "inseparable" else notes
+        states = _listing([state for note in groups for state in note.states], say)
+        when = _listing([f"{note.iteration:,}" for note in groups], say)
+        sentences.append(say(f"em.note.{kind}", states=states, k=when))
+    return say.join(say("em.note.collapsed") * (run.collapsed and k == run.n_updates), *sentences)
+
+
+def _listing(states: Sequence[Any], say: Voice) -> str:
+    names = [short(say.state(state), 20) for state in states[:_MOST_NAMED]]
+    return say.listing([*names, "…"] if len(states) > _MOST_NAMED else names)
+
+
+def ending(run: Run, say: Voice) -> str:
+    """Why the run ended."""
+    tol = number(run.algorithm.tol or 0)
+    return say(f"em.stop.{run.stop_reason}", n=f"{run.n_updates:,}", tol=tol)
+
+
+def explain_e_step(run: Run, k: int, say: Voice) -> Step:
+    """The E-step under model k."""
+    hard = run.method == "viterbi"
+    sentence = say("em.e_step_hard" if hard else "em.e_step")
+    return Step(sentence, (likelihood(run, k, say),), note=say("em.touch"))
+
+
+def explain_end(run: Run, say: Voice) -> Step:
+    """The last model."""
+    note = say("em.local") * (run.stop_reason == "converged" and run.model.n_states > 1)
+    return Step(ending(run, say), (likelihood(run, run.n_updates, say),), note=note)
+
+
+def explain_counts(run: Run, k: int, table: str, say: Voice) -> Step:
+    """One table of the expected counts under model k."""
+    t, i, j, counts = var("t"), var("i"), var("j"), counts_at(run, k)
+    over, gamma = sub("Σ", t), say.cell("γ", t, i)
+    total = {"start": counts.start, "transition": counts.transition, "emission": counts.occupancy}[
+        table
+    ].sum()
+    formula: Formula
+    if table == "start":
+        first = label(1)
+        joint = row(say.cell("α", first, i), "·", say.cell("β", first, i))
+        formula = row(row(say.cell("γ", first, i), role="transition"), "=", Fraction(joint, say.likelihood()))
+    elif table == "transition":
+        later = row(t, "+", label(1))
+        factors = (say.cell("α", t, i), "·", say.transition(i, j), "·", say.emission(j, say.observed(later)))
+        joint = row(*factors, "·", say.cell("β", later, j))
+        left = row(over, " ", say.cell("ξ", t, i, j), role="transition")
+        formula = row(left, "=", over, " ", Fraction(joint, say.likelihood()))
+    elif run.model.symbols is not None:
+        formula = row(
+            over, " ", gamma, "·", var("I"), "(", say.observed(t), "=", var("k"), ")", role="emission"
+        )
+    else:
+        weighted = row(over, " ", gamma, "·", say.observed(t), role="emission")
+        formula = row(weighted, label(say("em.and")), row(over, " ", gamma, role="earlier"))
+    key = "measures" if table == "emission" and run.model.symbols is None else table
+    note = say(f"em.total.{table}", n=number(round(float(total), 6), 7))
+    if run.method == "viterbi":
+        return Step(say(f"em.counts.{key}"), note=say.join(say("em.best_path"), note))
+    return Step(say(f"em.counts.{key}"), (formula,), note=note)
+
+
+def explain_optimum(found: Restarts, place: int, swapped: int, say: Voice) -> Step:
+    """One of the places where restarts end. `swapped` of its runs have the states in another order."""
+    optimum, count = found.optima[place], f"{len(found.runs):,}"
+    best, behind = optimum.best, found.best.objectives[-1] - optimum.best.objectives[-1]
+    standing = (
+        "collapsed" if best.collapsed else "best" if not place else "worse" if behind > 1e-9 else "level"
+    )
+    sentence = say.join(
+        say(
+            f"em.optima.{standing}",
+            n=f"{len(optimum):,}",
+            count=count,
+            behind=number(behind, 3),
+        ),
+        say("em.optima.swapped", n=f"{swapped:,}") * bool(swapped),
+    )
+    unfinished = sum(run.stop_reason != "converged" for run in optimum.runs)
+    note = say.join(
+        troubles(best, best.n_updates, say),
+        say("em.optima.unfinished", n=f"{unfinished:,}") * bool(unfinished),
+        say("em.optima.interrupted") * found.interrupted,
+    )
+    note = note or say("em.optima.note") * (best.model.n_states > 1)
+    return Step(sentence, (likelihood(best, best.n_updates, say, gain=False),), note=note)

@@ -1,0 +1,260 @@
+"""One iteration under the microscope: three tables of expected counts, then each parameter's fraction."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.chart import Chart, binned, window
+from hmmviz.drawing.shapes import polygon
+from hmmviz.drawing.view import Control
+from hmmviz.explain.numbers import number
+from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.tables import headings
+from hmmviz.views.em import data, entries, story
+from hmmviz.views.em.base import RunView
+from hmmviz.views.em.evidence import counts_at, model_after
+from hmmviz.views.em.fractions import count_table, explain_update, terms, update_of, words_for
+
+TABLES = ("start", "transition", "emission")
+_MOST_ROWS = 5
+_MOST_COLUMNS = 6
+_LEFT = 40
+_SUMS = 128
+Line = tuple[str, list[str], list[int | None]]  # A table's row: its name, its cells, and where each jumps.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class UpdatesView(RunView, name="updates"):
+    """Each iteration has a step for each table of counts, then one for each entry of π, A and B."""
+
+    tables: bool = True
+
+    @property
+    def _period(self) -> int:
+        return len(TABLES) + entries.count_entries(self.model)
+
+    def __len__(self) -> int:
+        return self.run.n_updates * self._period + 1
+
+    def _subject_of(self, step: int) -> tuple[int, str | Entry]:
+        """The model that a step starts from, and the table of counts or the entry that it shows."""
+        k, place = divmod(step, self._period)
+        return k, TABLES[place] if place < len(TABLES) else entries.entry_at(place - len(TABLES), self.model)
+
+    def _step_to(self, k: int, entry: Entry) -> int:
+        return min(k * self._period + len(TABLES) + entries.place_of(entry, self.model), len(self) - 1)
+
+    def moment(self, step: int) -> tuple[int, int]:
+        k, place = divmod(step, self._period)
+        return k, k + (place >= len(TABLES))
+
+    def step_of(self, believed: int, shown: int) -> int:
+        return self._step_to(believed, self.chosen) if shown > believed else believed * self._period
+
+    @property
+    def poster(self) -> int:
+        return self._step_to(0, self.chosen)
+
+    def narrate(self, step: int) -> Step:
+        k, subject = self._subject_of(step)
+        if k == self.run.n_updates:
+            return story.explain_end(self.run, self.voice)
+        if isinstance(subject, Entry):
+            return explain_update(self.run, k, subject, self.voice)
+        return story.explain_counts(self.run, k, subject, self.voice)
+
+    def controls(self, step: int) -> list[Control]:
+        say, (_, subject) = self.voice, self._subject_of(step)
+        jumps = {"em.earlier": step - self._period, "em.later": step + self._period}
+        return [
+            *super().controls(step),
+            self.menu(
+                "parameter",
+                say("em.parameter"),
+                subject if isinstance(subject, Entry) else self.chosen,
+                "footer",
+            ),
+            *(
+                Control("jump", key, say(key), to, place="explanation")
+                for key, to in jumps.items()
+                if 0 <= to < len(self)
+            ),
+        ]
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        k, subject = self._subject_of(step)
+        if isinstance(subject, Entry):
+            self._fraction(canvas, k, subject)
+        else:
+            self._counts(canvas, k, "emission" if k == self.run.n_updates else subject)
+
+    def _counts(self, canvas: Canvas, k: int, table: str) -> None:
+        """The beliefs over time, and under them a table of what they add up to."""
+        say, model, stretch, width = self.voice, self.model, self.stretch, canvas.width - 8
+        data.heading(canvas, 2, 9, width, say("em.responsible"), data.part_on_show(stretch, say))
+        data.responsibilities(canvas, (2, 22, width, 120), stretch, k, earlier=False)
+        data.observed_row(canvas, (2, 143, width, 34), stretch, self.first)
+        if table == "start":
+            for t in stretch.bounds[:-1]:
+                pitch = width / len(stretch)
+                canvas.box(2 + t * pitch, 22, max(pitch, 3), 120, edge="transition", weight=3)
+        counts = count_table(self.run, k, table)
+        columns = data.largest(counts.sum(axis=0), _MOST_COLUMNS)
+        measures = table == "emission" and model.symbols is None
+        totals = counts_at(self.run, k).occupancy if measures else counts.sum(axis=1)
+        rows = data.largest(totals, _MOST_ROWS)
+        lines: list[Line] = [
+            (
+                say("em.row.count") if table == "start" else str(model.states[i]),
+                [*(number(counts[i, j]) for j in columns), number(totals[i])],
+                [*(self._step_to(k, Entry(table, i, j)) for j in columns), None],
+            )
+            for i in rows
+        ]
+        part = say("em.largest", rows=counts.shape[0], columns=f"{counts.shape[1]:,}")
+        title = say(f"em.table.{'measures' if measures else table}")
+        data.heading(canvas, 2, 194, width, title, part * (len(rows) * len(columns) < counts.size))
+        box = (2, 206, width, canvas.height - 208)
+        _table(
+            canvas,
+            box,
+            self._captions(table, columns),
+            lines,
+            "emission" if table == "emission" else "transition",
+        )
+
+    def _captions(self, table: str, columns: list[int]) -> list[str]:
+        model, say = self.model, self.voice
+        if table != "emission" or model.symbols is not None:
+            names = headings(model, say)[table]
+            return [
+                *("→ " * (table == "transition") + entries.short(names[j], 14) for j in columns),
+                say("em.row.total"),
+            ]
+        kinds = [entries.kind_of(Entry(table, 0, j), model) for j in columns]
+        ys = [(kind, f"y{d + 1}" if (model.emission.width or 1) > 1 else "y") for kind, d in kinds]
+        return [*(f"Σ γ·({y} − μ)²" if kind == "variances" else f"Σ γ·{y}" for kind, y in ys), "Σ γ"]
+
+    def _fraction(self, canvas: Canvas, k: int, entry: Entry) -> None:
+        """The fraction itself as a picture: the terms of each sum over time, one above the other."""
+        say, stretch, update = self.voice, self.stretch, update_of(self.run, k, entry)
+        width = canvas.width - _LEFT - _SUMS
+        sides = zip(
+            words_for(update, self.model, say),
+            terms(stretch, k, entry),
+            (update.top, update.bottom),
+            (update.role, "earlier"),
+            (0, 120),
+            strict=True,
+        )
+        for words, values, total, colour, y in sides:
+            data.heading(
+                canvas,
+                _LEFT,
+                y + 9,
+                canvas.width - _LEFT - 24,
+                words,
+                data.part_on_show(stretch, say),
+                colour,
+            )
+            _bars(
+                canvas,
+                (_LEFT, y + 25, width, 78),
+                values,
+                colour,
+                y > 0 or update.kind not in entries.LETTERS,
+            )
+            data.dividers(canvas, (_LEFT, y + 25, width, 78), stretch, "line")
+            middle = canvas.width - _SUMS / 2
+            written = number(total, entries.digits_of(entry, model_after(self.run, k)))
+            canvas.text(middle, y + 66, f"Σ = {written}", 19, colour, bold=True, width=_SUMS - 14)
+            if not stretch.is_all and (y == 0 or update.outcome != "frozen"):
+                here = say("em.here", value=number(float(values.sum()), 3))
+                canvas.text(middle, y + 88, here, 12, "muted", width=_SUMS - 14)
+        canvas.line([4, canvas.width - 8], [113, 113], "ink", 2.4)
+        data.observed_row(canvas, (_LEFT, 225, width, 32), stretch, self.first)
+        self._row(canvas, (2, 266, canvas.width - 10, canvas.height - 268), k, entry, update.role)
+
+    def _row(self, canvas: Canvas, box: Box, k: int, entry: Entry, role: str) -> None:
+        """An entry among the rest of its row: their counts, and their values before and after."""
+        run, say, table, i = self.run, self.voice, entry.table, entry.row
+        counts = count_table(run, k, table)[i]
+        columns = list(window(entry.column, _MOST_COLUMNS, len(counts)))
+        jumps: list[int | None] = [*(self._step_to(k, Entry(table, i, j)) for j in columns), None]
+        measures = table == "emission" and self.model.symbols is None
+        update = update_of(run, k, entry)
+        lines: list[Line] = [
+            (say("em.row.count"), [*map(number, counts[columns]), number(update.bottom)], jumps)
+        ]
+        for key, model in (("before", run.models[k]), ("after", model_after(run, k))):
+            texts = [
+                entries.text_of(Entry(table, i, j), model) if key == "before" or j <= entry.column else ""
+                for j in columns
+            ]
+            lines.append(
+                (
+                    say(f"em.row.{key}"),
+                    [*texts, "" if measures or not all(texts) else number(update.share)],
+                    jumps,
+                )
+            )
+        captions = self._captions(table, columns)
+        captions[-1] = say("em.row.free") if update.partial else captions[-1]
+        _table(canvas, box, captions, lines, role, columns.index(entry.column))
+
+
+def _bars(canvas: Canvas, box: Box, values: np.ndarray, colour: str, shares: bool) -> None:
+    """A bar for each term. Shares of one step are drawn against 1, so that the two sums can be compared."""
+    x, _, width, _ = box
+    heights = binned(values, int(width / 2))
+    sparse = np.count_nonzero(values) * 20 < len(values)
+    if sparse and len(heights) < len(values):  # Averages would hide them.
+        heights = np.maximum.reduceat(np.abs(values), np.arange(len(heights)) * len(values) // len(heights))
+    low, high = (0.0, 1.0) if shares else (min(heights.min(), 0), max(heights.max(), 0))
+    chart = Chart(canvas, box, (0, len(heights)), (low, high if high > low else low + 1))
+    chart.axes(xticks={}, yticks={end: number(end, 2) for end in chart.ylim})
+    across, up = data.steps_of(box, chart.y(heights))
+    floor, pitch = chart.y(0), width / len(heights)
+    if pitch < 6:
+        canvas.shape(polygon(np.column_stack([np.r_[x, across, x + width], np.r_[floor, up, floor]])), colour)
+        return
+    for left, top in zip(across[::2], up[::2], strict=True):
+        canvas.box(left + pitch * 0.1, min(top, floor), pitch * 0.8, abs(floor - top), fill=colour)
+
+
+def _table(
+    canvas: Canvas, box: Box, captions: list[str], lines: list[Line], role: str, lit: int | None = None
+) -> None:
+    """Rows of numbers whose last column is a total. With `lit`, one column stands out."""
+    x, y, width, height = box
+    pitch, cell = min(36, height / (len(lines) + 1)), min(128, (width - 150) / len(captions))
+    left = x + max(150, (width - cell * len(captions) + 110) / 2)
+    for j, caption in enumerate(captions):
+        canvas.text(
+            left + cell * (j + 0.5),
+            y + pitch / 2,
+            caption,
+            14,
+            "muted",
+            width=cell - 6,
+            height=pitch,
+        )
+    for i, (name, texts, jumps) in enumerate(lines):
+        top = y + pitch * (i + 1)
+        canvas.text(
+            left - 10, top + pitch / 2, name, 14, "muted", align="right", width=left - x - 12, height=pitch
+        )
+        for j, (text, jump) in enumerate(zip(texts, jumps, strict=True)):
+            total, counted = j == len(texts) - 1, lit is None or i == 0
+            colour = ("earlier" if total else role if lit in (None, j) else None) if counted else None
+            new = j == lit and i == len(lines) - 1
+            place = (left + cell * j, top, cell, pitch)
+            canvas.box(*place, fill="ink" if new else colour and f"{colour}-tint", edge="faint")
+            ink = "paper" if new else colour or "ink"
+            canvas.text(
+                place[0] + cell / 2, top + pitch / 2, text, 16, ink, bold=bool(colour) or new, width=cell - 8
+            )
+            if jump is not None:
+                canvas.hotspot(*place, step=jump, title=captions[j])

@@ -1,0 +1,80 @@
+"""A forecast fading into the stationary distribution."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.chart import Chart, bands, binned, span, spread
+from hmmviz.drawing.strips import clickable_times, time_axis
+from hmmviz.drawing.view import View
+from hmmviz.explain.step import Step
+from hmmviz.inference.forecast import stationary
+from hmmviz.views.em import data
+from hmmviz.views.em.entries import short
+from hmmviz.views.forecast.words import explain_forecast
+
+_MOST_LINES = 6
+_LEFT, _RIGHT = 62, 120
+
+
+@dataclass(frozen=True, eq=False)
+class ForecastView(View, name="forecast"):
+    """A step for each step ahead."""
+
+    def __len__(self) -> int:
+        return len(self.subject.states)
+
+    def default_title(self) -> str:
+        return self.voice("em.title.forecast")
+
+    def explain(self, step: int) -> Step:
+        return explain_forecast(self.subject, step, self.voice)
+
+    @cached_property
+    def _settled(self) -> np.ndarray:
+        return stationary(self.subject.model)
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        say, model, width = self.voice, self.subject.model, canvas.width - _LEFT - _RIGHT
+        box, right = (_LEFT, 22, width, 130), _LEFT + width + 12
+        data.heading(canvas, _LEFT, 9, width, say("em.forecast.states"))
+        data.heading(canvas, right, 9, _RIGHT - 14, say("em.forecast.settled"))
+        bands(canvas, box, self.subject.states, [short(state, 24) for state in model.states])
+        bands(canvas, (right, 22, 44, 130), self._settled[None, :])
+        pitch = width / len(self)
+        canvas.box(_LEFT + step * pitch, 22, max(pitch, 2), 130, edge="ink", weight=2.4)
+
+        by_state = model.emission.expectation().reshape(model.n_states, -1)
+        symbolic = model.symbols is not None
+        columns = data.largest(self._settled @ by_state, _MOST_LINES) if symbolic else [0]
+        lines = binned(self.subject.states, int(width)) @ by_state[:, columns]
+        ends = self._settled @ by_state[:, columns]
+        chart = Chart(
+            canvas,
+            (_LEFT, 190, width, 146),
+            (0, len(self)),
+            span([*lines.ravel(), *ends, *[0] * symbolic], 0.12),
+        )
+        chart.axes(xticks={})
+        n = by_state.shape[1]
+        part = (
+            say("em.some", n=len(columns), count=f"{n:,}") if symbolic else say("em.forecast.dimension", n=n)
+        )
+        title = say("em.forecast.symbols" if symbolic else "em.forecast.expected")
+        data.heading(canvas, _LEFT, 176, width, title, part * (len(columns) < n))
+        across = (np.arange(len(lines)) + 0.5) * len(self) / len(lines)
+        for line, end, column, level in zip(
+            lines.T, ends, columns, spread(chart.y(ends), 15, 190, 336), strict=True
+        ):
+            chart.line(chart.xlim, [end, end], "line", 1, dash="dashed")
+            chart.line(across, line, "emission", 2.2)
+            chart.dots(step + 0.5, self.subject.states[step] @ by_state[:, column], "ink", 4.6)
+            name = short(model.symbols[column]) if symbolic else say("em.forecast.settled")
+            canvas.line([right - 10, right + 8], [chart.y(end), level], "line", 1)
+            canvas.text(right + 12, level, name, 13, align="left", width=_RIGHT - 26)
+        time_axis(canvas, _LEFT, 349, width, len(self))
+        canvas.text(_LEFT + width / 2, 368, say("em.forecast.ahead"), 13, "muted")
+        clickable_times(canvas, (_LEFT, 22, width, 314), len(self))

@@ -1,0 +1,42 @@
+"""A forecast, one step ahead at a time."""
+
+import numpy as np
+
+from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, var
+from hmmviz.explain.measures import observation_digits
+from hmmviz.explain.numbers import number
+from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.voice import Voice
+from hmmviz.inference.forecast import Forecast
+from hmmviz.views.trellis.words import path_text
+
+_MOST_TERMS = 4
+
+
+def explain_forecast(forecast: Forecast, h: int, say: Voice) -> Step:
+    """Explain the likeliest state, h + 1 steps after the data."""
+    model, j = forecast.model, int(forecast.states[h].argmax())
+    state, i = label(model.states[j]), var("i")
+
+    def chance(ahead: int, of: Formula) -> Formula:
+        time = row(var("T"), "+", label(ahead)) if ahead else var("T")
+        return row(var("P"), "(", say.hidden(time), "=", of, "|", say.data, ")")
+
+    parts: list[Part] = [chance(h + 1, state), "=", sub("Σ", i), " "]
+    parts += [row(chance(h, i), role="earlier"), "·", say.transition(i, state)]
+    if h and model.n_states <= _MOST_TERMS:
+        pairs = zip(forecast.states[h - 1], model.transition[:, j], strict=True)
+        products = [row(num(number(p), "earlier"), "×", num(number(a), "transition")) for p, a in pairs]
+        parts += ["=", joined("+", products)]
+    formula = row(*parts, "=", num(number(forecast.states[h, j]), "result"))
+    expected = np.ravel(forecast.states[h] @ model.emission.expectation())
+    if model.symbols is None:
+        means = [number(mean, observation_digits(model, mean, d)) for d, mean in enumerate(expected)]
+        note = say("em.forecast.mean", value=path_text(means, say("punctuation.comma")))
+    else:
+        best = [model.symbols[k] for k in np.flatnonzero(np.isclose(expected, expected.max(), 1e-12, 0))]
+        names = path_text(best, say("punctuation.comma"))
+        key = "em.forecast.tie" if len(best) > 1 else "em.forecast.symbol"
+        note = say(key, symbol=names, symbols=names, value=number(expected.max()))
+    lit = frozenset(Entry("transition", source, j) for source in range(model.n_states))
+    return Step(say("em.forecast.next" if h else "em.forecast.first"), (formula,), lit, note)

@@ -1,0 +1,1 @@
+"""The likelihood over two parameters."""

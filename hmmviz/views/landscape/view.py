@@ -1,0 +1,251 @@
+"""The likelihood over two parameters, with EM's trajectories on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from contourpy import contour_generator
+from matplotlib.path import Path
+
+from hmmviz.drawing import fonts
+from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.chart import Chart, span, ticks
+from hmmviz.drawing.shapes import polygon
+from hmmviz.drawing.view import Control, View
+from hmmviz.explain.formula import row
+from hmmviz.explain.numbers import logarithm
+from hmmviz.explain.step import Entry, Step
+from hmmviz.learning import Parameter, Run, Slice
+from hmmviz.model import HMM
+from hmmviz.views.em import climb, data, entries, story
+from hmmviz.views.em.base import RunView, entry_from
+from hmmviz.views.landscape import planes
+
+MOST_STARTS = 24
+# Each contour has this share of the plane above it, so they crowd in on the peaks whatever the scale.
+_AREAS = np.array([0.88, 0.74, 0.6, 0.47, 0.35, 0.24, 0.15, 0.085, 0.04, 0.012])
+_SHADE = 0.085
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LandscapeView(RunView, name="landscape"):
+    """The parameters `across` and `up` move; the rest stay as they are at the run's start or end (`through`).
+
+    EM runs on that plane from the run's own start and from each of `starts`. The steps follow the last.
+    """
+
+    across: Any = None
+    up: Any = None
+    through: str = "start"
+    starts: Sequence[planes.Point] = ()
+
+    choices: ClassVar = {"through": ("start", "end")}
+    plain_options: ClassVar = {"across": None, "up": None, "starts": ()}
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        try:
+            points = np.asarray(self.starts, float).reshape(len(self.starts), 2)
+        except (TypeError, ValueError):
+            raise ValueError(f"starts must be a list of (across, up) points, not {self.starts!r}.") from None
+        if len(points) > MOST_STARTS:
+            raise ValueError(
+                f"starts has {len(points):,} points, and a landscape shows at most {MOST_STARTS}."
+            )
+        object.__setattr__(self, "starts", tuple(map(tuple, points.tolist())))
+        _ = self.walks
+
+    @cached_property
+    def _base(self) -> HMM:
+        return self.model if self.through == "start" else self.run.model
+
+    @cached_property
+    def pair(self) -> tuple[Entry, Entry]:
+        """The two parameters."""
+        across, up = (
+            None if given is None else entries.find(given, self.model) for given in (self.across, self.up)
+        )
+        return planes.axes_for(self.run, self._base, across, up)
+
+    @cached_property
+    def plane(self) -> Slice:
+        against = getattr(self.across, "against", None), getattr(self.up, "against", None)
+        return planes.plane_of(self.run, self._base, *self.pair, against)
+
+    @cached_property
+    def walks(self) -> list[Run]:
+        """The trajectories, the one that the steps follow last."""
+        own = self.plane.coordinates(self.model)
+        own = own if self.through == "start" else planes.inside(self.plane, own)
+        return [planes.trajectory(self.run, self.plane, start) for start in (own, *self.starts)]
+
+    def __len__(self) -> int:
+        return len(self.walks[-1].models)
+
+    def moment(self, step: int) -> tuple[int, int]:
+        return (min(step, self.run.n_updates),) * 2
+
+    def step_of(self, believed: int, shown: int) -> int:
+        return shown
+
+    def counter(self, step: int) -> str:
+        return self.voice("em.counter.whole", k=f"{step:,}", count=f"{len(self) - 1:,}")
+
+    def model_at(self, step: int) -> HMM:
+        model = self.walks[-1].models[step]
+        return (
+            self.model
+            if self.editing or (not step and not self.starts and self.through == "start")
+            else model
+        )
+
+    def explain(self, step: int) -> Step:
+        say, walk = self.voice, self.walks[-1]
+        sentence = say(
+            f"em.landscape.{'start' if not step else 'hard' if walk.method == 'viterbi' else 'step'}"
+        )
+        sentence = story.ending(walk, say) if step == walk.n_updates else sentence
+        formula = row(
+            *planes.position(walk.models[step], self.pair, say), story.likelihood(walk, step, say, gain=False)
+        )
+        note = say("em.editing") if self.editing else planes.trades(self.plane, say)
+        warnings = say.join(
+            planes.nudges(self.run, self.plane, self.walks, say), story.troubles(walk, step, say)
+        )
+        return Step(sentence, (formula,), frozenset(self.pair), warnings or note)
+
+    def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
+        plain = super(LandscapeView, replace(self, **self.plain_options)).recomputed(model, observations)
+        for starts in (self.starts, ()):  # Keep as much as the new model allows.
+            try:
+                return replace(
+                    plain, across=self.across or self.pair[0], up=self.up or self.pair[1], starts=starts
+                )
+            except ValueError:
+                continue
+        return plain
+
+    def renamed(self, model: HMM, kind: Literal["states", "symbols"], old: Any, new: Any) -> Self:
+        across, up = (
+            given if isinstance(given, Parameter) else entry
+            for given, entry in zip((self.across, self.up), self.pair, strict=True)
+        )
+        return super(LandscapeView, replace(self, across=across, up=up)).renamed(model, kind, old, new)
+
+    def controls(self, step: int) -> list[Control]:
+        say = self.voice
+        menus = [
+            self.menu(name, say(f"em.{name}"), entry, "explanation", mark)
+            for name, entry, mark in zip(("across", "up"), self.pair, ("↔ ", "↕ "), strict=True)
+        ]
+        clear = Control(
+            "button", "clear", say("em.landscape.clear"), place="footer", disabled=not self.starts
+        )
+        return [*(control for control in super().controls(step) if control.name != "sequence"), *menus, clear]
+
+    def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
+        if name == "start":
+            (left, right), (bottom, top) = self.plane.limits
+            point = planes.inside(
+                self.plane, (left + value[0] * (right - left), top - value[1] * (top - bottom))
+            )
+            view = replace(self, starts=(*self.starts[1 - MOST_STARTS :], point))
+            return view, len(view) - 1
+        if name in ("across", "up"):
+            picked, kept = entry_from(value), self.pair[name == "across"]
+            other = "up" if name == "across" else "across"
+            try:
+                return replace(self, starts=(), **{name: picked, other: kept}), step  # type: ignore[arg-type]
+            except ValueError:  # The two cannot both move, so the other axis gives way.
+                return replace(self, starts=(), **{name: picked, other: None}), step  # type: ignore[arg-type]
+        if name == "through":
+            return replace(self, starts=(), through=value), step
+        return (replace(self, starts=()), step) if name == "clear" else super().act(name, value, step)
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        say, (*others, walk) = self.voice, self.walks
+        side = max(240, canvas.width * 0.34)
+        self._map(canvas, (0, 0, canvas.width - side - 16, canvas.height), step)
+        x = canvas.width - side
+        chart = climb.draw_objective(canvas, (x, 0, side - 4, 190), walk, step, others, say)
+        climb.clickable_iterations(chart, walk.n_updates, lambda k: k, say)
+        climb.draw_bound(canvas, (x, 194, side - 4, canvas.height - 194), walk, step, True, say)
+
+    def _map(self, canvas: Canvas, box: Box, step: int) -> None:
+        say, plane, (_, _, width, height) = self.voice, self.plane, box
+        contours, (xlim, ylim) = _contours(self.run, plane), plane.limits
+        places = int(np.clip(2 - np.log10(np.ptp(span([level for level, _ in contours])) / 4), 0, 8))
+        labels = [logarithm(level, places) for level, _ in contours]
+        marks, key = ticks(ylim, 6), fonts.widest(labels, 12) + 34
+        left = fonts.widest(marks.values(), 13) + 32
+        chart = Chart(canvas, (left, 25, width - left - key, height - 66), xlim, ylim)
+        x, y, across, up = chart.box
+        held = say(f"em.landscape.through_{self.through}")
+        data.heading(canvas, 2, 9, width, story.objective_name(self.run, say, all_paths=True), held)
+        for _, outline in contours:
+            points = np.asarray(outline.vertices)
+            shape = Path(np.column_stack([chart.x(points[:, 0]), chart.y(points[:, 1])]), outline.codes)
+            canvas.shape(shape, "earlier", opacity=_SHADE)
+            canvas.shape(shape, None, "earlier", 0.7, opacity=0.45)
+        if not plane.contains(xlim[1], ylim[1]):  # Two entries of one row: no model lies past the diagonal.
+            canvas.shape(
+                polygon([(x, y), (x + across, y), (x + across, y + up)]), "paper", "line", dash="dashed"
+            )
+            canvas.text(
+                x + across * 0.72, y + up * 0.2, say("em.landscape.outside"), 13, "muted", width=across * 0.44
+            )
+        for place, text in enumerate(labels):
+            bottom = y + up * (1 - (place + 0.5) / len(labels))
+            canvas.box(x + across + 10, y, 12, bottom - y, fill="earlier", opacity=_SHADE)
+            canvas.finish()
+            canvas.text(x + across + 27, bottom, text, 12, "muted", align="left")
+        names = [entries.name_of(entry, self.model, say, 20) for entry in self.pair]
+        chart.axes(
+            "", "", ticks(xlim, int(across // max(90, 2 * fonts.widest(ticks(xlim, 6).values(), 13)))), marks
+        )
+        canvas.text(x + across / 2, height - 9, names[0], 14, bold=True, width=across)
+        canvas.text(9, y + up / 2, names[1], 14, bold=True, width=up, upright=True)
+        for walk in self.walks:
+            _trajectory(chart, planes.footprints(plane, walk), step if walk is self.walks[-1] else None)
+        if self.matched_truth is not None:
+            true = [entries.true_value(entry, self.model, self.matched_truth) for entry in self.pair]
+            if all(low <= value <= high for value, (low, high) in zip(true, plane.limits, strict=True)):
+                canvas.shape(data.diamond(chart.x(true[0]), chart.y(true[1]), 7), "paper", "ink", 1.6)
+        canvas.hotspot(*chart.box, action=("start", None), pick=True, title=say("em.landscape.click"))
+
+
+@lru_cache(maxsize=4)
+def _contours(run: Run, plane: Slice) -> list[tuple[float, Path]]:
+    """Rising levels, each with the outline of all that lies above it."""
+    grid, (xlim, ylim) = planes.surface(run, plane), plane.limits
+    finite = grid.log_likelihoods[np.isfinite(grid.log_likelihoods)]
+    if not finite.size or np.ptp(finite) <= 1e-10 * np.abs(finite).max():
+        return []
+    heights = np.pad(np.maximum(grid.log_likelihoods, finite.min()), 1, mode="edge")
+    lines = contour_generator(
+        np.r_[xlim[0], grid.u, xlim[1]], np.r_[ylim[0], grid.v, ylim[1]], heights, fill_type="OuterCode"
+    )
+    return [
+        (level, Path.make_compound_path(*map(Path, *lines.filled(level, np.inf))))
+        for level in np.unique(np.quantile(finite, 1 - _AREAS)).tolist()
+    ]
+
+
+def _trajectory(chart: Chart, points: np.ndarray, now: int | None) -> None:
+    """A ring at the start, and a dot for each model up to number `now`. Without one it is an earlier run."""
+    canvas, (x, y, width, height) = chart.canvas, chart.box
+    spots = np.column_stack([chart.x(points[:, 0]), chart.y(points[:, 1])])
+    # A trajectory breaks off where it leaves the map.
+    spots[~((spots >= (x - 1, y - 1)) & (spots <= (x + width + 1, y + height + 1))).all(axis=1)] = np.nan
+    done = spots if now is None else spots[: now + 1]
+    colour, weight = ("ink", 1.3) if now is None else ("transition", 2.6)
+    canvas.line(spots[:, 0], spots[:, 1], "paper", weight + 2, opacity=0.7)
+    canvas.line(spots[:, 0], spots[:, 1], colour, 1.3, dash="dotted")
+    canvas.line(done[:, 0], done[:, 1], colour, weight)
+    canvas.shape(data.discs(np.unique(done.round(), axis=0), weight + 1), colour)
+    canvas.circle(spots[0, 0], spots[0, 1], 4.5, fill="paper", edge=colour, weight=2)
+    canvas.circle(
+        done[-1, 0], done[-1, 1], 4.5 if now is None else 6.5, fill=colour, edge="paper", weight=1.6
+    )

@@ -1,0 +1,1 @@
+"""A model as a diagram, as a network, and as a way to draw data."""

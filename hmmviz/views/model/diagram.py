@@ -1,0 +1,201 @@
+"""A model as a state diagram, with or without its emission tables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from hmmviz.arrays import log
+from hmmviz.drawing import fonts
+from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.chart import Chart, ticks
+from hmmviz.drawing.distributions import curves, draw_curve, support
+from hmmviz.drawing.theme import state_colour
+from hmmviz.explain.arithmetic import largest
+from hmmviz.explain.numbers import fixed, probability
+from hmmviz.explain.step import Step
+from hmmviz.views.model.automaton import Automaton
+from hmmviz.views.model.base import ModelView
+from hmmviz.views.model.words import Distribution, explain_overview, explain_row
+
+_MOST_ON_RING = 10
+_MOST_CARDS = 6
+_CARD_WIDTH = 168
+_LONGEST_CAPTION = (13, 20)  # Characters, without and with a stop probability.
+
+
+@dataclass(frozen=True, eq=False)
+class DiagramView(ModelView, name="diagram"):
+    """The whole model, then the start, each state's moves, and each state's emissions."""
+
+    @cached_property
+    def _parts(self) -> list[Distribution | None]:
+        states = range(self.model.n_states)
+        emissions = [Distribution("emission", i) for i in states if self.emits]
+        return [None, Distribution("start"), *(Distribution("transition", i) for i in states), *emissions]
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def explain(self, step: int) -> Step:
+        if (part := self._parts[step]) is None:
+            return explain_overview(self.model, self.emits, self.voice)
+        return explain_row(self.model, part, self.voice)
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        model, part, n = self.model, self._parts[step], self.model.n_states
+        moving = part.state if part and part.table == "transition" else None
+        emitting = part.state if part and part.table == "emission" else None
+        margin = (_CARD_WIDTH + 14) * self.emits
+        if n > _MOST_CARDS and self.emits:
+            self._card(
+                canvas,
+                (canvas.width - _CARD_WIDTH - 2, 60, _CARD_WIDTH, 260),
+                part.state if part else 0,
+                emitting is not None,
+            )
+        if n > _MOST_ON_RING:
+            self._heat_map(canvas, canvas.width - margin, moving)
+            return
+        if n <= 2:
+            ring = Automaton(canvas, model, 110, canvas.width - 110, bottom=190 if self.emits else None)
+        else:
+            ring = Automaton(canvas, model, margin * (n <= _MOST_CARDS), canvas.width - margin)
+        if self.emits and n <= _MOST_CARDS:
+            self._cards(canvas, ring, emitting)
+        ring.draw([self._caption(i) for i in range(n)], moving, step == 1)
+        for i, centre in enumerate(ring.centres):
+            canvas.hotspot(*(centre - ring.half), *(2 * ring.half), step=2 + i, title=str(model.states[i]))
+
+    def _caption(self, state: int) -> str:
+        """A state's start and stop probabilities: to two places, where more would be too small to read."""
+        model = self.model
+        for write, digits in ((probability, 3), (fixed, 2)):
+            caption = f"π = {write(model.start[state], digits, model.start)}"
+            if model.stop is not None:
+                caption += (
+                    f", {self.voice('table.stop')} {write(model.stop[state], digits, model.exits[state])}"
+                )
+            if len(caption) <= _LONGEST_CAPTION[model.stop is not None]:
+                break
+        return caption.replace("= <", "< ").replace("= >", "> ")
+
+    def _cards(self, canvas: Canvas, ring: Automaton, lit: int | None) -> None:
+        """Tie each state to its emission table."""
+        for state, (x, y, width, height) in self._card_boxes(canvas, ring):
+            anchor = np.clip(ring.centres[state], [x, y], [x + width, y + height])
+            anchor[1] = y if self.model.n_states <= 2 else y + height / 2
+            canvas.arrows(
+                ring.border(state, anchor), anchor, "emission", 2.6 if state == lit else 1.4, dash="dotted"
+            )
+            self._card(canvas, (x, y, width, height), state, state == lit)
+            canvas.hotspot(
+                x, y, width, height, step=2 + self.model.n_states + state, title=str(self.model.states[state])
+            )
+
+    def _card_boxes(self, canvas: Canvas, ring: Automaton) -> Iterator[tuple[int, Box]]:
+        """Under a pair of states, or else stacked at the two sides, each as near its state as may be."""
+        if self.model.n_states <= 2:
+            for state, (x, _) in enumerate(ring.centres):
+                yield state, (x - 110, 190, 220, min(186, 38 + 30 * self._rows(state)))
+            return
+        for side, states in enumerate(np.array_split(np.argsort(ring.centres[:, 0], kind="stable"), 2)):
+            x, slot = (canvas.width - _CARD_WIDTH - 2 if side else 2), canvas.height / len(states)
+            for place, state in enumerate(sorted(states.tolist(), key=lambda i: ring.centres[i, 1])):
+                height = min(slot - 8, 38 + 27 * self._rows(state))
+                yield state, (x, slot * (place + 0.5) - height / 2, _CARD_WIDTH, height)
+
+    def _rows(self, state: int) -> int:
+        return (
+            4
+            if self.model.symbols is None
+            else int(np.count_nonzero(self.model.emission.probabilities[state]))
+        )
+
+    def _card(self, canvas: Canvas, box: Box, state: int, lit: bool) -> None:
+        """What one state emits: its likeliest symbols with bars, or its curve."""
+        model, (x, y, width, height) = self.model, box
+        canvas.box(
+            *box,
+            8,
+            fill="emission-tint" if lit else "panel",
+            edge="emission" if lit else "line",
+            weight=2.4 if lit else 1,
+        )
+        canvas.box(x + 8, y + 9, 12, 12, 3, fill=state_colour(state))
+        canvas.text(
+            x + 26, y + 15, model.states[state], 15, align="left", bold=True, width=width - 32, height=28
+        )
+        if model.symbols is None:
+            points, heights = curves(model, support(model))
+            chart = Chart(
+                canvas,
+                (x + 16, y + 32, width - 32, height - 56),
+                support(model),
+                (0, heights[:, state].max() * 1.05),
+            )
+            chart.axes(xticks=ticks(chart.xlim, 2), yticks={})
+            draw_curve(chart, points, heights[:, state], state)
+            return
+        values, room = model.emission.probabilities[state], int((height - 36) // 20)
+        shown = largest(log(values), room if self._rows(state) <= room else room - 1)
+        rows = [(model.symbols[k], values[k]) for k in shown]
+        if more := self._rows(state) - len(shown):
+            rows.append((self.voice("trellis.others", n=more), np.delete(values, shown).sum()))
+        pitch = min(30, (height - 36) / len(rows))
+        for place, (symbol, value) in enumerate(rows):
+            level = y + 31 + pitch * (place + 0.5)
+            canvas.box(
+                x + 6,
+                level - pitch / 2 + 1.5,
+                (width - 12) * value,
+                pitch - 3,
+                3,
+                fill="emission",
+                opacity=0.22,
+            )
+            canvas.text(x + 10, level, symbol, 15, align="left", width=width - 70, height=pitch)
+            canvas.text(
+                x + width - 9,
+                level,
+                probability(value, 3, values),
+                15,
+                "emission",
+                align="right",
+                bold=lit,
+                width=50,
+            )
+
+    def _heat_map(self, canvas: Canvas, width: float, lit: int | None) -> None:
+        """Too many arrows to follow: A as shades, with a row for each state."""
+        model, n = self.model, self.model.n_states
+        left, top = min(150, fonts.widest(model.states, 13) + 14), 26
+        box = (left, top, width - left - 8, canvas.height - top - 4)
+        pitch = box[3] / n
+        canvas.text(left, 11, self.voice("model.heat_map"), 14, align="left", bold=True, width=box[2])
+        canvas.heat(box, np.sqrt(model.transition / max(model.transition.max(), 1e-300)), "transition")
+        canvas.box(*box, edge="line")
+        for i in range(n) if pitch >= 13 else [] if lit is None else [lit]:
+            level = min(top + pitch * (i + 0.5), canvas.height - 8)
+            canvas.text(
+                left - 6,
+                level,
+                model.states[i],
+                13 if pitch < 13 else min(14, pitch - 2),
+                align="right",
+                bold=i == lit,
+                width=left - 8,
+            )
+        for i in range(n * (pitch >= 3)):
+            canvas.hotspot(left, top + pitch * i, box[2], pitch, step=2 + i, title=str(model.states[i]))
+        if lit is not None:
+            canvas.box(left, top + pitch * lit, box[2], pitch, edge="ink", weight=2)
+
+
+@dataclass(frozen=True, eq=False)
+class ChainView(DiagramView, name="chain"):
+    """The Markov chain alone."""
+
+    emits = False

@@ -1,0 +1,153 @@
+"""Sampling, one draw at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from hmmviz.drawing import fonts
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.chart import Chart, ticks
+from hmmviz.drawing.distributions import curves, draw_curve, support
+from hmmviz.drawing.theme import state_colour
+from hmmviz.drawing.view import Control, View
+from hmmviz.explain.numbers import number, probability
+from hmmviz.explain.step import Step, written
+from hmmviz.explain.tables import headings
+from hmmviz.inference import sample
+from hmmviz.model import HMM
+from hmmviz.views.model.unrolled import Unrolled
+from hmmviz.views.model.words import Draw, count_draws, draw_at, explain_draw
+
+_BAR = (24, 70, 56)  # left and right margin, top, height
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SampleView(View, name="sample"):
+    """A uniform number lands in a row of the model, and the sequence grows by what it hits."""
+
+    def __len__(self) -> int:
+        return count_draws(self.subject)
+
+    @property
+    def poster(self) -> int:
+        return min(len(self) - 1, 7)
+
+    def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
+        return replace(self, subject=sample(model, self.subject.cap, seed=self.subject.seed))
+
+    def controls(self, step: int) -> list[Control]:
+        return [Control("button", "again", self.voice("sample.again"))]
+
+    def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
+        if name == "again":
+            return replace(self, subject=sample(self.subject.model, self.subject.cap)), step
+        return super().act(name, value, step)
+
+    def explain(self, step: int) -> Step:
+        return explain_draw(self.subject, step, self.voice)
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        drawn, model, draw = self.subject, self.subject.model, draw_at(self.subject, step)
+        source = draw.source
+        title = self.voice(f"sample.row_{source.table}", state=model.states[source.state])
+        canvas.text(
+            _BAR[0], 13, title, 16, source.role, align="left", bold=True, width=canvas.width - 2 * _BAR[0]
+        )
+        (self._curve if draw.u is None else self._bar)(canvas, draw)
+        length = len(drawn.indices)
+        count = min(length, int((canvas.width - 150) // 104))
+        first = min(max(draw.t - count + 2, 0), length - count)
+        net = Unrolled(canvas, range(first, first + count), 228, 336, 24, 56)
+
+        def paint(node: int) -> None:
+            (x, y), (t, observed), outline = net.centre(node), divmod(node, 2), net.outline(node)
+            if not observed:
+                canvas.text(x, y - 40, f"t = {t + 1}", 14, "muted")
+            if node > step:
+                canvas.box(*outline, edge="line", dash="dashed")
+                return
+            style: dict[str, Any] = {"edge": source.role, "weight": 3.4} if node == step else {}
+            canvas.box(*outline, fill="faint" if observed else state_colour(drawn.indices[t]), **style)
+            text = written(drawn.observations[t], model) if observed else drawn.states[t]
+            canvas.text(x, y, text, 17, "ink" if observed else "on-state", width=outline[2] - 12, height=42)
+
+        net.draw(self.voice, step, step, first + count < length, paint)
+
+    def _bar(self, canvas: Canvas, draw: Draw) -> None:
+        """The row's probabilities laid end to end from 0 to 1, and where u landed."""
+        model, (left, top, height) = self.subject.model, _BAR
+        values, names, width = (
+            draw.source.values(model),
+            headings(model, self.voice)[draw.source.table],
+            canvas.width - 2 * left,
+        )
+        edges = left + width * np.r_[0, np.cumsum(values)]
+        canvas.box(left, top, width, height, fill="faint")
+        for k in np.flatnonzero(values * width >= 2).tolist():
+            is_state = draw.source.table != "emission" and k < model.n_states
+            room, colour = edges[k + 1] - edges[k], "on-state" if is_state else "ink"
+            canvas.box(
+                edges[k],
+                top,
+                room,
+                height,
+                fill=state_colour(k) if is_state else "emission-tint",
+                edge="paper",
+                weight=2,
+            )
+            if room >= min(fonts.measure(str(names[k]), 12) + 6, 120) and room >= 34:
+                canvas.text(
+                    edges[k] + room / 2,
+                    top + 19,
+                    names[k],
+                    17,
+                    colour,
+                    bold=k == draw.outcome,
+                    width=room - 8,
+                    height=30,
+                )
+                canvas.text(
+                    edges[k] + room / 2,
+                    top + 43,
+                    probability(values[k], 3, values),
+                    15,
+                    colour,
+                    width=room - 6,
+                )
+        assert draw.outcome is not None and draw.u is not None
+        canvas.box(
+            edges[draw.outcome],
+            top,
+            edges[draw.outcome + 1] - edges[draw.outcome],
+            height,
+            edge="ink",
+            weight=2.6,
+        )
+        for share in (0, 0.5, 1):
+            canvas.text(left + width * share, top + height + 14, number(share), 14, "muted")
+        self._pointer(canvas, left + width * draw.u, top - 3, f"u = {number(draw.u)}")
+
+    def _curve(self, canvas: Canvas, draw: Draw) -> None:
+        """The state's distribution, and where the observation fell."""
+        model, state, (left, top, height) = self.subject.model, draw.source.state, _BAR
+        value, (low, high) = float(np.ravel(self.subject.observations[draw.t])[0]), support(model)
+        limits = min(low, value), max(high, value)
+        points, heights = curves(model, limits)
+        chart = Chart(
+            canvas,
+            (left, top, canvas.width - 2 * left, height + 14),
+            limits,
+            (0, heights[:, state].max() * 1.05),
+        )
+        chart.axes(xticks=ticks(limits, 8), yticks={})
+        draw_curve(chart, points, heights[:, state], state)
+        chart.line([value, value], chart.ylim, "ink", 2)
+        self._pointer(canvas, chart.x(value), top - 3, written(value, model))
+
+    @staticmethod
+    def _pointer(canvas: Canvas, x: float, y: float, text: str) -> None:
+        canvas.arrows((x, y - 20), (x, y), "ink", 2.6)
+        half = fonts.measure(text, 16, bold=True) / 2 + 2
+        canvas.text(np.clip(x, half, canvas.width - half), y - 30, text, 16, bold=True)

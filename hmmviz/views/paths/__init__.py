@@ -1,0 +1,1 @@
+"""All the paths behind a sequence, and one of them."""

@@ -1,0 +1,1 @@
+"""γ in its cell, and ξ on its arrow."""

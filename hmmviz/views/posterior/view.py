@@ -1,0 +1,193 @@
+"""The posterior: γ in its cell, ξ on its arrow, and three decoders side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from hmmviz.arrays import log
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.grid import Grid, Look
+from hmmviz.drawing.theme import state_colour
+from hmmviz.drawing.view import View
+from hmmviz.explain.arithmetic import largest
+from hmmviz.explain.formula import bracketed
+from hmmviz.explain.numbers import from_log
+from hmmviz.explain.step import Step
+from hmmviz.explain.tables import direction
+from hmmviz.explain.voice import Complaint
+from hmmviz.inference import posterior
+from hmmviz.model import HMM
+from hmmviz.views.posterior.words import (
+    explain_gamma,
+    explain_xi,
+    gamma_texts,
+    log_gamma,
+    xi_factors,
+    xi_text,
+)
+from hmmviz.views.sequence import SequenceView
+
+_MOST_ARROWS = 7
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PosteriorView(SequenceView):
+    """`true_states` and `first`, the number of the first time such as a year, are for the decoders' view."""
+
+    true_states: Sequence[Any] | None = None
+    first: int = 1
+
+    decodes = True
+
+    def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
+        result = posterior(model, observations)
+        truth = self.true_states
+        holds = truth is not None and set(truth) <= set(model.states)
+        same = holds and list(result.observations) == list(self.observations)
+        return replace(self, subject=result, true_states=truth if same else None)
+
+    def renamed(self, model: HMM, kind: Literal["states", "symbols"], old: Any, new: Any) -> Self:
+        truth = self.true_states
+        if kind == "states" and truth is not None:
+            truth = [new if state == old else state for state in truth]
+        return replace(super().renamed(model, kind, old, new), true_states=truth)
+
+    def knowing(self, true_states: Sequence[Any] | None) -> Self:
+        return replace(self, true_states=true_states, first=1)
+
+    def step_of(self, t: int, state: int) -> int:
+        """The step about a cell."""
+        raise NotImplementedError
+
+    def time_of(self, step: int) -> int:
+        """The time that a step is about."""
+        raise NotImplementedError
+
+    def step_from(self, other: View, step: int) -> int:
+        return self.step_of(other.time_of(step), 0) if isinstance(other, PosteriorView) else 0
+
+    def _gammas(self, grid: Grid, looks: dict[tuple[int, int], tuple[Look, str]], filled: int) -> None:
+        """Draw the first `filled` cells of γ with a bar each, except where `looks` says otherwise."""
+        result, n = self.subject, self.subject.model.n_states
+        logs = np.array([log_gamma(result, t) for t in grid.columns])
+        shown = np.arange(logs.size).reshape(logs.shape) + grid.columns.start * n < filled
+        cells: dict[tuple[int, int], tuple[Look, str]] = {
+            (t, i): ("done", text) if shown[place, i] else ("empty", "")
+            for place, t in enumerate(grid.columns)
+            for i, text in enumerate(gamma_texts(result, t))
+        }
+        grid.cells(cells | looks, np.exp(logs) * shown)
+        for i in range(n * grid.roomy):
+            for place, t in enumerate(grid.columns):
+                if shown[place, i] and looks.get((t, i), ("current",))[0] == "current":
+                    x, y, width, height = grid.box(t, i)
+                    grid.canvas.box(
+                        x + 7, y + height - 6, (width - 14) * np.exp(logs[place, i]), 4, fill=state_colour(i)
+                    )
+
+
+@dataclass(frozen=True, eq=False)
+class GammaView(PosteriorView, name="gamma"):
+    """Each γ as what leads into its cell times what follows it."""
+
+    def __len__(self) -> int:
+        return self.subject.length * self.subject.model.n_states
+
+    def step_of(self, t: int, state: int) -> int:
+        return t * self.subject.model.n_states + state
+
+    def time_of(self, step: int) -> int:
+        return step // self.subject.model.n_states
+
+    def explain(self, step: int) -> Step:
+        t, i = divmod(step, self.subject.model.n_states)
+        return explain_gamma(self.subject, t, i, self.voice)
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        result, model = self.subject, self.subject.model
+        t, i = divmod(step, model.n_states)
+        grid = Grid(canvas, model, self.observations, t, self.voice)
+        roles = {time: "earlier" if time <= t else "later" for time in grid.columns}
+        grid.headings(self.step_of, roles, {i})
+        grid.arrows(grid.moves(), "faint")
+        if t:
+            ways = result.forward.log_alpha[t - 1] + log(model.transition[:, i])
+            grid.arrows(
+                [(t - 1, j, i) for j in largest(ways, _MOST_ARROWS)], "earlier", 2.4 if grid.roomy else 1.2
+            )
+        if t + 1 < result.length:
+            ways = log(model.transition[i]) + result.log_emissions[t + 1] + result.backward.log_beta[t + 1]
+            grid.arrows([(t, i, j) for j in largest(ways, _MOST_ARROWS)], "later", 2.4 if grid.roomy else 1.2)
+        self._gammas(grid, {(t, i): ("current", gamma_texts(result, t)[i])}, step + 1)
+        grid.badge(t, i, [("α", "earlier"), ("×", "ink"), ("β", "later")])
+        if before is not None and before.subject.gamma.shape == result.gamma.shape:
+            for place in range(
+                grid.columns.start * model.n_states, min(step + 1, grid.columns.stop * model.n_states)
+            ):
+                cell: tuple[int, int] = divmod(place, model.n_states)
+                grid.change(
+                    *cell,
+                    direction(before.subject.gamma[cell], result.gamma[cell]),
+                    "paper" if place == step else "ink",
+                )
+
+
+@dataclass(frozen=True, eq=False)
+class XiView(PosteriorView, name="xi"):
+    """Each possible move, with an arrow as thick as its ξ."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.subject.length < 2 or not len(self._moves):
+            raise Complaint("error.no_moves")
+
+    @cached_property
+    def _moves(self) -> np.ndarray:
+        return np.argwhere(self.subject.model.transition > 0)
+
+    def __len__(self) -> int:
+        return (self.subject.length - 1) * len(self._moves)
+
+    def _move(self, step: int) -> tuple[int, int, int]:
+        t, move = divmod(step, len(self._moves))
+        return t, int(self._moves[move, 0]), int(self._moves[move, 1])
+
+    def time_of(self, step: int) -> int:
+        return step // len(self._moves)
+
+    def step_of(self, t: int, state: int) -> int:
+        """The first move out of a cell."""
+        move = min(int(np.searchsorted(self._moves[:, 0], state)), len(self._moves) - 1)
+        return min(t, self.subject.length - 2) * len(self._moves) + move
+
+    def explain(self, step: int) -> Step:
+        return explain_xi(self.subject, *self._move(step), self.voice)
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        result, (t, i, j) = self.subject, self._move(step)
+        grid = Grid(canvas, result.model, self.observations, t + 1, self.voice)
+        grid.headings(self.step_of, {t + 1: "emission"}, {i, j})
+        grid.arrows(grid.moves(), "faint")
+        for time in range(grid.columns.start, t + 1):
+            xi = result.xi_at(time)
+            for source, target in np.argwhere(xi > 0.02).tolist():
+                if (time, source, target) < (t, i, j):
+                    grid.arrows([(time, source, target)], "line", self._weight(grid, xi[source, target]))
+        share = result.xi_at(t)[i, j]
+        grid.arrows([(t, i, j)], "transition", max(2, self._weight(grid, share)))
+        alpha, _, emission, beta = (value for value, _ in xi_factors(result, t, i, j))
+        looks: dict[tuple[int, int], tuple[Look, str]] = {
+            (t, i): ("earlier", from_log(alpha)),
+            (t + 1, j): ("later", from_log(beta)),
+        }
+        self._gammas(grid, looks, result.length * result.model.n_states)
+        grid.badge(t, i, [("α", "earlier")])
+        grid.badge(t + 1, j, [(f"{bracketed(from_log(emission, 3))} ×", "emission"), ("β", "later")])
+        grid.tags(t, {(i, j): xi_text(result, t, i, j, 3)}, "ink", 0.5)
+
+    @staticmethod
+    def _weight(grid: Grid, share: float) -> float:
+        return round(0.8 + (7 if grid.roomy else 3) * share, 1)

@@ -1,0 +1,1 @@
+"""Forward, backward and Viterbi, one cell at a time."""
