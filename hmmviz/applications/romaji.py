@@ -54,6 +54,8 @@ _SYLLABLE = re.compile("|".join(sorted(_KANA, key=len, reverse=True)))
 
 _LONG_VOWELS = dict(zip("āīūēōâîûêô’", ["aa", "ii", "uu", "ee", "ou"] * 2 + ["'"], strict=True))
 _MARKS = {".": "。", ",": "、", "[": "「", "]": "」", "~": "〜"}
+_WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|['’＇－-])*")
+_WORD_AMONG_KANA = re.compile("(?<![A-Za-z])[a-z][a-z'-]*")  # There, capitals mark a name such as NASA.
 
 
 def readings(text: str) -> list[str]:
@@ -61,26 +63,31 @@ def readings(text: str) -> list[str]:
 
     Before a vowel, nn may be meant in two ways, and then both are returned. In print, kinnen is きんねん.
     On a keyboard nn is always ん, so it is きんえん. The keyboard's comes first if another nn shows its use.
+    Likewise mm is んま in print, as in samma, and っま on a keyboard.
     """
-    if (
-        romaji := unicodedata.normalize("NFC", text).lower().translate(str.maketrans(_LONG_VOWELS))
-    ).isascii():
-        text = re.sub(r"(?<!\d)[.,~]|[.,~](?!\d)|[][]", lambda mark: _MARKS[mark[0]], romaji)
-    keyboard, printed = (_as_kana(text, nn) for nn in ("nn", "n'n"))
-    return list(
-        dict.fromkeys([keyboard, printed] if re.search("nn(?![aiueo])", text) else [printed, keyboard])
+    text, words = unicodedata.normalize("NFC", text), _WORD_AMONG_KANA
+    if _plain(text).isascii():
+        text = re.sub(r"(?<!\d)[.,~]|[.,~](?!\d)|[][]", lambda mark: _MARKS[mark[0]], text)
+        words = _WORD
+    keyboard, printed = (
+        unicodedata.normalize("NFC", jaconv.h2z("".join(words.sub(read, text).split())))
+        for read in (lambda word: _as_kana(word[0], False), lambda word: _as_kana(word[0], True))
     )
+    on_keyboard = re.search("nn(?![aiueo])", _plain(text))
+    return list(dict.fromkeys([keyboard, printed] if on_keyboard else [printed, keyboard]))
 
 
-def _as_kana(text: str, nn: str) -> str:
-    """The text without spaces, with each word of romaji in hiragana, reading `nn` for nn before a vowel."""
+def _plain(text: str) -> str:
+    """Letters as the table has them: small, narrow, and with each long vowel spelt out."""
+    return unicodedata.normalize("NFKC", text).lower().translate(str.maketrans(_LONG_VOWELS))
 
-    def convert(word: re.Match[str]) -> str:
-        letters = re.sub("(?<!n)nn(?=[aiueo])", nn, word[0])
-        letters = re.sub(r"([^aiueon'-])(?=\1)|t(?=ch)", "っ", letters)
-        letters = re.sub("m(?=[bp])", "ん", letters)  # as in shimbun
-        kana = _SYLLABLE.sub(lambda syllable: _KANA[syllable[0]], letters)
-        return word[0] if re.search("[a-z]", kana) else kana
 
-    text = re.sub("(?<![A-Za-z])[a-z][a-z'-]*", convert, text)
-    return unicodedata.normalize("NFC", jaconv.h2z("".join(text.split())))
+def _as_kana(word: str, printed: bool) -> str:
+    """A word of romaji in hiragana. Any other word stays as it was typed."""
+    letters = _plain(word)
+    if printed:
+        letters = re.sub("(?<!n)nn(?=[aiueo])", "n'n", letters).replace("mm", "n'm")
+    letters = re.sub(r"([^aiueon'-])(?=\1)|t(?=ch)", "っ", letters)
+    letters = re.sub("m(?=[bp])", "ん", letters)  # as in shimbun
+    kana = _SYLLABLE.sub(lambda syllable: _KANA[syllable[0]], letters)
+    return word if re.search("[a-z]", kana) else kana

@@ -19,7 +19,7 @@ kixtsute きって  kilyou きょう  ixtuxkegetu いっヶげつ  kulwa くゎ 
 zyazu じゃず  jyazu じゃず  jetto じぇっと  tyotto ちょっと  cyotto ちょっと  syasin しゃしん
 maccha まっちゃ  matcha まっちゃ  zasshi ざっし  baggu ばっぐ  wwa っわ  camera かめら
 ceci せし  mo-tsaruto もーつぁると  shefu しぇふ  chesu ちぇす  shimbun しんぶん  Tôkyô とうきょう
-[hai],sou. 「はい」、そう。  ne~ ね〜
+[hai],sou. 「はい」、そう。  ne~ ね〜  ｋｏｎｎｙａ こんや  ＲＡ－ＭＥＮ らーめん  NHKのnyu-su NHKのにゅーす
 """
 WORDS = TABLE.split()
 
@@ -31,6 +31,7 @@ def test_a_word_as_a_keyboard_takes_it(typed, kana):
 
 def test_nn_before_a_vowel_has_the_reading_of_print_and_that_of_a_keyboard():
     assert readings("onna") == ["おんな", "おんあ"]
+    assert readings("samma") == ["さんま", "さっま"]
     assert readings("tenninn") == ["てんいん", "てんにん"]
     assert illustrative_converter().lattice("konnya ha henna ji").kana == "こんやはへんなじ"
 
@@ -61,6 +62,6 @@ def test_whatever_is_typed_key_by_key_can_be_read_back(kana):
     assert "".join(kana) in readings("".join(map(KEYS.get, kana)))
 
 
-@pytest.mark.parametrize("text", ["html", "kak", "don't", "3.5", "1,000", "3~5"])
+@pytest.mark.parametrize("text", ["html", "NHK", "ＮＨＫ", "Smith", "kak", "don't", "3.5", "1,000", "3~5"])
 def test_what_is_not_romaji_stays(text):
     assert readings(text) == [text]
