@@ -9,6 +9,7 @@ import numpy as np
 from hmmviz.applications.confusions import Confusions
 from hmmviz.applications.sound import features
 from hmmviz.datasets import Recording
+from hmmviz.datasets.recordings import as_word
 from hmmviz.inference import Viterbi, forward, log_likelihood, viterbi
 from hmmviz.learning import baum_welch
 from hmmviz.model import HMM, Gaussian
@@ -43,7 +44,7 @@ class Recogniser:
     models: Mapping[str, HMM]
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "models", {str(word): model for word, model in self.models.items()})
+        object.__setattr__(self, "models", {as_word(word): model for word, model in self.models.items()})
 
     @classmethod
     def train(cls, recordings: Iterable[Recording], n_states: int = 16, iterations: int = 8) -> "Recogniser":
@@ -108,7 +109,7 @@ class Recognition:
 
     def alignment(self, word: str | int | None = None) -> Viterbi:
         """Which state of a word's model, the winner's by default, each frame belongs to."""
-        word = self.word if word is None else str(word)
+        word = self.word if word is None else as_word(word)
         if word not in self.scores:
             raise ValueError(f"There is no model of {word!r}. The words are {list(self.scores)}.")
         return viterbi(self.recogniser.models[word], self.features)

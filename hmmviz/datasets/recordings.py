@@ -19,6 +19,11 @@ MAX_SECONDS = 60
 TEST_TAKES = 5
 
 
+def as_word(label: object) -> str:
+    """Words are text, so that 3, a spreadsheet's 3.0 and "3" are one word."""
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label).strip()
+
+
 @dataclass(frozen=True, eq=False)
 class Recording:
     """Sound as `samples` between -1 and 1, `rate` of them a second, and the `word` spoken if it is known."""
@@ -31,8 +36,8 @@ class Recording:
     take: int | None = None
 
     def __post_init__(self) -> None:
-        if self.word is not None:  # Words are text, so that 3 and "3" are one word.
-            object.__setattr__(self, "word", str(self.word))
+        if self.word is not None:
+            object.__setattr__(self, "word", as_word(self.word))
 
     @property
     def seconds(self) -> float:

@@ -94,15 +94,16 @@ def test_digits_in_a_room(recogniser, digits, room):
     assert recogniser.evaluate(taken).correct >= 56
 
 
-def test_a_word_may_be_given_as_a_number(tmp_path):
-    numbered = Recogniser.fit({0: [features(SAID[0])], np.int64(3): [features(SAID[2])]}, n_states=4)
+@pytest.mark.parametrize("three", [3, 3.0, " 3"])
+def test_a_word_may_be_given_as_a_number(tmp_path, three):
+    numbered = Recogniser.fit({0.0: [features(SAID[0])], np.int64(3): [features(SAID[2])]}, n_states=4)
     (tmp_path / "a.wav").write_bytes(SAID[2].wav())
-    recognition = numbered.recognise(read_recording(tmp_path / "a.wav", word=3))
+    recognition = numbered.recognise(read_recording(tmp_path / "a.wav", word=three))
     assert recognition.word == recognition.recording.word == "3"
     assert repr(numbered) == "Recogniser(0, 3)"
     assert recognition.alignment(0).path == recognition.alignment("0").path
     assert numbered.evaluate([recognition.recording, replace(SAID[0], word=0)]).correct == 2
-    assert "That is right" in view_of(recognition, word=0).explain(len(recognition.features) - 1).sentence
+    assert "That is right" in view_of(recognition, word=0.0).explain(len(recognition.features) - 1).sentence
 
 
 @pytest.mark.parametrize("hertz", [300, 1000, 3000])

@@ -10,6 +10,7 @@ import numpy as np
 
 from hmmviz.applications.sound import HOP, heard, pitch_position, resampled, spectrogram
 from hmmviz.datasets import Recording
+from hmmviz.datasets.recordings import as_word
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import Chart, binned, ticks
 from hmmviz.drawing.strips import clickable_times
@@ -40,7 +41,7 @@ class RecognitionView(View, name="speech"):
 
     @property
     def _word(self) -> str:
-        return self.subject.word if self.word is None else str(self.word)
+        return self.subject.word if self.word is None else as_word(self.word)
 
     @cached_property
     def _alignment(self) -> Any:
