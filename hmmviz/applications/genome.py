@@ -83,10 +83,12 @@ class Segmentation:
         """The state index of each base on the Viterbi path."""
         return viterbi(self.run.models[iteration], self.sequence(record)).indices
 
-    def gc(self, starts: np.ndarray, ends: np.ndarray, record: str | None = None) -> np.ndarray:
-        """The share of G and C among the known bases of each stretch, or NaN where none is known."""
-        with np.errstate(invalid="ignore"):
-            return np.divide(*self._counts(starts, ends, record))
+    def gc(
+        self, starts: np.ndarray, ends: np.ndarray, record: str | None = None, fewest: int = 1
+    ) -> np.ndarray:
+        """The share of G and C among each stretch's known bases, or NaN if it has under `fewest` of them."""
+        strong, known = self._counts(starts, ends, record)
+        return strong / np.where(known >= fewest, known, np.nan)
 
     def _counts(self, starts: np.ndarray, ends: np.ndarray, record: str | None) -> list[np.ndarray]:
         """How many bases of each stretch are G or C, and how many are known."""

@@ -236,3 +236,15 @@ def test_a_low_tone_is_drawn_low(robot):
     picture = Image.open(io.BytesIO(png)).convert("L").resize((FULL_WIDTH, PICTURE_HEIGHT))
     column = np.asarray(picture)[30:186, 100:700].mean(axis=1)
     assert column.argmin() > 0.7 * len(column)
+
+
+def test_unknown_bases_get_no_name_and_no_share():
+    found = segment("N" * 500 + "GGGCA" * 100 + "AATTC" * 100)
+    region, gap = (words(found, window=(1, last)).count("GC-rich") for last in (1000, 400))
+    assert gap == region - 1
+    shares = found.gc(np.array([401, 450]), np.array([501, 550]), fewest=50)
+    assert np.isnan(shares[0]) and shares[1] == 0.8
+
+
+def test_a_narrow_curve_numbers_its_iterations():
+    assert {"200", "400"} <= set(words(segment(DNA, max_iter=490, tol=None), window=(701, 1000)))

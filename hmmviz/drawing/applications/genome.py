@@ -169,12 +169,13 @@ class GenomeView(IterationView, name="genome"):
             self.curve(canvas, box, self.subject.run.log_likelihoods, step, "retraining.likelihood")
 
     def _path(self, canvas: Canvas, width: float, path: np.ndarray) -> None:
-        """A region has its whole name or none: an initial would pass for a base."""
+        """A region has its whole name or none: an initial would pass for a base. Unknown bases get none."""
         states, pitch = self.subject.model.states, width / len(path)
         unbroken = np.repeat(path, max(1, int(pitch)))  # a wide base would be drawn as a chip of its own
         state_strip(canvas, (_LEFT, 302, width, 20), unbroken, [""] * len(states))
         cuts = np.r_[0, np.flatnonzero(np.diff(path)) + 1, len(path)]
-        for region in np.flatnonzero(np.diff(cuts) * pitch >= fonts.widest(states, 13) + 6):
+        gc = self.subject.gc(self._shown.start + cuts[:-1], self._shown.start + cuts[1:], self._record)
+        for region in np.flatnonzero((np.diff(cuts) * pitch >= fonts.widest(states, 13) + 6) & ~np.isnan(gc)):
             middle = _LEFT + pitch * (cuts[region] + cuts[region + 1]) / 2
             canvas.text(middle, 312, states[path[cuts[region]]], 13, "on-state")
 
@@ -183,7 +184,8 @@ class GenomeView(IterationView, name="genome"):
         shown = self._shown
         reach = int(float(f"{max(10, 2 * len(shown) ** 0.5, len(shown) / 100):.0e}"))  # one digit, then zeros
         middles = np.unique(np.linspace(shown.start, shown.stop - 1, int(width / 2)).round().astype(int))
-        gc = 100 * self.subject.gc(middles - reach // 2, middles + reach // 2, self._record)
+        # At the edge of a gap, a window with a few known bases would swing to 0% or 100%.
+        gc = 100 * self.subject.gc(middles - reach // 2, middles + reach // 2, self._record, reach // 2)
         levels = 100 * gc_shares(self.model_at(step))
         heights = span(np.r_[gc, levels, 100 * gc_shares(self.subject.model)])
         chart = Chart(canvas, (_LEFT, 50, width, 112), (shown.start - 0.5, shown.stop - 0.5), heights)

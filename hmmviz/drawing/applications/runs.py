@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import Chart, span
+from hmmviz.drawing.chart import Chart, span, ticks
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import View
 from hmmviz.explain.applications.summaries import explain_letters, explain_retraining
@@ -34,7 +34,8 @@ class IterationView(View):
         """Chart a value at each iteration, solid up to the present one."""
         iterations = np.arange(len(values))
         chart = Chart(canvas, box, (0, max(len(values) - 1, 1)), span(values))
-        chart.axes(self.voice(title), self.voice("retraining.iteration"))
+        marks = ticks(chart.xlim, max(3, int(box[2] // 70)), whole=True)
+        chart.axes(self.voice(title), self.voice("retraining.iteration"), xticks=marks)
         chart.line(iterations, values, "line", 1.5, dash="dotted")
         chart.line(iterations[: step + 1], values[: step + 1], colour, 2.5)
         chart.dots(step, values[step], colour, 5)
