@@ -60,9 +60,12 @@ def edits_of(draft: Draft, original: View) -> Json:
 
 def with_edits(original: View, edits: Json) -> Draft:
     """The inverse of `edits_of`. If the cell has changed, the view is not the one that was edited."""
-    draft = Draft(original)
     if edits.keys() & {"model", "observations"} and not original.editable:
-        raise Complaint("kept.misfit")
+        siblings = map(original.sibling, views_of(original.subject))  # Such as the run views of restarts.
+        original = next((each for each in siblings if each.editable), original)
+        if not original.editable:
+            raise Complaint("kept.misfit")
+    draft = Draft(original)
     if edits.get("example") in examples.ALL and original.takes_examples:
         draft = draft.edited("example", edits["example"])
     # A view may hold more by label than the model does, such as true states, and only a rename moves that.

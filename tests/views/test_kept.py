@@ -198,3 +198,12 @@ def test_a_model_too_large_to_keep_says_so():
     (player,) = notebook.run(random_model(3, 7000))
     assert "more than 20,000 entries" in notebook.act(player, "entry", ["start", 0, 0, "0.5"])
     assert (player.model.start[0], notebook.records) == (0.5, [])
+
+
+def test_an_edit_to_a_run_is_restored_into_restarts_that_open_on_their_optima():
+    found = hv.restarts(2, hv.examples.ice_cream().observations, n=3, progress=False)
+    session, again = Session(view_of(found), 0), Session(view_of(found), 0)
+    session.act("view", "progress")
+    session.act("rename", ["states", 0, "Chilly"])
+    again.act("restore", session.work())
+    assert again.view.name == "progress" and again.view.subject.best.model.states[0] == "Chilly"
