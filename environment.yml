@@ -19,14 +19,14 @@ dependencies:
   - jupyter_client>=8.6
   - jupyter_server>=2.14
   - jupyterlab>=4.3.2
-  - llvmlite>=0.44
+  - llvmlite>=0.45
   - markdown-it-py>=3.0
   - matplotlib-base>=3.10
   - nbclient>=0.10
   - nbformat>=5.10
   - nbval>=0.11
   - notebook>=7.3
-  - numba>=0.61
+  - numba>=0.62,<0.69
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=2.2.2

@@ -79,4 +79,4 @@ def test_environment_yml_is_in_step_and_names_a_python_that_binder_reads():
         re.sub(r"^[\w.-]+", lambda name: on_pypi.get(name[0], distribution(name[0])), each)
         for each in conda + pip["pip"]
     }
-    assert listed == {re.split("[,;]", each)[0] for each in NEEDED + EXTRAS["test"]} | {"pip", "-e ."}
+    assert listed == {re.split(",!=|;", each)[0] for each in NEEDED + EXTRAS["test"]} | {"pip", "-e ."}
