@@ -12,6 +12,7 @@ import numpy as np
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import spread, window
+from hmmviz.drawing.table import CellStyle
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.formula import NEARLY_ONE
 from hmmviz.explain.step import written
@@ -19,13 +20,14 @@ from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
 
 Look = Literal["empty", "done", "earlier", "later", "current", "alert"]
-LOOKS: dict[Look, tuple[dict[str, Any], str]] = {
-    "empty": ({"edge": "line", "dash": "dashed"}, "muted"),
-    "done": ({"fill": "panel", "edge": "line"}, "ink"),
-    "earlier": ({"fill": "earlier-tint", "edge": "earlier", "weight": 2.4}, "earlier"),
-    "later": ({"fill": "later-tint", "edge": "later", "weight": 2.4}, "later"),
-    "current": ({"fill": "ink"}, "paper"),
-    "alert": ({"fill": "alert-tint", "edge": "alert", "weight": 2.4}, "alert"),
+Cell = tuple[Look, str]
+LOOKS: dict[Look, CellStyle] = {
+    "empty": CellStyle("muted", edge="line", dash="dashed"),
+    "done": CellStyle("ink", "panel", "line"),
+    "earlier": CellStyle("earlier", "earlier-tint", "earlier", bold=True, weight=2.4),
+    "later": CellStyle("later", "later-tint", "later", bold=True, weight=2.4),
+    "current": CellStyle("paper", "ink", None, bold=True),
+    "alert": CellStyle("alert", "alert-tint", "alert", bold=True, weight=2.4),
 }
 _LEAST_PITCH = 128
 _MOST_ROOMY = 7
@@ -183,21 +185,17 @@ class Grid:
                         shades[place][:, None] * (0.6 if self.numbered else 1),
                         "line" if self.numbered else "muted",
                     )
-        for look, (style, colour) in LOOKS.items():
-            plain = look in ("empty", "done")
+        for look, style in LOOKS.items():
             for (t, i), (own, text) in cells.items():
                 if own != look or t not in self.columns:
                     continue
-                if self.roomy or not plain:
-                    canvas.box(
-                        *self.box(t, i),
-                        9 if self.roomy else 2,
-                        **style | ({} if self.roomy else {"weight": 1.4}),
-                    )
+                if self.roomy:
+                    style.draw(canvas, self.box(t, i), 9)
+                elif style.bold:
+                    style._replace(weight=1.4).draw(canvas, self.box(t, i), 2)
                 if text and self.numbered:
-                    self._write(
-                        t, i, text, "muted" if plain and text in ("0", "−∞") else colour, bold=not plain
-                    )
+                    faded = not style.bold and text in ("0", "−∞")
+                    self._write(t, i, text, "muted" if faded else style.ink, style.bold)
 
     def _write(self, t: int, state: int, text: str, colour: str, bold: bool) -> None:
         x, y, room = self.x(t), self.y(state), self.width - 8

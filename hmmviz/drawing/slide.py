@@ -2,6 +2,7 @@
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.table import CellStyle, draw_table, highlighted
 from hmmviz.drawing.theme import BESIDE_TABLES, FULL_WIDTH, MARGIN, PICTURE_HEIGHT, TABLES_WIDTH
 from hmmviz.drawing.typeset import Block, lay_out
 from hmmviz.drawing.view import View
@@ -40,24 +41,18 @@ def _draw_tables(canvas: Canvas, shown: list[Table]) -> None:
         role = "emission" if table.name == "emission" else "transition"
         width = min(76, (canvas.width - left - 2) / len(table.columns))
         canvas.text(0, y + pitch * 0.6, table.title, size, align="left", bold=True, width=canvas.width)
-        for j, column in enumerate(table.captions):
-            x = left + width * (j + 0.5)
-            canvas.text(x, y + pitch * 1.6, column, size - 1, "muted", width=width - 3, height=pitch)
-        y += pitch * 2.1
-        for i, cells in enumerate(table.cells):
-            for name in table.rows[i : i + 1]:
-                canvas.text(
-                    left - 6, y + pitch / 2, name, size, "muted", align="right", width=left - 6, height=pitch
-                )
-            for j, cell in enumerate(cells):
-                x = left + width * j
-                canvas.box(x, y, width, pitch, fill=f"{role}-tint" if cell.lit else None, edge="faint")
-                colour = role if cell.lit else "ink" if cell.value else "muted"
-                canvas.text(
-                    x + width / 2, y + pitch / 2, cell.text, size, colour, bold=cell.lit, width=width - 6
-                )
-            y += pitch
-        y += pitch * 0.2
+        cells = [
+            [
+                (highlighted(role) if cell.lit else CellStyle("ink" if cell.value else "muted"), cell.text)
+                for cell in row
+            ]
+            for row in table.cells
+        ]
+        first = left, y + pitch * 2.1, width, pitch
+        draw_table(
+            canvas, first, table.rows or [""], table.captions, cells, (size, size, size - 1), (left, 6)
+        )
+        y += pitch * (len(cells) + 2.3)
 
 
 def _draw_explanation(canvas: Canvas, step: Step) -> None:

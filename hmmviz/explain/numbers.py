@@ -68,11 +68,10 @@ def fixed(value: float, places: int = 2, row: Iterable[float] = ()) -> str:
     return _within(value, 1, places, _gap(value, row) > 0)
 
 
-def percent(value: float, places: int = 1, rest: float = 0) -> str:
-    """Write a share in per cent. `rest` is what the others hold, if that is too little for 1 − value."""
-    return (
-        "?" if math.isnan(value) else _within(100 * value, 100, places, value < 1 - 1e-15 or rest > 0) + "%"
-    )
+def percent(value: float, places: int = 1, among: Iterable[float] = ()) -> str:
+    """Write a share in per cent. It reads 100% only if all the other shares that it is `among` are 0."""
+    falls_short = value < 1 - 1e-15 or sum(share > 0 for share in among) > 1
+    return "?" if math.isnan(value) else _within(100 * value, 100, places, falls_short) + "%"
 
 
 def _within(value: float, whole: int, places: int, falls_short: bool) -> str:

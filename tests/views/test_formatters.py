@@ -110,7 +110,7 @@ def test_a_share_is_whole_only_if_nothing_else_is_left():
     assert share(-math.inf, -5) == share(-math.inf, -math.inf) == "0"
     assert share(-7, -7 - 1000 * math.log(10)) == "1−1×10⁻¹⁰⁰⁰"
     assert share(-7 - 1000 * math.log(10), -7) == "1×10⁻¹⁰⁰⁰"
-    assert percent(1.0, rest=1e-30) == ">99.9%"
+    assert percent(1.0, among=[1.0, 1e-30]) == ">99.9%"
     assert (probability(1, row=[1, 2e-239]), probability(1, row=[0, 1])) == ("1−2×10⁻²³⁹", "1")
     assert probability(1 - 1e-14) == "1−1×10⁻¹⁴"
     assert number(0.9996, 3) == number(0.9996, 2) == "0.9996"

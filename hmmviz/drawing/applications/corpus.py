@@ -10,7 +10,7 @@ from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import Chart
 from hmmviz.drawing.view import View
 from hmmviz.explain.applications.summaries import explain_confusion, explain_rank
-from hmmviz.explain.applications.wording import clipped
+from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import percent
 from hmmviz.explain.step import Step
 
@@ -67,7 +67,7 @@ class VocabularyView(View, name="vocabulary"):
                 x, y = chart.x(np.log10(rank)), chart.y(height)
                 canvas.hotspot(x - 14, y - 14, 28, 28, step=index, title=f"{rank:,}")
                 if chart is zipf and counts[rank - 1] > 1:
-                    word = f"“{clipped(ranked[rank - 1][0], 12)}”"
+                    word = f"“{short(ranked[rank - 1][0], 12, around=0)}”"
                     canvas.text(x + 8, y - 14, word, 15, align="left", bold=index == step, width=100)
 
 

@@ -16,7 +16,8 @@ from hmmviz.drawing.strips import state_strip
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.applications.summaries import explain_segmentation
-from hmmviz.explain.applications.wording import clipped, percent_of
+from hmmviz.explain.labels import short
+from hmmviz.explain.numbers import percent
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Complaint
 from hmmviz.model import HMM
@@ -88,7 +89,7 @@ class GenomeView(IterationView, name="genome"):
             Control("button", "move", say(f"genome.{way}"), way, disabled=stuck[way]) for way in stuck
         ]
         if len(self.subject.records) > 1:
-            names = {name: clipped(name, 30) for name in list(self.subject.records)[:_MOST_LISTED]}
+            names = {name: short(name, 30, around=0) for name in list(self.subject.records)[:_MOST_LISTED]}
             controls.insert(0, Control("menu", "record", say("genome.record"), self._record, names))
         return controls
 
@@ -202,7 +203,7 @@ class GenomeView(IterationView, name="genome"):
             x = _LEFT + pitch * (place + 0.5)
             canvas.text(x, 336, base, 16, "ink" if base in "GC" else "muted", bold=base in "GC", width=pitch)
             if pitch >= 30 and (pitch >= 42 or place % 2):  # Where they would touch, every other one.
-                canvas.text(x, 206, percent_of(gamma[place], 0, 0), 12, "on-state")
+                canvas.text(x, 206, percent(gamma[place, 0], 0, among=gamma[place]), 12, "on-state")
         y = 348 if lettered else 324
         for position in ticks((shown.start + 1, shown.stop), int(width // 110), whole=True):
             x = _LEFT + pitch * (position - shown.start - 0.5)

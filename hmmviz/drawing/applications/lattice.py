@@ -17,8 +17,8 @@ from hmmviz.drawing.grid import LOOKS, Look
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.applications import lattice as words
 from hmmviz.explain.applications.lattice import Combine
-from hmmviz.explain.applications.wording import clipped, percent_of
-from hmmviz.explain.numbers import from_log
+from hmmviz.explain.labels import short
+from hmmviz.explain.numbers import from_log, percent
 from hmmviz.explain.step import Step
 from hmmviz.explain.tables import direction
 from hmmviz.explain.voice import Complaint
@@ -219,13 +219,13 @@ class LatticePicture:
     def _word(self, index: int, look: Look, change: int) -> None:
         canvas, word = self.canvas, self.lattice.words[index]
         x, y, width, height = box = self._box(index)
-        style, colour = LOOKS[look]
+        style, colour = LOOKS[look], LOOKS[look].ink
         state = (
             self.view.voice("lattice.unknown")
             if word.state == NO_STATE
             else self.lattice.model.states[word.state]
         )
-        canvas.box(*box, 8, **style)
+        style.draw(canvas, box, 8)
         canvas.hotspot(*box, step=self.steps[index], title=f"{word.spelling} ({state})")
         if width < _WORD_WIDTH - 31:  # the window's edge leaves too little of it to write on
             return
@@ -260,12 +260,12 @@ class LatticePicture:
         for rank, candidate in enumerate(self.view.candidates):
             y, spelt = _TOP + _HEIGHT + 14 + 25 * rank, [self.lattice.words[i] for i in candidate.words]
             around = sum(len(word.spelling) for word in spelt if word.end <= self.focus)
-            text = clipped(candidate.text, int((canvas.width - 230) // 17) - 2, around)
+            text = short(candidate.text, int((canvas.width - 230) // 17) - 2, around)
             if rank == self.rank:
                 canvas.box(0, y - 12, canvas.width, 24, 6, fill="panel")
             canvas.text(8, y, f"{rank + 1}.", 15, "muted", align="left")
             canvas.box(32, y - 5, 100, 10, 3, fill="faint")
             canvas.box(32, y - 5, max(2, 100 * candidate.share), 10, 3, fill="muted" if rank else "ink")
-            canvas.text(196, y, percent_of(shares, rank), 15, align="right", bold=not rank)
+            canvas.text(196, y, percent(shares[rank], among=shares), 15, align="right", bold=not rank)
             canvas.text(214, y, text, 17, align="left", bold=not rank, width=canvas.width - 220)
             canvas.hotspot(0, y - 12, canvas.width, 25, step=len(self.view) - 1 - rank, title=text)

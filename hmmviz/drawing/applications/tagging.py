@@ -14,7 +14,7 @@ from hmmviz.drawing.chart import window
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.applications.tagging import clue_name, explain_guess, explain_tag
-from hmmviz.explain.applications.wording import clipped, percent_of
+from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number, percent
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Complaint
@@ -78,7 +78,7 @@ class TaggingView(View, name="tagging"):
         say, words = self.voice, self.subject.words
         controls = [Control("field", "sentence", say("tagging.sentence"), self.subject.text)]
         if self.model is None:
-            link = say("tagging.spelling", word=clipped(words[step], 16))
+            link = say("tagging.spelling", word=short(words[step], 16, around=0))
             controls.append(Control("link", "spelling", link, step, place="explanation"))
         return controls
 
@@ -112,7 +112,14 @@ class TaggingView(View, name="tagging"):
         for rank in range(len(readings)):
             y = 236 + line * (rank + 0.5)
             canvas.text(0, y, f"{rank + 1}.", 15, "muted", align="left")
-            canvas.text(_LEFT - 22, y, percent_of(tagging.shares, rank), 16, align="right", bold=rank == 0)
+            canvas.text(
+                _LEFT - 22,
+                y,
+                percent(tagging.shares[rank], among=tagging.shares),
+                16,
+                align="right",
+                bold=rank == 0,
+            )
         for t in range(first, first + count):
             with canvas.region(_LEFT + (t - first) * pitch, 0, pitch, canvas.height):
                 self._column(canvas, t, t == step)
@@ -133,7 +140,9 @@ class TaggingView(View, name="tagging"):
         tagging, width = self.subject, canvas.width
         word, gamma = tagging.words[t], tagging.posterior.gamma[t]
         colour = "emission" if focused else "ink"
-        canvas.text(width / 2, 22, clipped(word, 20), 19, colour, bold=True, width=width - 10, height=34)
+        canvas.text(
+            width / 2, 22, short(word, 20, around=0), 19, colour, bold=True, width=width - 10, height=34
+        )
         if not tagging.tagger.knows(word):
             canvas.text(width / 2, 47, self.voice("tagging.unknown"), 12, "alert", width=width - 6)
         for place, state in enumerate(np.argsort(-gamma, kind="stable")[:_TAGS_SHOWN].tolist()):
@@ -144,7 +153,7 @@ class TaggingView(View, name="tagging"):
                 )
                 canvas.box(7, y + 19, width - 14, 7, 3, fill="faint")
                 canvas.box(7, y + 19, max(2, (width - 14) * gamma[state]), 7, 3, fill=self._colours[state])
-                canvas.text(width / 2, y + 36, percent_of(gamma, state), 13, "muted")
+                canvas.text(width / 2, y + 36, percent(gamma[state], among=gamma), 13, "muted")
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +164,7 @@ class GuessView(View, name="guess"):
         return len(self.subject.clues)
 
     def default_title(self) -> str:
-        return self.voice("title.guess", word=clipped(self.subject.word, 24))
+        return self.voice("title.guess", word=short(self.subject.word, 24, around=0))
 
     def controls(self, step: int) -> list[Control]:
         return [Control("field", "word", self.voice("guess.word"), self.subject.word)]

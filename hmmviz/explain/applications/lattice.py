@@ -7,9 +7,9 @@ import numpy as np
 
 from hmmviz.applications import Candidate, Lattice
 from hmmviz.applications.lattice import BEGINNING, NO_STATE
-from hmmviz.explain.applications.wording import clipped, percent_of
 from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, under, var
-from hmmviz.explain.numbers import from_log
+from hmmviz.explain.labels import short
+from hmmviz.explain.numbers import from_log, percent
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.voice import Voice
 
@@ -105,7 +105,7 @@ def explain_candidate(lattice: Lattice, candidates: Sequence[Candidate], rank: i
                 factors.append((lattice.log_moves([source], [target])[0, 0], "transition"))
                 factors += [(lattice.words[target].log_emission, "emission")] * (place in own)
                 lit |= {e for e in _entries(lattice, source, target) if place in own or e.table != "emission"}
-        parts.append(clipped("・".join(lattice.words[path[place]].spelling for place in own), 14))
+        parts.append(short("・".join(lattice.words[path[place]].spelling for place in own), 14, around=0))
         written = [
             num(from_log(value, 3), "emission" if role == "emission" else "transition")
             for value, role in factors
@@ -121,7 +121,7 @@ def explain_candidate(lattice: Lattice, candidates: Sequence[Candidate], rank: i
         mine=parts[0],
         rival=parts[-1],
         times=from_log(gap, max(3, 1 - int(np.log10(max(gap, 1e-9)) - 1))),
-        share=percent_of(np.array([each.share for each in candidates]), rank),
+        share=percent(candidates[rank].share, among=[each.share for each in candidates]),
     )
     return Step(sentence, tuple(lines), frozenset(lit), "" if mine is rival else say("lattice.shared"))
 

@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 
 from hmmviz.applications import Confusions, Letters, Retraining, Segmentation, Vocabulary, gc_shares
-from hmmviz.explain.applications.wording import clipped
 from hmmviz.explain.formula import Formula, Fraction, label, num, row
+from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import logarithm, number, percent
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Voice
@@ -31,7 +31,7 @@ def explain_rank(vocabulary: Vocabulary, rank: int, say: Voice) -> Step:
         sentence = say("vocabulary.once", once=f"{once:,}", words=f"{len(ranked):,}")
         return Step(sentence, (_share(say("vocabulary.new"), once, total),), note=say("vocabulary.elsewhere"))
     covered = sum(n for _, n in ranked[:rank])
-    sentence = say("vocabulary.rank", rank=f"{rank:,}", word=clipped(word, 24), times=f"{times:,}")
+    sentence = say("vocabulary.rank", rank=f"{rank:,}", word=short(word, 24, around=0), times=f"{times:,}")
     return Step(sentence, (_share(say("vocabulary.covered", rank=f"{rank:,}"), covered, total),))
 
 
@@ -43,7 +43,9 @@ def explain_confusion(confusions: Confusions, pair: tuple[str, str] | None, say:
     right, given = pair
     cases = sum(n for (truth, _), n in confusions.counts.items() if truth == right)
     commonest = Counter(confusions.examples[pair]).most_common(5)
-    examples = say.listing(clipped(example, 20) + (f" ({n})" if n > 1 else "") for example, n in commonest)
+    examples = say.listing(
+        short(example, 20, around=0) + (f" ({n})" if n > 1 else "") for example, n in commonest
+    )
     return Step(
         say("confusions.mistake", right=right, given=given),
         (_share(f"{right} → {given}", confusions.counts[pair], cases),),
@@ -66,7 +68,7 @@ def explain_retraining(retraining: Retraining, iteration: int, say: Voice) -> St
 
 def explain_letters(letters: Letters, iteration: int, say: Voice) -> Step:
     """Which letters each state has taken."""
-    first, second = (" ".join(clipped(group, 30)) or "–" for group in letters.groups(iteration))
+    first, second = (" ".join(short(group, 30, around=0)) or "–" for group in letters.groups(iteration))
     sentence = say("letters.groups", first=first, second=second)
     switching = letters.run.models[iteration].transition[[0, 1], [1, 0]]
     note = say("letters.switching", first=percent(switching[0]), second=percent(switching[1]))

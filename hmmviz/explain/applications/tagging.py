@@ -4,9 +4,9 @@ import numpy as np
 
 from hmmviz.applications import Guess, Tagging
 from hmmviz.applications.spelling import WEIGHTS, Clue
-from hmmviz.explain.applications.wording import clipped, percent_of
 from hmmviz.explain.formula import Fraction, joined, label, num, row, var
-from hmmviz.explain.numbers import number
+from hmmviz.explain.labels import short
+from hmmviz.explain.numbers import number, percent
 from hmmviz.explain.step import Entry, Step, emission_entries
 from hmmviz.explain.voice import Voice
 
@@ -24,8 +24,10 @@ def explain_tag(tagging: Tagging, t: int, say: Voice) -> Step:
     model, word, gamma = tagging.model, tagging.words[t], tagging.posterior.gamma[t]
     chosen = int(tagging.readings[0].indices[t])
     rivals = [int(i) for i in np.argsort(-gamma, kind="stable") if i != chosen and gamma[i] > 0][:1]
-    factors, shown = evidence(tagging, t), clipped(word, 24)
-    sentence = say("tagging.word", word=shown, tag=model.states[chosen], share=percent_of(gamma, chosen))
+    factors, shown = evidence(tagging, t), short(word, 24, around=0)
+    sentence = say(
+        "tagging.word", word=shown, tag=model.states[chosen], share=percent(gamma[chosen], among=gamma)
+    )
     if not rivals:
         verdict = say("tagging.only")
     elif gamma[rivals[0]] > gamma[chosen]:
@@ -43,7 +45,7 @@ def explain_tag(tagging: Tagging, t: int, say: Voice) -> Step:
             "→",
             say.cell("γ", label(t + 1), label(model.states[i])),
             "=",
-            num(percent_of(gamma, i), "result"),
+            num(percent(gamma[i], among=gamma), "result"),
         )
         for i in (chosen, *rivals)
     )
@@ -61,7 +63,7 @@ def explain_tag(tagging: Tagging, t: int, say: Voice) -> Step:
 def clue_name(clue: Clue, say: Voice) -> str:
     """The training words that a clue stands for."""
     shape = say(f"guess.shapes.{clue.shape}") if clue.shape else ""
-    return say(f"guess.clues.{clue.kind}", shape=shape, text=clipped(clue.text, 18))
+    return say(f"guess.clues.{clue.kind}", shape=shape, text=short(clue.text, 18, around=0))
 
 
 def explain_guess(guess: Guess, step: int, say: Voice) -> Step:

@@ -4,11 +4,10 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.grid import Look
+from hmmviz.drawing.grid import Cell, Look
 from hmmviz.explain.numbers import number
 from hmmviz.explain.voice import Voice
 from hmmviz.practice.blanks.base import Exercise, Spot
-from hmmviz.practice.views.tables import Cell
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,11 @@
 from itertools import pairwise
 
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.grid import Grid, Look
+from hmmviz.drawing.grid import Cell, Grid, Look
 from hmmviz.explain.numbers import from_log
 from hmmviz.practice.blanks.base import Spot
 from hmmviz.practice.blanks.cells import PathExercise, TrellisExercise
 from hmmviz.practice.views.board import Board
-from hmmviz.practice.views.tables import Cell
 
 
 def _grid(canvas: Canvas, board: Board) -> Grid:

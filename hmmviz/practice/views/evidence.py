@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.grid import Grid
+from hmmviz.drawing.grid import Cell, Grid
 from hmmviz.drawing.view import View
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Step
 from hmmviz.model import HMM
-from hmmviz.practice.views.tables import Cell, draw_table
+from hmmviz.practice.views.tables import fit_table
 
 _HEAD = 40
 
@@ -83,7 +83,7 @@ class EvidenceView(View, name="evidence"):
         symbols = [self.voice("code.symbol", k=k) for k in range(work.n_symbols)]
         rows = [""] if work.name == "start" else states
         height = min(canvas.height - 40, 60 + 64 * len(rows))
-        boxes = draw_table(
+        boxes = fit_table(
             canvas,
             (40, 8, canvas.width - 80, height),
             f"xi[{lead[0]}]" if lead else "",

@@ -17,7 +17,7 @@ from hmmviz.practice.blanks.prompts import symbol
 from hmmviz.practice.blanks.update import PencilUpdate
 from hmmviz.practice.views.board import Board
 from hmmviz.practice.views.pictures import draw_board
-from hmmviz.practice.views.tables import draw_table, given
+from hmmviz.practice.views.tables import fit_table, given
 from hmmviz.practice.worksheets import first_slips
 
 _A4_INCHES = 210 / 25.4, 297 / 25.4
@@ -116,7 +116,7 @@ class _Page:
             rows = [""] if name == "start" else model.states
             width = _ROOM * (0.26 if name == "start" else 0.34)
             box = x, self.y, width, 48 + 28 * len(rows)
-            draw_table(self.canvas, box, say(f"table.{name}"), rows, columns[name], given(values), left=26)
+            fit_table(self.canvas, box, say(f"table.{name}"), rows, columns[name], given(values), left=26)
             x += width + _ROOM * 0.03
         self.y += 66 + 28 * model.n_states
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.view import Control, View, view_of
+from hmmviz.explain.labels import short
 from hmmviz.explain.step import Step
 from hmmviz.model import HMM
 from hmmviz.practice.blanks import exercise_for
@@ -108,8 +109,7 @@ class PracticeView(View, name="practice"):
                 advice = say("practice.more_digits")
             elif outcome == "rough":
                 advice = say("practice.show_working" if working.is_bare else "practice.use_entries")
-        text = text if len(text) <= _LONGEST_QUOTED else text[: _LONGEST_QUOTED - 1] + "…"
-        return say.join(say(f"practice.{outcome}", text=text), advice)
+        return say.join(say(f"practice.{outcome}", text=short(text, _LONGEST_QUOTED, around=0)), advice)
 
     def _summary(self) -> str:
         outcomes = [answer.outcome for answer in self.filled]

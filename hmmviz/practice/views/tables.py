@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from hmmviz.arrays import Array
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.grid import LOOKS, Look
+from hmmviz.drawing.grid import LOOKS, Cell, Look
+from hmmviz.drawing.table import draw_table
 from hmmviz.explain.numbers import number
-
-Cell = tuple[Look, str]
 
 
 def given(values: Array, lit: Mapping[tuple[int, int], Look] | None = None) -> Callable[[int, int], Cell]:
@@ -16,7 +15,7 @@ def given(values: Array, lit: Mapping[tuple[int, int], Look] | None = None) -> C
     return lambda i, j: ((lit or {}).get((i, j), "done"), number(values[i, j]))
 
 
-def draw_table(
+def fit_table(
     canvas: Canvas,
     box: Box,
     title: str,
@@ -36,22 +35,8 @@ def draw_table(
     left = min(width * 0.36, fonts.widest(rows, size) + 12) if left is None else left
     across = min(size * 6.5, (width - left) / len(columns))
     canvas.text(x, y + size * 0.7, title, size, align="left", bold=True, width=width)
-    for j, name in enumerate(columns):
-        canvas.text(
-            x + left + across * (j + 0.5), y + head - size * 0.7, name, size - 1, "muted", width=across - 4
-        )
-    boxes = {}
-    for i, name in enumerate(rows):
-        middle, small = y + head + pitch * (i + 0.5), min(size, pitch * 0.7)
-        canvas.text(x + left - 7, middle, name, small, align="right", width=left - 7)
-        for j in range(len(columns)):
-            look, text = cell(i, j)
-            style, colour = LOOKS[look]
-            boxes[i, j] = x + left + across * j + 1.5, middle - pitch / 2 + 1.5, across - 3, pitch - 3
-            canvas.box(*boxes[i, j], 4, **style)
-            if text:
-                bold = look not in ("done", "empty")
-                canvas.text(
-                    x + left + across * (j + 0.5), middle, text, small, colour, bold=bold, width=across - 8
-                )
-    return boxes
+    cells = [[cell(i, j) for j in range(len(columns))] for i in range(len(rows))]
+    styled = [[(LOOKS[look], text) for look, text in row] for row in cells]
+    small = min(size, pitch * 0.7)
+    first = x + left, y + head, across, pitch
+    return draw_table(canvas, first, rows, columns, styled, (small, small, size - 1), (left, 7), tiles=True)

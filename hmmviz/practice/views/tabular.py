@@ -13,7 +13,7 @@ from hmmviz.explain.step import written
 from hmmviz.practice.blanks.base import Spot
 from hmmviz.practice.blanks.update import PencilUpdate, UpdateExercise
 from hmmviz.practice.views.board import Board
-from hmmviz.practice.views.tables import draw_table, given
+from hmmviz.practice.views.tables import fit_table, given
 
 _GAP = 22
 _TIMES = 3  # of α and of β, side by side
@@ -38,7 +38,7 @@ def _blanks(
     labels: tuple[Sequence[Any], Sequence[Any]],
     spot_at: Callable[[int, int], Spot],
 ) -> None:
-    boxes = draw_table(canvas, box, title, *labels, lambda i, j: board.cell(spot_at(i, j)))
+    boxes = fit_table(canvas, box, title, *labels, lambda i, j: board.cell(spot_at(i, j)))
     for (i, j), place in boxes.items():
         board.tick(canvas, spot_at(i, j), place)
         canvas.hotspot(*place, step=board.step_of(spot_at(i, j)), title=f"{labels[0][i]} {labels[1][j]}")
@@ -57,7 +57,7 @@ def draw_posterior(canvas: Canvas, board: Board) -> None:
     halves = {"alpha": result.forward.alpha, "beta": result.backward.beta}
     for box, name, looks in zip(_boxes(canvas, False, (1, 1), len(states)), halves, lit, strict=True):
         cells = given(halves[name][times].T, looks)
-        draw_table(canvas, box, say(f"practice.{name}"), states, [heads[time] for time in times], cells)
+        fit_table(canvas, box, say(f"practice.{name}"), states, [heads[time] for time in times], cells)
     box = _boxes(canvas, True, (1,), len(states))[0]
     if moves:
         _blanks(canvas, board, box, say("practice.moves", t=t + 1), (states, states), partial(Spot, "xi", t))
@@ -99,14 +99,14 @@ def _counts(canvas: Canvas, board: Board, exercise: UpdateExercise, shares: Sequ
         if spot and board.lit and spot.kind == kind:
             places = [(k, 0) if kind == "start" else (spot.i, k) for k in range(len(exercise.columns(kind)))]
             lit = dict.fromkeys(places, "earlier")
-        draw_table(canvas, box, say(f"practice.counts.{name}"), states, columns, given(values, lit))
+        fit_table(canvas, box, say(f"practice.counts.{name}"), states, columns, given(values, lit))
 
 
 def _by_time(canvas: Canvas, board: Board, exercise: PencilUpdate) -> None:
     say, states, (gamma, xi) = board.say, exercise.model.states, exercise.beliefs
     heads = [f"{t + 1}: {seen}" for t, seen in enumerate(exercise.observations)]
     left, right = _boxes(canvas, False, (6, 5), len(states) ** 2)
-    draw_table(canvas, left, say("worksheet.by_time.gamma"), states, heads, given(gamma.T))
+    fit_table(canvas, left, say("worksheet.by_time.gamma"), states, heads, given(gamma.T))
     moves = [f"{source} → {target}" for source in states for target in states]
     heads = [f"t = {t + 1}" for t in range(len(xi))]
-    draw_table(canvas, right, say("worksheet.by_time.xi"), moves, heads, given(xi.reshape(len(xi), -1).T))
+    fit_table(canvas, right, say("worksheet.by_time.xi"), moves, heads, given(xi.reshape(len(xi), -1).T))

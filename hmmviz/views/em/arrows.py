@@ -13,6 +13,7 @@ from hmmviz.drawing.shapes import segments
 from hmmviz.drawing.strips import observation_strip, time_axis
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
+from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.views.em import data, entries, story
@@ -79,7 +80,7 @@ class CountsTrellisView(PacedView, name="trellis"):
         named = range(0, model.n_states, -(-model.n_states // _MOST_NAMED))
         left = min(130, fonts.widest([model.states[i] for i in named], 15) + 14)
         for i in named:
-            name = model.states[i] if row >= 40 else entries.short(model.states[i], 16)
+            name = model.states[i] if row >= 40 else short(model.states[i], 16)
             canvas.text(
                 left - 8,
                 self._y(i),

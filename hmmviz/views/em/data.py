@@ -10,10 +10,10 @@ from hmmviz.drawing.distributions import curves
 from hmmviz.drawing.shapes import polygon
 from hmmviz.drawing.strips import envelope, observation_strip, time_axis
 from hmmviz.drawing.theme import state_colour
+from hmmviz.explain.labels import short
 from hmmviz.explain.step import emission_columns
 from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
-from hmmviz.views.em.entries import short
 from hmmviz.views.em.evidence import Stretch, beliefs_at
 
 MOST_OUTLINED = 6

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz.explain.formula import Formula, Script, label, row, var
+from hmmviz.explain.labels import short
 from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import DIGITS, probability
 from hmmviz.explain.step import Entry, emission_columns
@@ -141,13 +142,6 @@ def frozen_tables(model: HMM, frozen: Mapping[str, np.ndarray]) -> dict[str, np.
         "transition": np.zeros(model.exits.shape, bool) if exits is None else exits,
         "emission": np.hstack(emission),
     }
-
-
-def short(name: object, most: int = _LONGEST_NAME) -> str:
-    """A label for a crowded chart. A long one keeps its two ends; its formula spells it out."""
-    text = str(name)
-    most = most if text.isascii() else most * 2 // 3
-    return text if len(text) <= most else f"{text[: most - 4]}…{text[-3:]}"
 
 
 def name_of(entry: Entry, model: HMM, say: Voice, most: int = _LONGEST_NAME) -> str:

@@ -7,22 +7,14 @@ import numpy as np
 
 from hmmviz.arrays import EMPTY
 from hmmviz.explain.formula import Formula, Fraction, Part, Role, Script, label, num, row, sub, var
+from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Voice
 from hmmviz.learning import Run
 from hmmviz.model import HMM
-from hmmviz.views.em.entries import (
-    digits_of,
-    frozen_tables,
-    kind_of,
-    short,
-    state_of,
-    symbol_of,
-    text_of,
-    value_of,
-)
+from hmmviz.views.em.entries import digits_of, frozen_tables, kind_of, state_of, symbol_of, text_of, value_of
 from hmmviz.views.em.evidence import Stretch, beliefs_at, counts_at, model_after
 
 MEASURES = ("rates", "means", "variances")

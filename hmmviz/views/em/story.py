@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from hmmviz.explain.formula import Formula, Fraction, Part, Script, label, num, row, sub, var
+from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import logarithm, number
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Voice
 from hmmviz.learning import Restarts, Run
-from hmmviz.views.em.entries import short
 from hmmviz.views.em.evidence import counts_at
 
 _MOST_NAMED = 4

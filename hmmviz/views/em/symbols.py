@@ -6,12 +6,13 @@ from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart
 from hmmviz.drawing.theme import state_colour
+from hmmviz.explain.labels import short
 from hmmviz.explain.step import Entry
 from hmmviz.model import HMM
 from hmmviz.views.em import data
 from hmmviz.views.em.base import RunView, key_of
 from hmmviz.views.em.climb import panel
-from hmmviz.views.em.entries import name_of, short, text_of
+from hmmviz.views.em.entries import name_of, text_of
 from hmmviz.views.em.evidence import counts_at
 
 _MOST_STATES = 4

@@ -8,7 +8,9 @@ import numpy as np
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, binned, window
 from hmmviz.drawing.shapes import polygon
+from hmmviz.drawing.table import CellStyle, draw_table, highlighted
 from hmmviz.drawing.view import Control
+from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.tables import headings
@@ -130,7 +132,7 @@ class UpdatesView(RunView, name="updates"):
         if table != "emission" or model.symbols is not None:
             names = headings(model, say)[table]
             return [
-                *("→ " * (table == "transition") + entries.short(names[j], 14) for j in columns),
+                *("→ " * (table == "transition") + short(names[j], 14) for j in columns),
                 say("em.row.total"),
             ]
         kinds = [entries.kind_of(Entry(table, 0, j), model) for j in columns]
@@ -231,30 +233,18 @@ def _table(
     x, y, width, height = box
     pitch, cell = min(36, height / (len(lines) + 1)), min(128, (width - 150) / len(captions))
     left = x + max(150, (width - cell * len(captions) + 110) / 2)
-    for j, caption in enumerate(captions):
-        canvas.text(
-            left + cell * (j + 0.5),
-            y + pitch / 2,
-            caption,
-            14,
-            "muted",
-            width=cell - 6,
-            height=pitch,
-        )
-    for i, (name, texts, jumps) in enumerate(lines):
-        top = y + pitch * (i + 1)
-        canvas.text(
-            left - 10, top + pitch / 2, name, 14, "muted", align="right", width=left - x - 12, height=pitch
-        )
-        for j, (text, jump) in enumerate(zip(texts, jumps, strict=True)):
-            total, counted = j == len(texts) - 1, lit is None or i == 0
-            colour = ("earlier" if total else role if lit in (None, j) else None) if counted else None
-            new = j == lit and i == len(lines) - 1
-            place = (left + cell * j, top, cell, pitch)
-            canvas.box(*place, fill="ink" if new else colour and f"{colour}-tint", edge="faint")
-            ink = "paper" if new else colour or "ink"
-            canvas.text(
-                place[0] + cell / 2, top + pitch / 2, text, 16, ink, bold=bool(colour) or new, width=cell - 8
-            )
-            if jump is not None:
-                canvas.hotspot(*place, step=jump, title=captions[j])
+
+    def style(i: int, j: int) -> CellStyle:
+        if j == lit and i == len(lines) - 1:
+            return CellStyle("paper", "ink", bold=True)
+        colour = "earlier" if j == len(captions) - 1 else role if lit in (None, j) else None
+        return highlighted(colour) if colour and (lit is None or i == 0) else CellStyle()
+
+    names, texts, jumps = zip(*lines, strict=True)
+    cells = [[(style(i, j), text) for j, text in enumerate(row)] for i, row in enumerate(texts)]
+    boxes = draw_table(
+        canvas, (left, y + pitch, cell, pitch), names, captions, cells, (16, 14, 14), (left - x - 2, 10)
+    )
+    for (i, j), place in boxes.items():
+        if jumps[i][j] is not None:
+            canvas.hotspot(*place, step=jumps[i][j], title=captions[j])

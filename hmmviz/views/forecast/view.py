@@ -10,10 +10,10 @@ from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import Chart, bands, binned, span, spread
 from hmmviz.drawing.strips import clickable_times, time_axis
 from hmmviz.drawing.view import View
+from hmmviz.explain.labels import short
 from hmmviz.explain.step import Step
 from hmmviz.inference.forecast import stationary
 from hmmviz.views.em import data
-from hmmviz.views.em.entries import short
 from hmmviz.views.forecast.words import explain_forecast
 
 _MOST_LINES = 6

@@ -9,13 +9,13 @@ import numpy as np
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import bands, binned, window
 from hmmviz.drawing.view import Control, View
+from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import logarithm
 from hmmviz.explain.step import Step
 from hmmviz.learning import align, match_states
 from hmmviz.model import HMM
 from hmmviz.views.em import climb, data, story
 from hmmviz.views.em.base import RunView
-from hmmviz.views.em.entries import short
 from hmmviz.views.em.evidence import Beliefs, stretch_from
 
 _MOST_ROWS = 5

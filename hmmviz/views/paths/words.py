@@ -76,7 +76,7 @@ class Ranking:
         log_share = self.logs[rank] - self.log_total
         if log_share < np.log(0.1):
             return f"{from_log(np.log(100) + log_share, 3)}%"
-        return "100%" if self.count == 1 else percent(np.exp(log_share), rest=1)
+        return "100%" if self.count == 1 else percent(min(np.exp(log_share), 1 - _RESOLUTION))
 
     def others(self, shown: int, say: Voice) -> str:
         """Name all paths but `shown` of them."""

@@ -1,0 +1,67 @@
+"""A table of numbers, and the looks that a cell of a table or a trellis can have."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hmmviz.drawing.canvas import Box, Canvas, Dash
+
+
+class CellStyle(NamedTuple):
+    """The colours of a cell's text, inside and outline."""
+
+    ink: str = "ink"
+    fill: str | None = None
+    edge: str | None = "faint"
+    bold: bool = False
+    weight: float = 1
+    dash: Dash = "solid"
+
+    def draw(self, canvas: Canvas, box: Box, radius: float = 0) -> None:
+        """Draw the cell without its text."""
+        canvas.box(*box, radius, fill=self.fill, edge=self.edge, weight=self.weight, dash=self.dash)
+
+
+def highlighted(role: str) -> CellStyle:
+    """The style of a cell that stands out in the colour of a role."""
+    return CellStyle(role, f"{role}-tint", bold=True)
+
+
+def draw_table(
+    canvas: Canvas,
+    first: Box,
+    rows: Sequence[object],
+    columns: Sequence[object],
+    cells: Sequence[Sequence[tuple[CellStyle, str]]],
+    sizes: tuple[float, float, float],
+    margin: tuple[float, float],
+    tiles: bool = False,
+) -> dict[tuple[int, int], Box]:
+    """Draw cells from the `first` one, with labels above and to the left, and return where each lies.
+
+    `sizes` are those of the text in the cells, the rows' labels and the columns' labels. `margin` is the room
+    for the rows' labels, and their distance from the cells. `tiles` are rounded cells that stand apart.
+    """
+    (x, y, width, height), (size, row_size, column_size), (room, gap) = first, sizes, margin
+    head, inset, ink = (1.4 * (column_size + 1), 1.5, "ink") if tiles else (height, 0, "muted")
+    for j, name in enumerate(columns):
+        canvas.text(
+            x + width * (j + 0.5), y - head / 2, name, column_size, "muted", width=width - 3, height=head
+        )
+    boxes = {}
+    for i, name in enumerate(rows):
+        top, middle = y + height * i, y + height * (i + 0.5)
+        canvas.text(x - gap, middle, name, row_size, ink, align="right", width=room - gap, height=head)
+        for j, (style, text) in enumerate(cells[i]):
+            boxes[i, j] = x + width * j + inset, top + inset, width - 2 * inset, height - 2 * inset
+            style.draw(canvas, boxes[i, j], 4 * tiles)
+            if text:
+                canvas.text(
+                    x + width * (j + 0.5),
+                    middle,
+                    text,
+                    size,
+                    style.ink,
+                    bold=style.bold,
+                    width=width - 6 - 2 * tiles,
+                )
+    return boxes

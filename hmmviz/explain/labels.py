@@ -1,0 +1,15 @@
+"""Long labels and paths, cut to fit a sentence or a chart."""
+
+
+def short(label: object, most: int = 11, around: int | None = None) -> str:
+    """A label in about `most` characters, with … where it is cut.
+
+    It keeps the characters near the position `around`. Without one it keeps its two ends, which tell names
+    apart best, and allows for the greater width of CJK characters.
+    """
+    text = str(label)
+    if around is None:
+        most = most if text.isascii() else most * 2 // 3
+        return text if len(text) <= most else f"{text[: most - 4]}…{text[-3:]}"
+    first = max(0, min(around - most // 3, len(text) - most))
+    return "…" * (first > 0) + text[first : first + most] + "…" * (first + most < len(text))
