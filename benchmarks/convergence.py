@@ -11,7 +11,7 @@ from pathlib import Path
 
 import hmmviz as hv
 from hmmviz.drawing.view import view_of
-from hmmviz.export.frames import Camera
+from hmmviz.player.frames import Camera
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browser import chromium, open_notebook, run_all

@@ -7,7 +7,7 @@ from html import escape
 from hmmviz.drawing import fonts
 from hmmviz.drawing.theme import COLOURS
 from hmmviz.drawing.view import View
-from hmmviz.export.frames import Camera, outline, script, stylesheet
+from hmmviz.player.frames import Camera, outline, script, stylesheet
 
 _PAGE = """<!doctype html>
 <html lang="{language}">

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hmmviz.explain.voice import Complaint
-from hmmviz.export.models import to_json
 from hmmviz.files import replacing
 from hmmviz.model import HMM
+from hmmviz.model.document import to_json
 
 if TYPE_CHECKING:
     from hmmviz.drawing.view import View

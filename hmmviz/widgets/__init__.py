@@ -1,1 +1,1 @@
-"""The player, its editor and the exercises, in a notebook."""
+"""What only Jupyter needs: the player as a widget, and the workbench."""

@@ -6,11 +6,11 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from hmmviz.export.models import to_json
 from hmmviz.export.tables import posteriors_csv
 from hmmviz.inference import posterior
 from hmmviz.learning import baum_welch
 from hmmviz.learning.comparison import Comparison
+from hmmviz.model.document import to_json
 from hmmviz.widgets.analysis import KINDS, Analysis, counted
 from hmmviz.widgets.forms import field, line, words
 from hmmviz.widgets.player import Player

@@ -6,7 +6,7 @@ from typing import Any
 import anywidget
 import ipywidgets as widgets
 
-from hmmviz.export.frames import script
+from hmmviz.player.frames import script
 
 NEEDS_KERNEL = "hmmviz-needs-kernel"
 _STYLES = {

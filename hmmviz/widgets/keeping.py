@@ -15,9 +15,9 @@ from IPython.core.getipython import get_ipython
 
 from hmmviz.drawing.view import View
 from hmmviz.explain.voice import Complaint, Voice
-from hmmviz.export.frames import Json
+from hmmviz.player.frames import Json
+from hmmviz.player.work import fingerprint
 from hmmviz.practice.views.player import PracticeView
-from hmmviz.widgets.work import fingerprint
 
 VERSION = 1
 _PARTS = ("model", "observations", "fields", "blanks")

@@ -13,14 +13,14 @@ from hmmviz.drawing import fonts
 from hmmviz.drawing.view import View, view_of
 from hmmviz.explain.voice import Complaint
 from hmmviz.export import html, pictures
-from hmmviz.export.frames import Json, stylesheet, widget_script
-from hmmviz.export.models import to_json
-from hmmviz.export.saving import rendered
+from hmmviz.export.saving import MOST_FRAMES, SUFFIXES, rendered
 from hmmviz.inference import ImpossibleSequence
 from hmmviz.model import HMM
+from hmmviz.model.document import to_json
+from hmmviz.player.frames import Json, stylesheet, widget_script
+from hmmviz.player.session import Session
 from hmmviz.widgets.keeping import Cell, Keeper
 from hmmviz.widgets.output import Displayed, building_site
-from hmmviz.widgets.session import Session
 
 # Fetching ahead hands back after this long, so that a click never waits behind it.
 _BATCH_SECONDS = 0.03
@@ -46,7 +46,7 @@ class Player(Displayed, anywidget.AnyWidget):
         self._lock = threading.RLock()
         state = self._session.state()
         self._keeper = Keeper(view, self._offer)
-        super().__init__(_state=state, _font=self._font_for(state))
+        super().__init__(_state=self._with_formats(state), _font=self._font_for(self._with_formats(state)))
         self.on_msg(self._receive)
 
     @property
@@ -178,7 +178,14 @@ class Player(Displayed, anywidget.AnyWidget):
             return self.view.voice("error.impossible", t=error.step + 1)
         return str(error) if isinstance(error, ValueError) else repr(error)
 
+    def _with_formats(self, state: Json) -> Json:
+        view = self.view
+        formats = [suffix for suffix in SUFFIXES if suffix != ".json" or view.model is not None]
+        named = [(suffix, view.voice(f"format{suffix}")) for suffix in formats]
+        return state | {"formats": named, "mostFrames": MOST_FRAMES}
+
     def _publish(self, state: Json) -> None:
+        state = self._with_formats(state)
         with self.hold_sync():
             self._font, self._state = self._font_for(state), state
             self._offer()

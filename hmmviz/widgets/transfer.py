@@ -7,7 +7,7 @@ import anywidget
 import traitlets
 
 from hmmviz.datasets.reading import Upload
-from hmmviz.export.frames import script
+from hmmviz.player.frames import script
 
 # Jupyter's server drops the connection, without a word, on a message of over 10 MB.
 MOST_UPLOADED = 9_000_000

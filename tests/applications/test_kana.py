@@ -10,7 +10,7 @@ import hmmviz as hv
 from hmmviz.applications import Converter, character_accuracy, illustrative_converter, most_frequent_spelling
 from hmmviz.datasets import Morpheme
 from hmmviz.explain.step import Entry
-from hmmviz.widgets.editing import with_entry
+from hmmviz.player.editing import with_entry
 
 LECTURE = illustrative_converter()
 WORDS = ["亜/あ", "阿/あ", "胃/い", "愛/あい", "亜胃/あい", "居合/いあい"]

@@ -23,7 +23,7 @@ from hmmviz.datasets import Recording
 from hmmviz.drawing.theme import FULL_WIDTH, PICTURE_HEIGHT
 from hmmviz.drawing.view import view_of
 from hmmviz.explain.voice import Complaint
-from hmmviz.widgets.session import Session
+from hmmviz.player.session import Session
 
 ODD = ["$$", "<b>", "a_b", "名詞", "x" * 40]
 TINY = Tagger.train([[(word, "odd") for word in ODD], [("the", "DET"), ("dog", "NOUN"), ("the", "DET")]])

@@ -5,7 +5,7 @@ import pytest
 
 import hmmviz as hv
 from hmmviz.explain.step import Entry
-from hmmviz.widgets.editing import with_entry
+from hmmviz.player.editing import with_entry
 
 WEATHER = hv.examples.weather().model
 

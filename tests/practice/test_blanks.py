@@ -12,10 +12,10 @@ import hmmviz as hv
 from hmmviz.drawing.view import view_of
 from hmmviz.explain.numbers import number
 from hmmviz.explain.voice import Complaint, Voice
+from hmmviz.player.session import Session
 from hmmviz.practice.blanks.base import EXACT
 from hmmviz.practice.blanks.judging import judge
 from hmmviz.practice.views.player import practice_of, practice_view
-from hmmviz.widgets.session import Session
 
 WEATHER, DIARY = hv.examples.weather()
 TOPICS = ["path", "forward", "backward", "viterbi", "gamma", "xi", "m_step"]

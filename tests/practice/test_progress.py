@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import hmmviz as hv
 from hmmviz.explain.voice import Complaint
+from hmmviz.player.session import Session
 from hmmviz.practice.views.player import practice_view
-from hmmviz.widgets.session import Session
 
 WEATHER, DIARY = hv.examples.weather()
 START = practice_view(hv.viterbi(WEATHER, DIARY))

@@ -14,7 +14,7 @@ import hmmviz as hv
 from hmmviz.drawing.view import view_of
 from hmmviz.explain.formula import Fraction, Row, Term
 from hmmviz.explain.numbers import read_number
-from hmmviz.widgets.session import Session
+from hmmviz.player.session import Session
 
 EVEN = {"start": [0.5, 0.5], "transition": [[0.9, 0.1], [0.2, 0.8]]}
 STICKY = hv.HMM(

@@ -12,7 +12,7 @@ from views.em.runs import DIARY, ICE, VAGUE, run
 import hmmviz as hv
 from hmmviz.drawing.view import view_of
 from hmmviz.explain.step import Entry
-from hmmviz.widgets.editing import with_entry
+from hmmviz.player.editing import with_entry
 
 ROOT = Path(__file__).parents[3]
 UNIFORM = run("uniform").models[0]

@@ -13,7 +13,7 @@ from hmmviz.drawing.view import view_of
 from hmmviz.explain.numbers import read_number
 from hmmviz.explain.tables import tables
 from hmmviz.explain.voice import Voice
-from hmmviz.widgets.session import Session
+from hmmviz.player.session import Session
 
 # Two states can put a spike on the four 4s, and one state cannot.
 SPIKED = [4.0, 4, 4, 4, 0.1, -0.5, 0.7, 1.2]

@@ -8,8 +8,8 @@ from views.em.runs import AWKWARD, DIARY, ICE, RUN_VIEWS, SMALL, VAGUE, random_r
 import hmmviz as hv
 from hmmviz.drawing.figures import sheet_for
 from hmmviz.drawing.view import view_of
+from hmmviz.player.session import Session
 from hmmviz.views.em import entries
-from hmmviz.widgets.session import Session
 
 LANGUAGES = ("en", "zh", "ja")
 

@@ -7,9 +7,9 @@ from cases import CASES, DIARY, WEATHER, random_model, subjects
 
 import hmmviz as hv
 from hmmviz.drawing.view import view_of
+from hmmviz.player.session import Session
 from hmmviz.practice.views.player import practice_view
 from hmmviz.widgets.keeping import Cell
-from hmmviz.widgets.session import Session
 
 # Version 1, as a notebook holds it. Every later release must restore it.
 STORED = """{

@@ -6,13 +6,12 @@ from typing import Any
 
 from hmmviz.drawing.view import View, views_of
 from hmmviz.explain.voice import Complaint
-from hmmviz.export.frames import Camera, Json, outline
-from hmmviz.export.saving import MOST_FRAMES, SUFFIXES
 from hmmviz.inference import disagreement
+from hmmviz.player import toolbar, work
+from hmmviz.player.draft import EDITS, Draft
+from hmmviz.player.frames import Camera, Json, outline
 from hmmviz.practice.views.player import PracticeView, practice_of
 from hmmviz.views.decoders.words import disagreement_found
-from hmmviz.widgets import toolbar, work
-from hmmviz.widgets.draft import EDITS, Draft
 
 MOST_UNDONE = 100
 _SWITCHES = ("language", "notation", "tables")
@@ -59,14 +58,11 @@ class Session:
     def state(self) -> Json:
         """All that the front end needs to show the present step."""
         view, practising = self.view, self._left is not None
-        formats = [suffix for suffix in SUFFIXES if suffix != ".json" or view.model is not None]
         return outline(view, self.step, live=True) | {
             "version": self.version,
             "frames": [self.frame(self.step)],
             "controls": toolbar.controls(view, bool(self._history) and not practising, practising),
             "labels": toolbar.labels(view),
-            "formats": [(suffix, view.voice(f"format{suffix}")) for suffix in formats],
-            "mostFrames": MOST_FRAMES,
         }
 
     def act(self, name: str, value: Any, gesture: object = None, seen: int | None = None) -> tuple[Json, str]:

@@ -8,9 +8,9 @@ import hmmviz as hv
 from hmmviz.drawing.view import view_of
 from hmmviz.explain.step import Entry
 from hmmviz.explain.tables import matrices
-from hmmviz.widgets import editing, typed
-from hmmviz.widgets.draft import Draft
-from hmmviz.widgets.session import Session
+from hmmviz.player import editing, typed
+from hmmviz.player.draft import Draft
+from hmmviz.player.session import Session
 
 
 def session(subject=None, step=4, **options):

@@ -24,7 +24,7 @@ _NEED_NO_KERNEL = ("jump", "audio")
 @cache
 def script(*names: str) -> str:
     """The front end's files, joined: those named, or else those that step with no kernel."""
-    folder = files(__package__) / "player"
+    folder = files(__package__) / "frontend"
     return "\n".join((folder / f"{name}.js").read_text("utf-8") for name in names or _SCRIPTS)
 
 
@@ -36,7 +36,7 @@ def widget_script() -> str:
 @cache
 def stylesheet() -> str:
     """The player's style, with the theme's colours and font."""
-    rules = "".join((files(__package__) / "player" / name).read_text("utf-8") for name in _STYLES)
+    rules = "".join((files(__package__) / "frontend" / name).read_text("utf-8") for name in _STYLES)
     return (
         f"{math_font.font_face()}.hmmviz-screen{{{theme.variables()}--hv-font:{fonts.CSS_FAMILIES}}}\n{rules}"
     )

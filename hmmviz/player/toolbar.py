@@ -3,9 +3,9 @@
 from hmmviz.datasets import examples
 from hmmviz.drawing.view import Control, View, views_of
 from hmmviz.explain.voice import LANGUAGES, NOTATIONS
-from hmmviz.export.frames import Json, control_json
+from hmmviz.player import typed
+from hmmviz.player.frames import Json, control_json
 from hmmviz.practice.views.player import practice_of
-from hmmviz.widgets import typed
 
 MOST_RELABELLED = 60
 

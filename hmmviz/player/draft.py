@@ -9,7 +9,7 @@ from hmmviz.explain.step import Entry
 from hmmviz.explain.tables import headings
 from hmmviz.explain.voice import Complaint
 from hmmviz.model import HMM
-from hmmviz.widgets import editing, pasted, typed
+from hmmviz.player import editing, pasted, typed
 
 EDITS = ("entry", "observations", "example", "add", "remove", "rename")
 

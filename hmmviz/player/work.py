@@ -11,12 +11,12 @@ from hmmviz.datasets import examples
 from hmmviz.drawing.view import View, views_of
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Complaint
-from hmmviz.export.frames import Json
-from hmmviz.export.models import from_document, to_document
+from hmmviz.model.document import from_document, to_document
+from hmmviz.player import typed
+from hmmviz.player.draft import Draft
+from hmmviz.player.frames import Json
+from hmmviz.player.toolbar import observations_text
 from hmmviz.practice.views.player import PracticeView
-from hmmviz.widgets import typed
-from hmmviz.widgets.draft import Draft
-from hmmviz.widgets.toolbar import observations_text
 
 # A cell's metadata goes to the kernel each time the cell is run, in a message that must stay under 10 MB.
 MOST_KEPT = 20_000
