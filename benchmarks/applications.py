@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from hmmviz import applications as apps
 from hmmviz import datasets
-from hmmviz.applications import spelling
+from hmmviz.applications.tagging import spelling
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from rooms import ROOMS, in_a_room

@@ -1,20 +1,20 @@
 """Four uses of hidden Markov models on real data: tagging, kana-kanji conversion, a genome and speech."""
 
-from hmmviz.applications.composition import gc_model, gc_shares
-from hmmviz.applications.confusions import Confusions
-from hmmviz.applications.genome import Region, Segmentation, segment
-from hmmviz.applications.kana import (
+from hmmviz.applications.genome.composition import gc_model, gc_shares
+from hmmviz.applications.genome.segmentation import Region, Segmentation, segment
+from hmmviz.applications.kana.converter import (
     Converter,
     character_accuracy,
     illustrative_converter,
     most_frequent_spelling,
 )
-from hmmviz.applications.lattice import Candidate, Lattice
-from hmmviz.applications.letters import Letters, learn_letters
-from hmmviz.applications.sound import features, synthetic_words
-from hmmviz.applications.speech import Recogniser, Recognition, left_to_right
-from hmmviz.applications.spelling import Guess, Vocabulary
-from hmmviz.applications.tagger import Retraining, Tagger, Tagging, most_frequent_tag, tokenize
+from hmmviz.applications.kana.lattice import Candidate, Lattice
+from hmmviz.applications.letters.learning import Letters, learn_letters
+from hmmviz.applications.shared.confusions import Confusions
+from hmmviz.applications.speech.recogniser import Recogniser, Recognition, left_to_right
+from hmmviz.applications.speech.sound import features, synthetic_words
+from hmmviz.applications.tagging.spelling import Guess, Vocabulary
+from hmmviz.applications.tagging.tagger import Retraining, Tagger, Tagging, most_frequent_tag, tokenize
 
 __all__ = [
     "Candidate",

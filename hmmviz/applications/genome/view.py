@@ -1,0 +1,212 @@
+"""The posterior along a genome, under its GC content, at any zoom and at every iteration of EM."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+
+from hmmviz.applications.genome.composition import gc_shares
+from hmmviz.applications.genome.segmentation import Segmentation
+from hmmviz.applications.genome.words import explain_segmentation
+from hmmviz.applications.shared.iterations import IterationView
+from hmmviz.drawing import fonts
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.chart import Chart, bands, legend, span, ticks
+from hmmviz.drawing.strips import state_strip
+from hmmviz.drawing.theme import state_colour
+from hmmviz.drawing.view import Control, View
+from hmmviz.explain.labels import short
+from hmmviz.explain.numbers import percent
+from hmmviz.explain.step import Step
+from hmmviz.explain.voice import Complaint
+from hmmviz.model import HMM
+
+_FEWEST_BASES = 20
+_MOST_LETTERED = 80
+_MOST_LISTED = 200
+_ZOOM = 5
+_LEFT = 84
+
+
+@lru_cache(maxsize=1)
+def _decoded(segmentation: Segmentation, record: str, iteration: int) -> tuple[np.ndarray, np.ndarray]:
+    """γ and Viterbi's path. The last answer is kept, so that zooming does not decode a genome again."""
+    return segmentation.posterior(record, iteration), segmentation.path(record, iteration)
+
+
+def _typed_positions(typed: str) -> list[int]:
+    """The numbers of "22,000-23,000" or "22500". There are none in text of any other form."""
+    parts = re.split(r"[-–—~〜～－:]|\.\.", typed)
+    if not all(re.fullmatch(r"\d{1,12}|\d{1,3}([,，. ]\d{3}){1,3}", part.strip()) for part in parts):
+        return []
+    return [int(re.sub(r"\D", "", part)) for part in parts]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GenomeView(IterationView, name="genome"):
+    """`window` is the first and last base on show, counted from 1, of `record`."""
+
+    record: str | None = None
+    window: tuple[int, int] | None = None
+    tables: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.subject.sequence(self.record)
+        if self.window is not None and not 1 <= self.window[0] <= self.window[1] <= len(self._bases):
+            raise Complaint("genome.bad_window", length=f"{len(self._bases):,}")
+
+    @property
+    def _record(self) -> str:
+        return self.record or next(iter(self.subject.records))
+
+    @property
+    def _bases(self) -> str:
+        return self.subject.records[self._record]
+
+    @property
+    def _shown(self) -> range:
+        return range(self.window[0] - 1, self.window[1]) if self.window else range(len(self._bases))
+
+    def default_title(self) -> str:
+        return self.voice("title.genome" if self.subject.has_regions else "title.genome_none")
+
+    def model_at(self, step: int) -> HMM:
+        return self.subject.run.models[step]
+
+    def controls(self, step: int) -> list[Control]:
+        say, shown, length = self.voice, self._shown, len(self._bases)
+        stuck = {
+            "earlier": shown.start == 0,
+            "later": shown.stop == length,
+            "in": len(shown) <= _FEWEST_BASES,
+            "out": len(shown) == length,
+            "whole": len(shown) == length,
+        }
+        controls = [Control("field", "typed", say("genome.window"), f"{shown.start + 1:,}-{shown.stop:,}")]
+        controls += [
+            Control("button", "move", say(f"genome.{way}"), way, disabled=stuck[way]) for way in stuck
+        ]
+        if len(self.subject.records) > 1:
+            names = {name: short(name, 30, around=0) for name in list(self.subject.records)[:_MOST_LISTED]}
+            controls.insert(0, Control("menu", "record", say("genome.record"), self._record, names))
+        return controls
+
+    def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
+        shown, length = self._shown, len(self._bases)
+        middle, size = (shown.start + shown.stop) / 2, len(shown)
+        if name == "record":
+            return replace(self, record=value, window=None), step
+        if name == "typed":
+            numbers = _typed_positions(value)
+            if len(numbers) == 2:
+                return replace(self, window=(numbers[0], numbers[1])), step
+            if len(numbers) != 1 or not 1 <= numbers[0] <= length:
+                raise Complaint("genome.bad_window", length=f"{length:,}")
+            return self._around(numbers[0], _FEWEST_BASES), step
+        if name == "zoom":
+            return self._around(shown.start + value[0] * size, size / _ZOOM), step
+        if name == "centre":
+            return self._around(value[0] * length, min(size, length / _ZOOM)), step
+        if name == "move":
+            shift = {"earlier": -size / 2, "later": size / 2}.get(value, 0)
+            factor = {"in": 1 / _ZOOM, "out": _ZOOM, "whole": length}.get(value, 1)
+            return self._around(middle + shift, size * factor), step
+        return super().act(name, value, step)
+
+    def _around(self, middle: float, size: float) -> Self:
+        length = len(self._bases)
+        size = min(length, max(_FEWEST_BASES, round(size)))
+        first = min(max(round(middle - size / 2), 0), length - size)
+        return replace(self, window=(first + 1, first + size))
+
+    def explain(self, step: int) -> Step:
+        _, path = _decoded(self.subject, self._record, step)
+        regions = 1 + np.count_nonzero(np.diff(path))
+        return explain_segmentation(self.subject, step, int(regions), self.voice)
+
+    def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
+        say, shown, length = self.voice, self._shown, len(self._bases)
+        states, beside = self.subject.model.states, 250 * (canvas.width > 900)
+        width = canvas.width - _LEFT - 14 - beside
+        gamma, path = _decoded(self.subject, self._record, step)
+        gamma = gamma[shown.start : shown.stop]
+
+        # Where there are no regions, the path of the last model is chance, and is not shown as a finding.
+        undivided = step == len(self) - 1 and not self.subject.has_regions
+        if undivided:
+            canvas.box(_LEFT, 6, width, 12, fill="faint")
+            canvas.box(_LEFT, 302, width, 20, fill="faint")
+            canvas.text(_LEFT + width / 2, 312, say("genome.none"), 13, bold=True, width=width)
+        else:
+            state_strip(canvas, (_LEFT, 6, width, 12), path, [""] * len(states))
+            self._path(canvas, width, path[shown.start : shown.stop])
+        frame = max(4, width * len(shown) / length)
+        canvas.box(
+            _LEFT + (width - frame) * shown.start / max(length - len(shown), 1),
+            3,
+            frame,
+            18,
+            3,
+            edge="ink",
+            weight=2,
+        )
+        canvas.hotspot(_LEFT, 0, width, 24, action=("centre", None), pick=True, title=say("genome.go"))
+        self._gc(canvas, width, step)
+        canvas.text(_LEFT, 183, say("genome.posterior"), 14, align="left", bold=True, width=width * 0.55)
+        legend(canvas, _LEFT + width * 0.6, 183, width * 0.4, states)
+        bands(canvas, (_LEFT, 196, width, 100), gamma)
+        for y, text in (
+            (12, say("genome.all")),
+            (246, "γ"),
+            (312, "" if undivided else say("genome.viterbi")),
+        ):
+            canvas.text(_LEFT - 8, y, text, 13, "muted", align="right", width=_LEFT - 10)
+        self._positions(canvas, width, gamma)
+        canvas.hotspot(_LEFT, 50, width, 272, action=("zoom", None), pick=True, title=say("genome.in"))
+        if beside:
+            box = canvas.width - 170, 50, 160, 282
+            self.curve(canvas, box, self.subject.run.log_likelihoods, step, "retraining.likelihood")
+
+    def _path(self, canvas: Canvas, width: float, path: np.ndarray) -> None:
+        """A region has its whole name or none: an initial would pass for a base. Unknown bases get none."""
+        states, pitch = self.subject.model.states, width / len(path)
+        unbroken = np.repeat(path, max(1, int(pitch)))  # a wide base would be drawn as a chip of its own
+        state_strip(canvas, (_LEFT, 302, width, 20), unbroken, [""] * len(states))
+        cuts = np.r_[0, np.flatnonzero(np.diff(path)) + 1, len(path)]
+        gc = self.subject.gc(self._shown.start + cuts[:-1], self._shown.start + cuts[1:], self._record)
+        for region in np.flatnonzero((np.diff(cuts) * pitch >= fonts.widest(states, 13) + 6) & ~np.isnan(gc)):
+            middle = _LEFT + pitch * (cuts[region] + cuts[region + 1]) / 2
+            canvas.text(middle, 312, states[path[cuts[region]]], 13, "on-state")
+
+    def _gc(self, canvas: Canvas, width: float, step: int) -> None:
+        """The share of G and C in a sliding window, which narrows on zooming in, and in each state."""
+        shown = self._shown
+        reach = int(float(f"{max(10, 2 * len(shown) ** 0.5, len(shown) / 100):.0e}"))  # one digit, then zeros
+        middles = np.unique(np.linspace(shown.start, shown.stop - 1, int(width / 2)).round().astype(int))
+        # At the edge of a gap, a window with a few known bases would swing to 0% or 100%.
+        gc = 100 * self.subject.gc(middles - reach // 2, middles + reach // 2, self._record, reach // 2)
+        levels = 100 * gc_shares(self.model_at(step))
+        heights = span(np.r_[gc, levels, 100 * gc_shares(self.subject.model)])
+        chart = Chart(canvas, (_LEFT, 50, width, 112), (shown.start - 0.5, shown.stop - 0.5), heights)
+        for state, level in enumerate(levels):
+            chart.line(chart.xlim, [level, level], state_colour(state), 2, dash="dashed")
+        chart.axes(self.voice("genome.gc", n=f"{reach:,}"), xticks={}, yticks=ticks(chart.ylim, 4))
+        chart.line(middles, gc, "ink", 1.4)
+
+    def _positions(self, canvas: Canvas, width: float, gamma: np.ndarray) -> None:
+        """Number the bases. Close up, spell them out, and closer still give γ of the first state."""
+        shown, pitch = self._shown, width / len(self._shown)
+        lettered = len(shown) <= _MOST_LETTERED
+        for place, base in enumerate(self._bases[shown.start : shown.stop] if lettered else ""):
+            x = _LEFT + pitch * (place + 0.5)
+            canvas.text(x, 336, base, 16, "ink" if base in "GC" else "muted", bold=base in "GC", width=pitch)
+            if pitch >= 30 and (pitch >= 42 or place % 2):  # Where they would touch, every other one.
+                canvas.text(x, 206, percent(gamma[place, 0], 0, among=gamma[place]), 12, "on-state")
+        y = 348 if lettered else 324
+        for position in ticks((shown.start + 1, shown.stop), int(width // 110), whole=True):
+            x = _LEFT + pitch * (position - shown.start - 0.5)
+            canvas.line([x, x], [y, y + 5])
+            canvas.text(min(x, canvas.width - 36), y + 15, f"{position:,.0f}", 13, "muted")

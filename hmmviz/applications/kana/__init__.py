@@ -1,0 +1,1 @@
+"""Kana-kanji conversion."""

@@ -1,0 +1,150 @@
+"""Forward and Viterbi on a word lattice, one word at a time, and why one conversion beats another."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from hmmviz.applications.kana.lattice import BEGINNING, NO_STATE, Candidate, Lattice
+from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, under, var
+from hmmviz.explain.labels import short
+from hmmviz.explain.numbers import from_log, percent
+from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.voice import Voice
+
+Combine = Literal["sum", "max"]
+MOST_TERMS = 3
+MOST_COMPARED = 4
+
+
+def scores(lattice: Lattice, combine: Combine) -> np.ndarray:
+    """log α or log δ of each word."""
+    return lattice.log_alpha if combine == "sum" else lattice.log_delta
+
+
+def sources(lattice: Lattice, index: int, combine: Combine) -> list[int]:
+    """The words from which some path reaches a word, the best first."""
+    return [source for source, way in lattice.ways_into(index, scores(lattice, combine)) if way > -np.inf]
+
+
+def explain_word(lattice: Lattice, index: int, combine: Combine, say: Voice) -> Step:
+    """Fill in one word's score from the words that end where it starts."""
+    word, table, ways = lattice.words[index], scores(lattice, combine), sources(lattice, index, combine)
+    letter = "α" if combine == "sum" else "δ"
+    left = row(var(letter), "(", label(word.spelling), ")")
+    value = num(from_log(table[index]), "result")
+    if not ways:
+        return Step(say("lattice.none", word=word.spelling), (row(left, "=", value),))
+    passes = word.state == NO_STATE
+    state = "" if passes else lattice.model.states[word.state]
+    names = {"word": word.spelling, "state": state, "reading": lattice.kana[word.start : word.end]}
+    own: list[Part] = [] if passes else ["×", num(from_log(word.log_emission, 3), "emission")]
+    emission: list[Part] = [] if passes else ["·", say.emission(label(state), label(word.spelling))]
+    moves = [num(from_log(move, 3), "transition") for move in lattice.log_moves(ways, [index])[:, 0]]
+    numbers: Formula
+    if word.start == 0:
+        sentence = say("lattice.first", **names)
+        symbols, numbers = row(label(1)) if passes else say.start(label(state)), moves[0]
+    else:
+        best = lattice.words[ways[0]].spelling
+        sentence = say(f"lattice.{combine}", n=len(ways), best=best, **names)
+        terms = [
+            row(num(from_log(table[j], 3), "earlier"), "×", move) for j, move in zip(ways, moves, strict=True)
+        ]
+        numbers = _combined(terms, combine, say)
+        source = row(var(letter), "(", var("w"), ")", role="earlier")
+        move: list[Part] = [] if passes else ["·", say.transition(var("w"), label(state))]
+        symbols = row("[", sub("Σ" if combine == "sum" else "max", var("w")), label(" "), source, *move, "]")
+    lit = {entry for source in ways[:MOST_TERMS] for entry in _entries(lattice, source, index)}
+    return Step(
+        say("lattice.passes", **names) if passes else sentence,
+        (row(left, "=", symbols, *emission), under(left, "=", numbers, *own, "=", value)),
+        frozenset(lit),
+    )
+
+
+def explain_end(lattice: Lattice, combine: Combine, say: Voice) -> Step:
+    """Join the words that reach the end of the kana."""
+    table = scores(lattice, combine)
+    last = sorted((j for j in lattice.ending[-1] if table[j] > -np.inf), key=lambda j: -table[j])
+    if not last:
+        return Step(say("lattice.impossible"))
+    terms = _combined([num(from_log(table[j], 3), "earlier") for j in last], combine, say)
+    total = lattice.log_likelihood if combine == "sum" else table[last[0]]
+    left = say.likelihood() if combine == "sum" else row(var("P"), "(", label(say("lattice.best_path")), ")")
+    sentence = say(f"lattice.end_{combine}", word=lattice.words[last[0]].spelling)
+    return Step(sentence, (row(left, "=", terms, "=", num(from_log(total), "result")),))
+
+
+def difference(one: Candidate, other: Candidate) -> tuple[int, int]:
+    """How many words two paths share at their beginning, and how many at their end."""
+    shortest = min(len(one.words), len(other.words))
+    head = next((k for k in range(shortest) if one.words[k] != other.words[k]), shortest)
+    tail = next((k for k in range(shortest - head) if one.words[~k] != other.words[~k]), shortest - head)
+    return head, tail
+
+
+def rival_of(candidates: Sequence[Candidate], rank: int) -> Candidate:
+    """What a candidate is measured against: the winner, and for the winner the runner-up."""
+    return candidates[0 if rank else min(1, len(candidates) - 1)]
+
+
+def explain_candidate(lattice: Lattice, candidates: Sequence[Candidate], rank: int, say: Voice) -> Step:
+    """Set a candidate beside its rival, leaving out the factors that they share."""
+    mine, rival = candidates[rank], rival_of(candidates, rank)
+    head, tail = (0, 0) if mine is rival else difference(mine, rival)
+    lines, parts, lit = [], [], set()
+    for candidate in dict.fromkeys((mine, rival)):
+        path = (0, *candidate.words)
+        own = range(head + 1, len(path) - tail)
+        factors: list[tuple[float, str]] = []
+        for place in range(own.start, min(own.stop + 1, len(path))):
+            source, target = path[place - 1], path[place]
+            if lattice.words[target].state != NO_STATE:
+                factors.append((lattice.log_moves([source], [target])[0, 0], "transition"))
+                factors += [(lattice.words[target].log_emission, "emission")] * (place in own)
+                lit |= {e for e in _entries(lattice, source, target) if place in own or e.table != "emission"}
+        parts.append(short("・".join(lattice.words[path[place]].spelling for place in own), 14, around=0))
+        written = [
+            num(from_log(value, 3), "emission" if role == "emission" else "transition")
+            for value, role in factors
+        ]
+        product: list[Part] = [joined("×", written), "="] if 1 < len(factors) <= 2 * MOST_COMPARED + 1 else []
+        total = num(from_log(sum(value for value, _ in factors), 3), "result")
+        lines.append(row(label(f"{parts[-1]}:  "), *product, total))
+    gap = abs(mine.log_probability - rival.log_probability)
+    key = "alone" if mine is rival else "tie" if gap < 1e-9 else "loses" if rank else "wins"
+    sentence = say(
+        f"lattice.{key}",
+        rank=rank + 1,
+        mine=parts[0],
+        rival=parts[-1],
+        times=from_log(gap, max(3, 1 - int(np.log10(max(gap, 1e-9)) - 1))),
+        share=percent(candidates[rank].share, among=[each.share for each in candidates]),
+    )
+    return Step(sentence, tuple(lines), frozenset(lit), "" if mine is rival else say("lattice.shared"))
+
+
+def _combined(terms: Sequence[Formula], combine: Combine, say: Voice) -> Formula:
+    if len(terms) == 1:
+        return terms[0]
+    shown = list(terms)
+    if len(terms) > MOST_TERMS:
+        shown[MOST_TERMS - 1 :] = [
+            row(label(say("trellis.others", n=len(terms) - MOST_TERMS + 1)), role="muted")
+        ]
+    return (
+        row("[", joined("+", shown), "]") if combine == "sum" else row("max", "[", joined(", ", shown), "]")
+    )
+
+
+def _entries(lattice: Lattice, source: int, target: int) -> set[Entry]:
+    """The transition into a word, and its emission."""
+    before, word = lattice.words[source].state, lattice.words[target]
+    if word.state == NO_STATE:
+        return set()
+    emission = Entry("emission", word.state, word.symbol)
+    if before == BEGINNING:
+        return {Entry("start", 0, word.state), emission}
+    rows = range(lattice.model.n_states) if before == NO_STATE else [before]
+    return {emission, *(Entry("transition", i, word.state) for i in rows)}

@@ -1,0 +1,1 @@
+"""Learning the vowels from letters alone."""

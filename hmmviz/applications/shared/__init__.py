@@ -1,0 +1,1 @@
+"""What several applications use: the table of confusions, and a view that steps through EM."""

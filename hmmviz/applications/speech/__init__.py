@@ -1,0 +1,1 @@
+"""Recognising spoken words."""

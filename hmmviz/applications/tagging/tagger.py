@@ -1,0 +1,190 @@
+"""Part-of-speech tagging: the tags are the hidden states, and the words are what they emit."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hmmviz.applications.shared.confusions import Confusions
+from hmmviz.applications.tagging.spelling import Guess, Vocabulary
+from hmmviz.inference import Paths, Posterior, decode, paths, posterior
+from hmmviz.learning import Run, baum_welch, count
+from hmmviz.model import HMM
+
+Tagged = Iterable[Iterable[tuple[str, str]]]
+
+_TOKEN = re.compile(
+    r"""(?:https?://|www\.)\S*[\w/] | [\w.+-]{1,64}@\w[\w.-]*\w     # an address
+    | (?:[a-z]\.){2,} | (?:mrs?|ms|dr|prof|etc|vs)\.                # an abbreviation
+    | \d+(?:[.,:/]\d+)+                                             # 3.14 or 10:30
+    | can(?=not\b) | \w+?(?=n't\b) | n't\b | (?<=\w)'(?:s|m|d|re|ve|ll)\b   # do n't, it 's
+    | \w+ | [.?!]+ | -+
+    | \S (?: [\ufe0f\U0001f3fb-\U0001f3ff] | \u200d\S )*              # a mark, or an emoji of several parts
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+# Curly quotes become straight ones, and the invisible marks that come with pasted text are dropped.
+_PLAIN = str.maketrans("‘’“”", "''\"\"", "\ufeff\u200b\u00ad")
+
+
+def tokenize(text: str) -> list[str]:
+    """Cut English into words and marks as the treebank does: "don't." is "do", "n't" and "."."""
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text).translate(_PLAIN))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tagger:
+    """Tags sentences with any model whose symbols are words.
+
+    With a `vocabulary`, a new word is judged by its spelling. Without one it counts as a gap.
+    """
+
+    model: HMM
+    vocabulary: Vocabulary | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.model, HMM) or self.model.symbols is None:
+            raise ValueError("A tagger needs an HMM whose symbols are words. To count one, use Tagger.train.")
+
+    @classmethod
+    def train(cls, sentences: Tagged, pseudocount: float = 0.1) -> "Tagger":
+        """Count a tagger from lists of (word, tag) pairs. `pseudocount` keeps every transition possible."""
+        sentences = _listed(sentences)
+        counted = count(sentences, pseudocount)
+        vocabulary = Vocabulary(sentences, counted.states)
+        symbols, emission = vocabulary.emission()
+        return cls(counted.replace(symbols=symbols, emission=emission), vocabulary)
+
+    @cached_property
+    def _symbols(self) -> frozenset[str]:
+        return frozenset(self.model.symbols)
+
+    def symbols(self, words: Iterable[str]) -> list[str | None]:
+        """The words as the model sees them."""
+        if self.vocabulary is not None:
+            return [self.vocabulary.symbol(word) for word in words]
+        return [next((form for form in (w, w.lower()) if form in self._symbols), None) for w in words]
+
+    def knows(self, word: str) -> bool:
+        """Whether the word was in the training data."""
+        return self.symbols([word]) != [None] if self.vocabulary is None else word in self.vocabulary
+
+    def tag(self, sentence: str | Sequence[str], readings: int = 3) -> "Tagging":
+        """Tag a sentence, given as text or as a list of words, and keep its best few readings."""
+        words = (
+            tokenize(sentence) if isinstance(sentence, str) else list(() if sentence is None else sentence)
+        )
+        if not words or not all(isinstance(word, str) and word for word in words):
+            raise ValueError("Give a sentence, as text or as a list of words.")
+        text = sentence if isinstance(sentence, str) else " ".join(words)
+        return Tagging(self, text, tuple(words), paths(self.model, self.symbols(words), readings))
+
+    def guess(self, word: str) -> Guess:
+        """What the word alone says about its tag, clue by clue."""
+        if self.vocabulary is None:
+            raise ValueError("This tagger has no spelling model. Tagger.train makes one.")
+        return self.vocabulary.guess(word)
+
+    def evaluate(self, sentences: Tagged, *, context: bool = True, known: bool | None = None) -> Confusions:
+        """Score the tagger against the true tags, on all words or only on those that are `known` or not.
+
+        Without `context`, each word gets the tag that it suggests alone.
+        """
+        sentences = _listed(sentences)
+        pairs = [pair for sentence in sentences for pair in sentence]
+        if context:
+            best = decode(self.model, *(self.symbols(word for word, _ in sentence) for sentence in sentences))
+            given = [tag for path in best for tag in path.path]
+        else:
+            alone = {word: self.guess(word).tag for word in {word for word, _ in pairs}}
+            given = [alone[word] for word, _ in pairs]
+        return Confusions(
+            (word, right, tag)
+            for (word, right), tag in zip(pairs, given, strict=True)
+            if known is None or self.knows(word) == known
+        )
+
+    def retrain(self, sentences: Tagged, iterations: int = 10) -> "Retraining":
+        """Run Baum-Welch on the words alone. The true tags serve only to score each iteration."""
+        sentences = _listed(sentences)
+        text = [self.symbols(word for word, _ in sentence) for sentence in sentences]
+        run = baum_welch(self.model, *text, max_iter=iterations, tol=None)
+        truth = np.array([tag for sentence in sentences for _, tag in sentence])
+        decoded = (decode(model, *run.sequences) for model in run.models)
+        right = [truth == [tag for path in best for tag in path.path] for best in decoded]
+        return Retraining(run, np.mean(right, axis=1))
+
+    def __repr__(self) -> str:
+        return f"Tagger({self.model.n_states} tags, {len(self.vocabulary or self.model.symbols):,} words)"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tagging:
+    """A tagged sentence. `text` is as it was typed, and `readings` are its best paths, the best first."""
+
+    tagger: Tagger
+    text: str
+    words: tuple[str, ...]
+    readings: Paths
+
+    @property
+    def model(self) -> HMM:
+        return self.tagger.model
+
+    @property
+    def tags(self) -> list[str]:
+        """The best reading."""
+        return self.readings[0].path
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        return posterior(self.model, self.readings.observations)
+
+    @property
+    def confidence(self) -> np.ndarray:
+        """For each word, the probability of its tag given the whole sentence."""
+        return self.posterior.gamma[np.arange(len(self.words)), self.readings[0].indices]
+
+    @property
+    def shares(self) -> np.ndarray:
+        """For each reading, its probability given the sentence."""
+        return np.exp(self.readings.log_probabilities - self.readings.log_likelihood)
+
+    def __repr__(self) -> str:
+        return " ".join(f"{word}/{tag}" for word, tag in zip(self.words, self.tags, strict=True))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Retraining:
+    """A run of EM on untagged text, with the tagging accuracy of each of its models."""
+
+    run: Run
+    accuracies: np.ndarray
+
+    def __repr__(self) -> str:
+        (low, high), (before, after) = self.run.log_likelihoods[[0, -1]], self.accuracies[[0, -1]]
+        return f"Retraining(log-likelihood {low:,.0f} to {high:,.0f}, accuracy {before:.1%} to {after:.1%})"
+
+
+def _listed(sentences: Tagged) -> list[list[tuple[str, str]]]:
+    listed = [list(sentence) for sentence in sentences]
+    for pair in (pair for sentence in listed for pair in sentence):
+        if not isinstance(pair, tuple | list) or len(pair) != 2 or not isinstance(pair[0], str):
+            raise ValueError(
+                f"Each sentence must be a list of (word, tag) pairs, and {pair!r} is no such pair."
+            )
+    return listed
+
+
+def most_frequent_tag(train: Tagged, test: Tagged) -> Confusions:
+    """Score the baseline: a word gets its commonest tag in training, and a new word the commonest of all."""
+    pairs = Counter((word, tag) for sentence in train for word, tag in sentence)
+    if not pairs:
+        raise ValueError("There are no words to train on.")
+    commonest = dict(pair for pair, _ in reversed(pairs.most_common()))
+    [(default, _)] = Counter(tag for _, tag in pairs.elements()).most_common(1)
+    return Confusions((word, tag, commonest.get(word, default)) for line in test for word, tag in line)

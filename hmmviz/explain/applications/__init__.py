@@ -1,1 +1,0 @@
-"""The words and formulas for each step of the four applications."""
