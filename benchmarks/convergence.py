@@ -11,7 +11,7 @@ from pathlib import Path
 
 import hmmviz as hv
 from hmmviz.drawing.view import view_of
-from hmmviz.player.frames import Camera
+from hmmviz.player.frames import frame
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browser import chromium, open_notebook, run_all
@@ -33,10 +33,10 @@ REPEATS = 5
 
 def drawing_time(view):
     """Milliseconds of processor time to make a frame, which the player spends ahead of the click."""
-    camera, times = Camera(live=True), []
+    times = []
     for step in range(20):
         began = time.process_time()
-        camera.frame(view, step)
+        frame(view, step, live=True)
         times.append(1000 * (time.process_time() - began))
     return statistics.median(times)
 

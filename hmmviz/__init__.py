@@ -16,7 +16,7 @@ _NAMES = {
     "learning.comparison": "compare",
     "datasets.reading": "read_sequences",
     "datasets.hmmlearn_models": "from_hmmlearn to_hmmlearn",
-    "drawing": "plot",
+    "drawing.figures": "plot",
     "export": "save load",
     "widgets.player": "show Player",
     "widgets.workbench": "workbench",

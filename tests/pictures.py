@@ -3,18 +3,33 @@
 import itertools
 import warnings
 
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 
-import hmmviz as hv
+from hmmviz.drawing import marks
+from hmmviz.drawing.figures import figure_of
+from hmmviz.drawing.slide import record
+from hmmviz.drawing.view import view_of
+
+
+def recorded(x, step=None, bare=False, **options):
+    """The canvas of a step."""
+    view = view_of(x, **options)
+    return record(view, view.index(step), bare)
 
 
 def texts(figure):
-    return [text for axes in figure.axes for text in axes.texts if text.get_text().strip()]
+    """The texts that a figure or axes show, with the ticks and titles of their charts."""
+    hidden = [axis for axes in figure.findobj(Axes) if not axes.axison for axis in (axes.xaxis, axes.yaxis)]
+    unseen = {text for axis in hidden for text in axis.findobj(Text)}
+    return [t for t in figure.findobj(Text) if t.get_visible() and t.get_text().strip() and t not in unseen]
 
 
 def words(x, step=None, **options):
-    """Every piece of text in the plot of a step."""
-    return [text.get_text() for text in texts(hv.plot(x, step, **options))]
+    """Every piece of text in the picture of a step."""
+    drawn = marks.flattened(recorded(x, step, **options).marks)
+    return [mark.text for mark in drawn if isinstance(mark, marks.Text) and mark.text.strip()]
 
 
 def faults(figure, smallest=0):
@@ -45,5 +60,5 @@ def _ink(text, renderer):
 
 
 def assert_legible(x, step=None, smallest=0, **options):
-    found = faults(hv.plot(x, step, **options), smallest)
+    found = faults(figure_of(recorded(x, step, **options)), smallest)
     assert not found, f"step {step}, {options}: {found}"

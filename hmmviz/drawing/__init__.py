@@ -1,5 +1,1 @@
-"""Views of models, results and runs, drawn with matplotlib in one theme."""
-
-from hmmviz.drawing.figures import plot
-
-__all__ = ["plot"]
+"""Views of models, results and runs, the canvas that they draw on, and its writers."""

@@ -1,20 +1,19 @@
 """A chart on a canvas: scales, ticks, lines and stacked bands."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from hmmviz.drawing import fonts, shapes
 from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.marks import Area, Scales, Series, Span, Style
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.numbers import number
 
 TICK_SIZE = 13
-Span = tuple[float, float]
 
 
 def span(values: ArrayLike, margin: float = 0.06) -> Span:
@@ -26,17 +25,26 @@ def span(values: ArrayLike, margin: float = 0.06) -> Span:
     return low - room, high + room
 
 
+class RoundTicks(dict[float, str]):
+    """Ticks that only name their values, so a writer may choose others for other limits."""
+
+
 def ticks(limits: Span, most: int, whole: bool = False) -> dict[float, str]:
-    """Round values inside the limits, with labels that spell them out."""
+    """Round values inside the limits, at most `most` intervals apart, with labels that spell them out."""
     low, high = sorted(limits)
-    locator = MaxNLocator(max(most, 1), steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
-    values = [
-        float(value) for value in locator.tick_values(low, high) if low - 1e-12 <= value <= high + 1e-12
-    ]
+    least = (high - low or abs(high) or 1) / max(most, 1)
+    steps = [10.0 ** math.floor(math.log10(least)) * step for step in (0.1, 0.2, 0.5, 1, 2, 5, 10, 20)]
+    # The first step that is long enough is tried, and then shorter ones until there are enough ticks.
+    for step in reversed(steps[: np.searchsorted(steps, least) + 1]):
+        step = max(step, 1) if whole and math.ceil(low) <= high else step
+        multiples = range(math.ceil(low / step - 1e-10), math.floor(high / step + 1e-10) + 1)
+        if len(multiples) >= 2 - whole:
+            break
+    values = [float(multiple * step) for multiple in multiples]
     noise = 1e-4 * (high - low)
     exact = (d for d in range(4, 15) if all(abs(float(f"{v:.{d}g}") - v) <= noise for v in values))
     digits = next(exact, 15)
-    return {value: number(0 if abs(value) < noise else value, digits) for value in values}
+    return RoundTicks({value: number(value, digits) for value in values})
 
 
 def window(focus: int, most: int, length: int) -> range:
@@ -62,14 +70,13 @@ def spread(positions: ArrayLike, gap: float, low: float, high: float) -> np.ndar
     return placed
 
 
-@dataclass(frozen=True)
 class Chart:
     """Maps data to a box of the canvas. Titles and tick labels lie outside the box."""
 
-    canvas: Canvas
-    box: Box
-    xlim: Span
-    ylim: Span
+    def __init__(self, canvas: Canvas, box: Box, xlim: Span, ylim: Span, name: str = "") -> None:
+        self.canvas, self.box, self.xlim, self.ylim = canvas, box, xlim, ylim
+        self._area = Area(canvas.on_page(*box), (xlim[0], xlim[1]), (ylim[0], ylim[1]), name)
+        canvas.charts.append(self._area)
 
     def x(self, values: ArrayLike) -> Any:
         """Data to canvas, across."""
@@ -90,33 +97,44 @@ class Chart:
         canvas, (x, y, width, height) = self.canvas, self.box
         across = ticks(self.xlim, int(width // 70), whole=True) if xticks is None else xticks
         up = ticks(self.ylim, max(2, int(height // 40))) if yticks is None else yticks
-        canvas.line([x, x, x + width], [y, y + height, y + height])
-        for value, text in across.items():
-            at, half = self.x(value), fonts.measure(text, TICK_SIZE) / 2
-            canvas.line([at, at], [y + height, y + height + 4])
-            canvas.text(min(at, canvas.width - half - 1), y + height + 13, text, TICK_SIZE, "muted")
-        for value, text in up.items():
-            at = self.y(value)
-            canvas.line([x - 4, x], [at, at])
-            canvas.text(x - 7, at, text, TICK_SIZE, "muted", align="right", width=x - 8)
-        if title:
-            canvas.text(x, y - 14, title, 14, align="left", bold=True, width=width)
-        if xlabel:
-            canvas.text(x + width / 2, y + height + 30, xlabel, TICK_SIZE, "muted", width=width)
+        with canvas.part(Scales(self._area, across, up, title, xlabel, [])):
+            canvas.line([x, x, x + width], [y, y + height, y + height])
+            for value, text in across.items():
+                at, half = self.x(value), fonts.measure(text, TICK_SIZE) / 2
+                canvas.line([at, at], [y + height, y + height + 4])
+                canvas.text(min(at, canvas.width - half - 1), y + height + 13, text, TICK_SIZE, "muted")
+            for value, text in up.items():
+                at = self.y(value)
+                canvas.line([x - 4, x], [at, at])
+                canvas.text(x - 7, at, text, TICK_SIZE, "muted", align="right", width=x - 8)
+            if title:
+                canvas.text(x, y - 14, title, 14, align="left", bold=True, width=width)
+            if xlabel:
+                canvas.text(x + width / 2, y + height + 30, xlabel, TICK_SIZE, "muted", width=width)
 
     def line(
-        self, xs: ArrayLike, ys: ArrayLike, colour: str = "ink", weight: float = 2, **style: Any
+        self,
+        xs: ArrayLike,
+        ys: ArrayLike,
+        colour: str = "ink",
+        weight: float = 2,
+        label: str = "",
+        **style: Any,
     ) -> None:
-        """Draw data as a line, cut off at the chart's edges."""
-        x, y, width, height = self.box
-        with self.canvas.clipped(x - 2, y - 2, width + 4, height + 4):
+        """Draw data as a line, cut off at the chart's edges. `label` names it in a matplotlib figure."""
+        (x, y, width, height), look = self.box, Style(None, colour, weight, **style)
+        series = Series(self._area, np.asarray(xs, float), np.asarray(ys, float), look, 0, label, [])
+        with self.canvas.part(series), self.canvas.clipped(x - 2, y - 2, width + 4, height + 4):
             self.canvas.line(self.x(xs), np.clip(self.y(ys), -1e4, 1e4), colour, weight, **style)
 
-    def dots(self, xs: ArrayLike, ys: ArrayLike, colour: str = "ink", radius: float = 4) -> None:
+    def dots(
+        self, xs: ArrayLike, ys: ArrayLike, colour: str = "ink", radius: float = 4, **style: Any
+    ) -> None:
         """Mark the data points that lie inside the chart."""
-        for x, y in zip(np.atleast_1d(xs), np.atleast_1d(ys), strict=True):
-            if self.xlim[0] <= x <= self.xlim[1] and self.ylim[0] <= y <= self.ylim[1]:
-                self.canvas.circle(self.x(x), self.y(y), radius, fill=colour)
+        across, up, look = np.ravel(xs), np.ravel(ys), Style(colour, **style)
+        seen = (across.clip(*self.xlim) == across) & (up.clip(*self.ylim) == up)
+        with self.canvas.part(Series(self._area, across, up, look, radius, "", [])):
+            self.canvas.shape(shapes.discs(np.c_[self.x(across), self.y(up)][seen], radius), *look)
 
 
 def bands(canvas: Canvas, box: Box, shares: np.ndarray, labels: Sequence[object] = ()) -> None:

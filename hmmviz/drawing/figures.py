@@ -1,15 +1,19 @@
-"""Views as matplotlib figures."""
+"""The matplotlib writer. It gives `plot` its figures, and image files their pages."""
 
 import io
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2D
 
+from hmmviz.drawing.artists import artist_of
+from hmmviz.drawing.axes import fill_axes
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.slide import draw_slide, picture_width
-from hmmviz.drawing.theme import PAGE, PICTURE_HEIGHT, paint
-from hmmviz.drawing.view import View, view_of
+from hmmviz.drawing.marks import Box, flattened
+from hmmviz.drawing.slide import record
+from hmmviz.drawing.theme import paint
+from hmmviz.drawing.view import view_of
 
 
 class NotebookFigure(Figure):
@@ -21,36 +25,13 @@ class NotebookFigure(Figure):
         return buffer.getvalue()
 
 
-class Sheet:
-    """A figure of one point to each pixel of the canvas, wiped and used again for each frame."""
-
-    def __init__(self, width: float, height: float) -> None:
-        self.size = width, height
-        self.figure = NotebookFigure((width / 72, height / 72), dpi=144, facecolor=paint("paper"))
-        self.figure.set_layout_engine("none")
-        self._axes = self.figure.add_axes((0, 0, 1, 1))
-        _frame(self._axes, width, height)
-
-    def canvas(self) -> Canvas:
-        """Wipe the sheet and start to draw."""
-        for artist in [*self._axes.patches, *self._axes.texts, *self._axes.artists]:
-            artist.remove()
-        return Canvas(self._axes, *self.size)
-
-    def draw(self, view: View, step: int) -> Figure:
-        """Draw a step: as a slide on a sheet of page size, and as the bare picture on any other."""
-        canvas = self.canvas()
-        if self.size == PAGE:
-            draw_slide(canvas, view, step)
-        else:
-            view.draw(canvas, step)
-        canvas.finish()
-        return self.figure
-
-
-def sheet_for(view: View, bare: bool = False) -> Sheet:
-    """A sheet for slides, or for the view's picture alone."""
-    return Sheet(*_bare_size(view)) if bare else Sheet(*PAGE)
+def figure_of(canvas: Canvas, scale: float = 1) -> Figure:
+    """A figure for a file, at `scale` points to the pixel. It has no `Axes`, which are slow to make."""
+    figure = _blank(canvas, scale)
+    pixels = Affine2D().scale(1 / canvas.width, -1 / canvas.height).translate(0, 1) + figure.transFigure
+    for mark in flattened(canvas.marks):
+        figure.add_artist(artist_of(mark, pixels, scale))
+    return figure
 
 
 def plot(
@@ -59,30 +40,34 @@ def plot(
     """Draw one step of a model, result or run, the last by default, and return the matplotlib figure.
 
     The figure is a whole slide with the tables and the formula. With `bare`, or inside your own `ax`, it is
-    the picture alone. Other keywords are the view's options, as for `show`.
+    the picture alone. Each chart is one of `figure.axes`, or of `ax.child_axes`. Other keywords are the
+    view's options, as for `show`.
     """
     view = view_of(x, **options)
-    index = view.index(step)
-    if ax is None:
-        return sheet_for(view, bare).draw(view, index)
-    width, height = _bare_size(view)
-    _frame(ax, width, height)
-    ax.set_aspect("equal")
-    figure = ax.get_figure(root=True)
+    canvas = record(view, view.index(step), bare or ax is not None)
+    figure = _blank(canvas) if ax is None else ax.get_figure(root=True)
     assert figure is not None
+    page = ax or Axes(figure, (0, 0, 1, 1))
+    page.set(xlim=(0, canvas.width), ylim=(canvas.height, 0), aspect="auto" if ax is None else "equal")
+    page.set_axis_off()
     if engine := figure.get_layout_engine():
         engine.execute(figure)
-    ax.apply_aspect()
-    canvas = Canvas(ax, width, height, ax.bbox.width * 72 / figure.dpi / width)
-    view.draw(canvas, index)
-    canvas.finish()
+    page.apply_aspect()
+    add: Any = figure.add_axes if ax is None else ax.inset_axes
+    charts = {area: add(_fractions(area.box, canvas), zorder=2) for area in dict.fromkeys(canvas.charts)}
+    if ax is None:
+        figure.add_axes(page)  # It comes last, so that the figure's first axes are a chart.
+    fill_axes(page, charts, canvas, page.bbox.width * 72 / figure.dpi / canvas.width)
     return figure
 
 
-def _bare_size(view: View) -> tuple[int, int]:
-    return picture_width(view), PICTURE_HEIGHT
+def _blank(canvas: Canvas, scale: float = 1) -> Figure:
+    inches = canvas.width * scale / 72, canvas.height * scale / 72
+    figure = NotebookFigure(inches, dpi=144, facecolor=paint("paper"))
+    figure.set_layout_engine("none")
+    return figure
 
 
-def _frame(axes: Axes, width: float, height: float) -> None:
-    axes.set(xlim=(0, width), ylim=(height, 0))
-    axes.set_axis_off()
+def _fractions(box: Box, canvas: Canvas) -> Box:
+    x, y, width, height = box
+    return x / canvas.width, 1 - (y + height) / canvas.height, width / canvas.width, height / canvas.height

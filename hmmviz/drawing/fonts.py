@@ -1,19 +1,16 @@
 """The fonts of every drawing: their widths, for fitting text, and their subsets, for browsers."""
 
 import base64
-import dataclasses
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from importlib.resources import files
 
 import uharfbuzz
-from matplotlib import font_manager
-from noto_cjk_sans_jp_regular import FONT_PATH
 
-_CJK = "hmmviz CJK"
-FAMILIES = ["DejaVu Sans", _CJK]
+CJK = "hmmviz CJK"
 # Verdana is as wide as DejaVu Sans, and is found where that is not.
-CSS_FAMILIES = f"'DejaVu Sans',Verdana,'{_CJK}',sans-serif"
+CSS_FAMILIES = f"'DejaVu Sans',Verdana,'{CJK}',sans-serif"
 
 _WIDE = "\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff"
 # A line may break after a space or a wide character, but not before closing punctuation.
@@ -21,30 +18,29 @@ _WORD = re.compile(rf"(?:[{_WIDE}]|[^\s{_WIDE}]+)[、。，：；！？）」]*\
 
 _LONGEST_WORD = 16  # longer ones may be broken
 
-# The CJK font has one weight. Entering it under each spares bold text a failed search.
-_entry = font_manager.FontEntry(fname=str(FONT_PATH), name=_CJK, size="scalable")
-font_manager.fontManager.ttflist += [
-    dataclasses.replace(_entry, weight=weight, style=style)
-    for weight in (400, 700)
-    for style in ("normal", "italic")
-]
+
+def _shipped(name: str) -> bytes:
+    """A font of the package. The README beside them says what each is."""
+    return (files(__package__) / "typefaces" / f"{name}.ttf").read_bytes()
 
 
 @cache
-def _font(family: str, bold: bool) -> uharfbuzz.Font:
-    properties = font_manager.FontProperties(family=[family], weight=700 if bold else 400, style="normal")
-    return uharfbuzz.Font(
-        uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(font_manager.findfont(properties))))
-    )
+def _latin(bold: bool) -> uharfbuzz.Font:
+    return uharfbuzz.Font(uharfbuzz.Face(_shipped("widths-bold" if bold else "widths")))
+
+
+@cache
+def _cjk() -> uharfbuzz.Font:
+    from noto_cjk_sans_jp_regular import FONT_PATH  # It is large, and most texts do without it.
+
+    return uharfbuzz.Font(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(FONT_PATH))))
 
 
 @cache
 def _advance(character: str, bold: bool) -> float:
-    for family in FAMILIES:
-        font = _font(family, bold)
-        if glyph := font.get_nominal_glyph(ord(character)):
-            return font.get_glyph_h_advance(glyph) / font.face.upem
-    return 1.0
+    font = _latin(bold) if _latin(bold).get_nominal_glyph(ord(character)) else _cjk()
+    glyph = font.get_nominal_glyph(ord(character))
+    return font.get_glyph_h_advance(glyph) / font.face.upem if glyph else 1.0
 
 
 @lru_cache(maxsize=8192)
@@ -100,10 +96,16 @@ def subset(characters: Iterable[str]) -> str:
     if not wanted.unicode_set:
         return ""
     wanted.flags = uharfbuzz.SubsetFlags.NO_HINTING | uharfbuzz.SubsetFlags.NO_LAYOUT_CLOSURE
-    return base64.b64encode(uharfbuzz.subset(_font(_CJK, False).face, wanted).blob.data).decode()
+    return base64.b64encode(uharfbuzz.subset(_cjk().face, wanted).blob.data).decode()
 
 
 def font_face(text: str) -> str:
     """A CSS rule that embeds the scarce characters of `text`."""
     data = subset(scarce(text))
-    return data and f"@font-face{{font-family:'{_CJK}';src:url(data:font/otf;base64,{data})}}"
+    return data and f"@font-face{{font-family:'{CJK}';src:url(data:font/otf;base64,{data})}}"
+
+
+def math_face() -> str:
+    """A CSS rule that embeds the font which tells a browser where the scripts and bars of MathML go."""
+    data = base64.b64encode(_shipped("math")).decode()
+    return f"@font-face{{font-family:'hmmviz math';src:url(data:font/ttf;base64,{data})}}"

@@ -1,16 +1,48 @@
-"""Outlines as matplotlib paths: boxes, circles and arrows."""
+"""Outlines: lines, boxes, circles and arrows."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.path import Path
 from numpy.typing import ArrayLike
 
-_ROUNDED = [Path.MOVETO, *[Path.LINETO, Path.CURVE3, Path.CURVE3] * 4, Path.CLOSEPOLY]
+# What a vertex is for. The numbers are those of matplotlib and contourpy.
+MOVE, LINE, QUADRATIC, CUBIC, CLOSE = 1, 2, 3, 4, 79
+
+_ROUNDED = np.array([MOVE, *[LINE, QUADRATIC, QUADRATIC] * 4, CLOSE])
+# A circle is four cubic curves. Its points are written as complex numbers, which 1j turns by a quarter.
+_QUARTER = np.array([0.5523 - 1j, 1 - 0.5523j, 1])
+_CIRCLE = np.r_[-1j, *(_QUARTER * 1j**turn for turn in range(4)), -1j].view(float).reshape(-1, 2)
+
+
+class Path(NamedTuple):
+    """An outline: n×2 vertices, and a code for each."""
+
+    vertices: np.ndarray
+    codes: np.ndarray
+
+
+def joined(paths: Iterable[Path]) -> Path:
+    """Several outlines as one."""
+    return Path(*map(np.concatenate, zip(*paths, strict=True)))
+
+
+def strokes(points: np.ndarray, *codes: int) -> Path:
+    """Outlines of one kind. Each starts at a point, and takes one more point for each code."""
+    vertices = points.reshape(-1, 2)
+    return Path(vertices, np.tile([MOVE, *codes], len(vertices) // (len(codes) + 1)))
 
 
 def polygon(points: ArrayLike) -> Path:
     """A closed outline through the points."""
     corners = np.asarray(points, float)
-    return Path(np.vstack([corners, corners[:1]]), closed=True)
+    return strokes(np.vstack([corners, corners[:1]]), *[LINE] * (len(corners) - 1), CLOSE)
+
+
+def discs(centres: ArrayLike, radii: ArrayLike) -> Path:
+    """Many circles as one outline."""
+    points = np.reshape(centres, (-1, 1, 2)) + np.reshape(radii, (-1, 1, 1)) * _CIRCLE
+    return strokes(points, *[CUBIC] * 12, CLOSE)
 
 
 def rounded(x: float, y: float, width: float, height: float, radius: float) -> Path:
@@ -24,7 +56,7 @@ def rounded(x: float, y: float, width: float, height: float, radius: float) -> P
         [(x + r, bottom), (x, bottom), (x, bottom - r)],
         [(x, y + r), (x, y), (x + r, y)],
     ]
-    return Path([(x + r, y), *[point for corner in corners for point in corner], (x + r, y)], _ROUNDED)
+    return Path(np.vstack([(x + r, y), *corners, (x + r, y)]), _ROUNDED)
 
 
 def arrowheads(tails: np.ndarray, tips: np.ndarray, length: float) -> tuple[Path, np.ndarray]:
@@ -32,10 +64,10 @@ def arrowheads(tails: np.ndarray, tips: np.ndarray, length: float) -> tuple[Path
     along = tips - tails
     along = along / np.maximum(np.hypot(*along.T), 1e-9)[:, None] * length
     across = along[:, ::-1] * [0.42, -0.42]
-    corners = np.stack([tips, tips - along + across, tips - along - across], axis=1)
-    return Path.make_compound_path_from_polys(corners), tips - 0.9 * along
+    corners = np.stack([tips, tips - along + across, tips - along - across, tips], axis=1)
+    return strokes(corners, LINE, LINE, CLOSE), tips - 0.9 * along
 
 
 def segments(tails: np.ndarray, tips: np.ndarray) -> Path:
     """Separate straight lines as one path."""
-    return Path(np.stack([tails, tips], axis=1).reshape(-1, 2), [Path.MOVETO, Path.LINETO] * len(tails))
+    return strokes(np.stack([tails, tips], axis=1), LINE)

@@ -3,7 +3,7 @@
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.table import CellStyle, draw_table, highlighted
-from hmmviz.drawing.theme import BESIDE_TABLES, FULL_WIDTH, MARGIN, PICTURE_HEIGHT, TABLES_WIDTH
+from hmmviz.drawing.theme import BESIDE_TABLES, FULL_WIDTH, MARGIN, PAGE, PICTURE_HEIGHT, TABLES_WIDTH
 from hmmviz.drawing.typeset import Block, lay_out
 from hmmviz.drawing.view import View
 from hmmviz.explain.step import Step
@@ -16,6 +16,16 @@ _EXPLANATION_TOP = _PICTURE_TOP + PICTURE_HEIGHT + 14
 def picture_width(view: View) -> int:
     """The room that the tables leave for the picture."""
     return BESIDE_TABLES if view.tables and view.model is not None else FULL_WIDTH
+
+
+def record(view: View, step: int, bare: bool = False, before: View | None = None) -> Canvas:
+    """A step on a new canvas: as a slide, or as the `bare` picture. `before` is as for `View.draw`."""
+    canvas = Canvas(picture_width(view), PICTURE_HEIGHT) if bare else Canvas(*PAGE)
+    if bare:
+        view.draw(canvas, step, before)
+    else:
+        draw_slide(canvas, view, step)
+    return canvas
 
 
 def draw_slide(canvas: Canvas, view: View, step: int) -> None:

@@ -1,114 +1,107 @@
-"""Figures as SVG with live text."""
+"""The SVG writer. It gives the player its frames, with live text, and needs only numpy."""
 
-import io
+import base64
 import json
-import re
-import threading
-from collections.abc import Iterable
+import struct
+import zlib
+from collections.abc import Callable
 from html import escape
 
-import matplotlib
-from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.colors import to_hex
-from matplotlib.figure import Figure
-from matplotlib.text import Text
+import numpy as np
 
-from hmmviz.drawing import fonts
-from hmmviz.drawing.canvas import Hotspot
-from hmmviz.drawing.theme import NAMES
+from hmmviz.drawing import fonts, shapes, theme
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.marks import Box, Hotspot, Image, Shape, Text, flattened
 
-_ANCHORS = {"left": "start", "center": "middle", "right": "end"}
-_NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-# A player draws on a thread of its own while a cell runs, and matplotlib's settings are global.
-_settings_lock = threading.Lock()
-# These match inside tags only. Labels have their "<" escaped, so no label is ever touched.
-_STYLE = re.compile(r'(<\w+ [^<>]*?style=")([^"]*)')
-_PLUMBING = re.compile(r'<g id="[^"]*">|<style[^<]*</style>|<!--.*?-->', re.DOTALL)
-_OUTLINE = re.compile(r'(?<=<path d=")[^"]*')
-_LONG_DECIMALS = re.compile(r"(?<=\.\d\d)\d+|\s(?=\s)")
+Paint = Callable[[str | None], str]
+
+_ANCHORS = {"left": "", "center": ' text-anchor="middle"', "right": ' text-anchor="end"'}
+_LETTERS = {0: " ", shapes.MOVE: "M", shapes.LINE: "L", shapes.QUADRATIC: "Q", shapes.CUBIC: "C"}
+_COMMANDS = {code: f"{letter}%g %g" for code, letter in _LETTERS.items()} | {shapes.CLOSE: "Z"}
+# The lengths of dashes and gaps, in thicknesses of the line, as matplotlib has them.
+_DASHES = {"dashed": (3.7, 1.6), "dotted": (1, 1.65), "dashdot": (6.4, 1.6, 1, 1.6)}
 
 
-def _shapes(figure: Figure, texts: list[Text]) -> str:
-    """The figure without `texts`, as matplotlib writes it, in points."""
-    buffer, dpi = io.StringIO(), figure.dpi
-    width, height = figure.get_size_inches() * 72
-    with _settings_lock:
-        inline = matplotlib.rcParams["svg.image_inline"]
-        matplotlib.rcParams["svg.image_inline"], figure.dpi = True, 72
-        for text in texts:
-            text.set_visible(False)
-        try:
-            renderer = RendererSVG(width, height, buffer, image_dpi=dpi, metadata=_NO_METADATA)
-            figure.draw(renderer)
-            renderer.finalize()
-        finally:
-            matplotlib.rcParams["svg.image_inline"], figure.dpi = inline, dpi
-            for text in texts:
-                text.set_visible(True)
-    markup = buffer.getvalue()
-    markup = markup[markup.index(">", markup.index("<svg")) + 1 : markup.rindex("</svg>")]
-    markup = _PLUMBING.sub(lambda match: "<g>" if match[0].startswith("<g") else "", markup)
-    return _OUTLINE.sub(lambda match: _LONG_DECIMALS.sub("", match[0]), markup)
-
-
-def _line(text: Text, figure: Figure) -> str:
-    """One line of a canvas's text. The browser lays it out, so matplotlib need not: that is half a frame."""
-    x, y = text.get_transform().transform(text.get_position()) * 72 / figure.dpi
-    y = figure.get_figheight() * 72 - y
-    style = (
-        f"font-size:{text.get_fontsize():g}px;fill:{to_hex(text.get_color())};"
-        f"text-anchor:{_ANCHORS[text.get_horizontalalignment()]}"
-        + ";font-weight:700" * (text.get_fontweight() == 700)
-        + ";font-style:italic" * (text.get_fontstyle() == "italic")
-    )
-    turn = f' transform="rotate(-90 {x:.1f} {y:.1f})"' * bool(text.get_rotation())
-    return (
-        f'<text style="{style}" x="{x:.1f}" y="{y:.1f}"{turn}>{escape(text.get_text(), quote=False)}</text>'
-    )
-
-
-def _body(figure: Figure) -> str:
-    """The markup inside the figure's <svg>, without what would clash with other pictures on a page."""
-    texts = [text for axes in figure.axes for text in axes.texts]
-    return _shapes(figure, texts) + "".join(_line(text, figure) for text in texts if text.get_text())
-
-
-def _themed(body: str) -> str:
-    def restyle(match: re.Match[str]) -> str:
-        return match[1] + re.sub("#[0-9a-f]{6}", lambda colour: f"var(--hv-{NAMES[colour[0]]})", match[2])
-
-    return _STYLE.sub(restyle, body)
-
-
-def _wrapped(figure: Figure, body: str, attributes: str) -> str:
-    width, height = figure.get_size_inches() * 72
-    return (
-        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
-        f'viewBox="0 0 {width:g} {height:g}" font-family="{fonts.CSS_FAMILIES}" {attributes}>{body}</svg>'
-    )
-
-
-def svg_file(figure: Figure) -> str:
-    """A document that stands alone, with the glyphs that a viewer may lack."""
-    body = _body(figure)
-    width, height = figure.get_size_inches() * 72
-    style = f"<style>text{{white-space:pre}}{fonts.font_face(body)}</style>"
-    return _wrapped(figure, style + body, f'width="{width:g}" height="{height:g}"')
-
-
-def svg_frame(figure: Figure, hotspots: Iterable[Hotspot]) -> str:
+def svg_frame(canvas: Canvas) -> str:
     """A picture for the player, whose colours follow the page's theme and whose hotspots take clicks."""
-    return _wrapped(figure, _themed(_body(figure)) + "".join(map(_target, hotspots)), 'role="img"')
+    return _svg(canvas, theme.variable, 'role="img"', "".join(map(_hotspot, canvas.hotspots)))
 
 
-def _target(spot: Hotspot) -> str:
-    x, y, width, height = spot.box
-    response = (
-        f'data-step="{spot.step}"'
-        if spot.action is None
-        else f'data-action="{escape(json.dumps(spot.action))}"'
+def svg_file(canvas: Canvas) -> str:
+    """A document that stands alone, with the glyphs that a viewer may lack."""
+    words = "".join(mark.text for mark in flattened(canvas.marks) if isinstance(mark, Text))
+    style = f"<style>text{{white-space:pre}}{fonts.font_face(words)}</style>"
+    return _svg(canvas, theme.paint, f'width="{canvas.width:g}" height="{canvas.height:g}"', style)
+
+
+def _svg(canvas: Canvas, paint: Paint, attributes: str, last: str) -> str:
+    paper = _place((0, 0, canvas.width, canvas.height))
+    body = "".join(_WRITERS[type(mark)](mark, paint) for mark in flattened(canvas.marks))
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {canvas.width:g} {canvas.height:g}" '
+        f'font-family="{fonts.CSS_FAMILIES}" stroke-linejoin="round" {attributes}>'
+        f'<rect {paper} style="fill:{paint("paper")}"/>{body}{last}</svg>'
+    )
+
+
+def _place(box: Box) -> str:
+    return 'x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"'.format(*box)
+
+
+def _shape(shape: Shape, paint: Paint) -> str:
+    (vertices, codes), (fill, edge, weight, dash, opacity), clip = shape
+    # A command's letter is written only where it changes, or where a new outline starts.
+    letters = np.where((codes[1:] == codes[:-1]) & (codes[1:] != shapes.MOVE), 0, codes[1:]).tolist()
+    numbers = vertices[codes != shapes.CLOSE].round(2).ravel().tolist()
+    outline = "".join(map(_COMMANDS.__getitem__, [shapes.MOVE, *letters])) % tuple(numbers)
+    style = f"fill:{paint(fill)}" + f";opacity:{opacity:.3g}" * (opacity != 1)
+    if edge:
+        style += f";stroke:{paint(edge)};stroke-width:{weight:.3g}"
+        if dash in _DASHES:
+            style += ";stroke-dasharray:" + ",".join(f"{length * weight:g}" for length in _DASHES[dash])
+    path = f'<path d="{outline}" style="{style}"/>'
+    if clip is None:
+        return path
+    # An inner <svg> clips with no id, which could clash with that of another picture on the page.
+    return f'<svg {_place(clip)} viewBox="{" ".join(f"{each:.1f}" for each in clip)}">{path}</svg>'
+
+
+def _text(text: Text, paint: Paint) -> str:
+    return (
+        f'<text x="{text.x:.1f}" y="{text.y:.1f}" font-size="{round(text.size, 2):g}"{_ANCHORS[text.align]}'
+        + ' font-weight="700"' * text.bold
+        + ' font-style="italic"' * text.italic
+        + f' transform="rotate(-90 {text.x:.1f} {text.y:.1f})"' * text.upright
+        + f' style="fill:{paint(text.colour)}">{escape(text.text, quote=False)}</text>'
+    )
+
+
+def _image(image: Image, paint: Paint) -> str:
+    """The pixels as a PNG: each row starts with its filter, 0, and each chunk ends with a checksum."""
+    down, across = (
+        int(n // (2 * room + 1)) + 1 for n, room in zip(image.pixels.shape, image.box[:1:-1], strict=False)
+    )
+    pixels = image.pixels[::down, ::across]  # No screen shows more than two to a pixel of the page.
+    height, width, _ = pixels.shape
+    rows = np.pad(pixels.reshape(height, -1), ((0, 0), (1, 0)))
+    header = struct.pack(">2I5B", width, height, 8, 6, 0, 0, 0)
+    png = b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in (b"IHDR" + header, b"IDAT" + zlib.compress(rows.tobytes()), b"IEND")
     )
     return (
-        f'<rect class="hv-hotspot{" hv-pick" * spot.pick}" x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" '
-        f'height="{height:.1f}" rx="4" {response}><title>{escape(spot.title)}</title></rect>'
+        f'<image {_place(image.box)} preserveAspectRatio="none" image-rendering="optimizeSpeed" '
+        f'style="image-rendering:pixelated" href="data:image/png;base64,{base64.b64encode(png).decode()}"/>'
     )
+
+
+def _hotspot(spot: Hotspot) -> str:
+    action = f'data-action="{escape(json.dumps(spot.action))}"'
+    response = f'data-step="{spot.step}"' if spot.action is None else action
+    return (
+        f'<rect class="hv-hotspot{" hv-pick" * spot.pick}" {_place(spot.box)} rx="4" {response}>'
+        f"<title>{escape(spot.title)}</title></rect>"
+    )
+
+
+_WRITERS: dict[type, Callable[..., str]] = {Shape: _shape, Text: _text, Image: _image}

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hmmviz.drawing.canvas import Box, Canvas, Dash
+from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.marks import Dash
 
 
 class CellStyle(NamedTuple):

@@ -46,9 +46,6 @@ COLOURS = {
     "alert-tint": ("#fde7ea", "#4a1d23"),
 } | {f"state-{index}": (colour, colour) for index, colour in enumerate(_STATES)}
 
-# The name of each light value, to turn a figure's colours back into names.
-NAMES = {light: name for name, (light, _) in COLOURS.items()}
-
 
 def state_colour(index: int) -> str:
     """The colour of a state in every chart. Past ten states they repeat, so always add the label."""
@@ -56,8 +53,13 @@ def state_colour(index: int) -> str:
 
 
 def paint(colour: str | None) -> str:
-    """A named colour as matplotlib takes it. The role "result" is plain ink."""
+    """A named colour on light paper. The role "result" is plain ink."""
     return "none" if colour is None else COLOURS["ink" if colour == "result" else colour][0]
+
+
+def variable(colour: str | None) -> str:
+    """A named colour as CSS that follows the page's theme."""
+    return "none" if colour is None else f"var(--hv-{'ink' if colour == 'result' else colour})"
 
 
 def variables() -> str:

@@ -1,4 +1,4 @@
-"""Formulas as matplotlib text, for outputs that have no MathML."""
+"""Formulas as text on a canvas, for outputs that have no MathML."""
 
 from dataclasses import dataclass, field, replace
 

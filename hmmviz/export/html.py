@@ -7,7 +7,7 @@ from html import escape
 from hmmviz.drawing import fonts
 from hmmviz.drawing.theme import COLOURS
 from hmmviz.drawing.view import View
-from hmmviz.player.frames import Camera, outline, script, stylesheet
+from hmmviz.player.frames import frame, outline, script, stylesheet
 
 _PAGE = """<!doctype html>
 <html lang="{language}">
@@ -28,8 +28,7 @@ html {{ color-scheme: light dark; background: light-dark({light}, {dark}) }}
 
 def fragment(view: View, steps: Iterable[int], start: int) -> str:
     """HTML that holds a player with these steps, open at `start`."""
-    camera = Camera(live=False)
-    state = outline(view, start, live=False) | {"frames": [camera.frame(view, step) for step in steps]}
+    state = outline(view, start, live=False) | {"frames": [frame(view, step, live=False) for step in steps]}
     # With no "<" left in it, nothing in a label can end the script.
     data = json.dumps(state, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     code = f'useFont("{fonts.subset(fonts.scarce(data))}");\nnew Player(host, {data});'

@@ -1,15 +1,15 @@
-"""Steps as image files: PNG and SVG of one, PDF and GIF of many."""
+"""Steps as image files: PNG of one, PDF and GIF of many."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+import numpy as np
+from matplotlib.backends.backend_agg import RendererAgg
 from PIL import Image
 
-from hmmviz.drawing.figures import Sheet, sheet_for
-from hmmviz.drawing.slide import draw_slide
-from hmmviz.drawing.svg import svg_file
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.figures import figure_of
+from hmmviz.drawing.slide import draw_slide, record
 from hmmviz.drawing.theme import FULL_WIDTH, PAGE
 from hmmviz.drawing.view import View
 
@@ -17,57 +17,53 @@ _GIF_MILLISECONDS = 1200
 _CAPTION_HEIGHT = 25
 
 
-def svg(view: View, step: int, bare: bool) -> bytes:
-    """One step, with live text."""
-    return svg_file(sheet_for(view, bare).draw(view, step)).encode()
-
-
 def png(view: View, step: int, bare: bool) -> bytes:
     """One step, sharp enough for a full-screen slide."""
-    return _encoded(_image(sheet_for(view, bare).draw(view, step)))
+    return _encoded(*_images([record(view, step, bare)]))
 
 
 def still(view: View, step: int, caption: str) -> bytes:
     """One step over a caption, as a small PNG, for a notebook that is read without a kernel."""
     width, height = PAGE
-    sheet = Sheet(width, height + _CAPTION_HEIGHT)
-    canvas = sheet.canvas()
+    canvas = Canvas(width, height + _CAPTION_HEIGHT)
     with canvas.region(0, 0, width, height):
         draw_slide(canvas, view, step)
     canvas.text(width / 2, height + _CAPTION_HEIGHT / 2 - 5, caption, 15, "muted", width=FULL_WIDTH)
-    canvas.finish()
-    return _encoded(_small(_image(sheet.figure)))
+    return _encoded(_small(*_images([canvas])))
 
 
 def pdf(view: View, steps: Iterable[int], bare: bool) -> bytes:
     """A page for each step."""
-    sheet = sheet_for(view, bare)
-    return pdf_of(view.heading, (sheet.draw(view, step) for step in steps))
+    return pdf_of(view.heading, (record(view, step, bare) for step in steps))
 
 
-def pdf_of(title: str, figures: Iterable[Figure]) -> bytes:
-    """A page for each figure. It holds no date, so the same figures give the same bytes."""
+def pdf_of(title: str, canvases: Iterable[Canvas], scale: float = 1) -> bytes:
+    """A page for each canvas, at `scale` points to the pixel. It holds no date, so its bytes repeat."""
     from matplotlib.backends.backend_pdf import FigureCanvasPdf, PdfPages  # slow, and no player needs it
 
     buffer = io.BytesIO()
     with PdfPages(buffer, metadata={"Title": title, "CreationDate": None}) as pages:
-        for figure in figures:
-            FigureCanvasPdf(figure).print_pdf(pages)
+        for canvas in canvases:
+            FigureCanvasPdf(figure_of(canvas, scale)).print_pdf(pages)
     return buffer.getvalue()
 
 
 def gif(view: View, steps: Iterable[int], bare: bool) -> bytes:
     """An animation that loops, resting on its last step."""
-    buffer, sheet = io.BytesIO(), sheet_for(view, bare)
-    first, *rest = (_small(_image(sheet.draw(view, step))) for step in steps)
+    buffer = io.BytesIO()
+    first, *rest = map(_small, _images(record(view, step, bare) for step in steps))
     durations = [_GIF_MILLISECONDS] * len(rest) + [3 * _GIF_MILLISECONDS]
     first.save(buffer, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     return buffer.getvalue()
 
 
-def _image(figure: Figure) -> Image.Image:
-    pixels, size = FigureCanvasAgg(figure).print_to_buffer()
-    return Image.frombuffer("RGBA", size, pixels).convert("RGB")
+def _images(canvases: Iterable[Canvas]) -> Iterator[Image.Image]:
+    """Canvases of one size. They share a renderer, which is large, and each paints over the last."""
+    renderer = None
+    for figure in map(figure_of, canvases):
+        renderer = renderer or RendererAgg(round(figure.bbox.width), round(figure.bbox.height), figure.dpi)
+        figure.draw(renderer)
+        yield Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB")
 
 
 def _small(image: Image.Image) -> Image.Image:

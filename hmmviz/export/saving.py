@@ -42,7 +42,7 @@ def save(
         if isinstance(x, HMM) and suffix == ".json":
             temporary.write_bytes(to_json(x).encode())
         else:
-            from hmmviz.drawing.view import view_of  # only pictures need matplotlib
+            from hmmviz.drawing.view import view_of  # Saving a model needs none of the drawing code.
 
             temporary.write_bytes(rendered(view_of(x, **options), suffix, step, steps, bare))
     return file
@@ -52,13 +52,16 @@ def rendered(
     view: "View", suffix: str, step: int | None, steps: Iterable[int] | slice | None, bare: bool = False
 ) -> bytes:
     """The content of a picture file of a view."""
-    from hmmviz.export import html, pictures
+    from hmmviz.drawing import slide, svg
+    from hmmviz.export import html
 
     view = view.offline()
     if suffix in (".svg", ".png"):
         if steps is not None:
             raise ValueError(f"A {suffix} file holds one step: choose it with step=, not steps=.")
-        return (pictures.svg if suffix == ".svg" else pictures.png)(view, view.index(step), bare)
+        step = view.index(step)
+    if suffix == ".svg":
+        return svg.svg_file(slide.record(view, view.index(step), bare)).encode()
     if steps is None and step is not None and suffix != ".html":
         steps = [step]
     chosen = _chosen(view, steps)
@@ -67,6 +70,10 @@ def rendered(
         if start not in chosen:
             raise ValueError(f"The page cannot open at step {step}, which is not among its steps.")
         return html.page(view, sorted(set(chosen)), start).encode()
+    from hmmviz.export import pictures  # Only these formats need matplotlib.
+
+    if suffix == ".png":
+        return pictures.png(view, chosen[0], bare)
     return (pictures.pdf if suffix == ".pdf" else pictures.gif)(view, chosen, bare)
 
 

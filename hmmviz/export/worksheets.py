@@ -11,7 +11,7 @@ from hmmviz.export.pictures import pdf_of
 from hmmviz.files import replacing
 from hmmviz.practice.blanks.base import Exercise
 from hmmviz.practice.verdict import voice_for
-from hmmviz.practice.views.paper import draw_page
+from hmmviz.practice.views.paper import POINTS_PER_PIXEL, draw_page
 from hmmviz.practice.worksheets import TOPICS, problems
 
 __all__ = ["MOST_COPIES", "TOPICS", "write_worksheets"]
@@ -64,4 +64,4 @@ def _pdf(exercises: Sequence[Exercise], seed: int, say: Voice, key: bool) -> byt
         draw_page(exercise, say, say("worksheet.code", seed=seed, copy=copy), key)
         for copy, exercise in enumerate(exercises, 1)
     )
-    return pdf_of(say("worksheet.key", title=title) if key else title, pages)
+    return pdf_of(say("worksheet.key", title=title) if key else title, pages, POINTS_PER_PIXEL)

@@ -5,8 +5,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from hmmviz.drawing import fonts, math_font, theme
-from hmmviz.drawing.figures import Sheet, sheet_for
+from hmmviz.drawing import fonts, theme
+from hmmviz.drawing.slide import record
 from hmmviz.drawing.svg import svg_frame
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.formula import mathml
@@ -37,9 +37,7 @@ def widget_script() -> str:
 def stylesheet() -> str:
     """The player's style, with the theme's colours and font."""
     rules = "".join((files(__package__) / "frontend" / name).read_text("utf-8") for name in _STYLES)
-    return (
-        f"{math_font.font_face()}.hmmviz-screen{{{theme.variables()}--hv-font:{fonts.CSS_FAMILIES}}}\n{rules}"
-    )
+    return f"{fonts.math_face()}.hmmviz-screen{{{theme.variables()}--hv-font:{fonts.CSS_FAMILIES}}}\n{rules}"
 
 
 def outline(view: View, step: int, live: bool) -> Json:
@@ -62,44 +60,27 @@ def control_json(control: Control) -> Json:
     return vars(control) | {"options": list(control.options.items())}
 
 
-class Camera:
-    """Turns steps into frames, on one figure that it keeps for each size of picture."""
-
-    def __init__(self, live: bool) -> None:
-        self._live = live
-        self._sheets: dict[bool, Sheet] = {}
-
-    def frame(
-        self, view: View, step: int, before: View | None = None, pages: Mapping[str, int] | None = None
-    ) -> Json:
-        """Draw and explain a step. `before` is the view before the last edit; `pages` turns big tables."""
-        beside = view.tables and view.model is not None
-        if beside not in self._sheets:
-            self._sheets[beside] = sheet_for(view, bare=True)
-        sheet = self._sheets[beside]
-        canvas = sheet.canvas()
-        view.draw(canvas, step, before)
-        canvas.finish()
-        explanation = view.explain(step)
-        model = view.model_at(step) if beside else None
-        editable = self._live and view.editable and model is view.model
-        earlier = before.model if before is not None and editable else None
-        shown = (
-            [] if model is None else tables(model, view.voice, explanation.lit, earlier, pages, view.emits)
-        )
-        controls = [
-            control for control in view.controls(step) if self._live or control.kind in _NEED_NO_KERNEL
-        ]
-        return {
-            "step": step,
-            "counter": view.counter(step),
-            "svg": svg_frame(sheet.figure, canvas.hotspots),
-            "sentence": explanation.sentence,
-            "formulas": [mathml(formula) for formula in explanation.formulas],
-            "note": explanation.note,
-            "tables": [_table_json(table, editable) for table in shown],
-            "controls": [control_json(control) for control in controls],
-        }
+def frame(
+    view: View, step: int, live: bool, before: View | None = None, pages: Mapping[str, int] | None = None
+) -> Json:
+    """Draw and explain a step. `before` is the view before the last edit; `pages` turns big tables."""
+    beside = view.tables and view.model is not None
+    explanation = view.explain(step)
+    model = view.model_at(step) if beside else None
+    editable = live and view.editable and model is view.model
+    earlier = before.model if before is not None and editable else None
+    shown = [] if model is None else tables(model, view.voice, explanation.lit, earlier, pages, view.emits)
+    controls = [control for control in view.controls(step) if live or control.kind in _NEED_NO_KERNEL]
+    return {
+        "step": step,
+        "counter": view.counter(step),
+        "svg": svg_frame(record(view, step, bare=True, before=before)),
+        "sentence": explanation.sentence,
+        "formulas": [mathml(formula) for formula in explanation.formulas],
+        "note": explanation.note,
+        "tables": [_table_json(table, editable) for table in shown],
+        "controls": [control_json(control) for control in controls],
+    }
 
 
 def _table_json(table: Table, editable: bool) -> Json:

@@ -9,7 +9,7 @@ from hmmviz.explain.voice import Complaint
 from hmmviz.inference import disagreement
 from hmmviz.player import toolbar, work
 from hmmviz.player.draft import EDITS, Draft
-from hmmviz.player.frames import Camera, Json, outline
+from hmmviz.player.frames import Json, frame, outline
 from hmmviz.practice.views.player import PracticeView, practice_of
 from hmmviz.views.decoders.words import disagreement_found
 
@@ -35,7 +35,6 @@ class Session:
         self._blanks: Json = {}  # the progress in each exercise, by its fingerprint
         self._last_action: object = None
         self._rearranged = 0  # the version at which a control or an index last changed its meaning
-        self._camera = Camera(live=True)
 
     @property
     def view(self) -> View:
@@ -53,7 +52,7 @@ class Session:
 
     def frame(self, step: int) -> Json:
         """One step of the present view."""
-        return self._camera.frame(self.view, step, self._before, self._pages)
+        return frame(self.view, step, live=True, before=self._before, pages=self._pages)
 
     def state(self) -> Json:
         """All that the front end needs to show the present step."""

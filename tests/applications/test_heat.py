@@ -6,15 +6,15 @@ import numpy as np
 from browser import chromium
 from PIL import Image
 
-from hmmviz.drawing.figures import Sheet
+from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.figures import figure_of
 from hmmviz.drawing.svg import svg_frame
 
 
 def top_left_only():
-    sheet = Sheet(100, 100)
-    canvas = sheet.canvas()
+    canvas = Canvas(100, 100)
     canvas.heat((0, 0, 100, 100), [[1, 0], [0, 0]])
-    return sheet.figure
+    return canvas
 
 
 def inked_quarters(png):
@@ -23,11 +23,11 @@ def inked_quarters(png):
 
 
 def test_in_a_png():
-    assert inked_quarters(top_left_only()._repr_png_()) == [[True, False], [False, False]]
+    assert inked_quarters(figure_of(top_left_only())._repr_png_()) == [[True, False], [False, False]]
 
 
 def test_in_the_players_svg():
     with chromium() as tabs:
         page = tabs.new_page(200, 200)
-        page.set_content(f"<body style='margin: 0; --hv-paper: white'>{svg_frame(top_left_only(), [])}")
+        page.set_content(f"<body style='margin: 0; --hv-paper: white'>{svg_frame(top_left_only())}")
         assert inked_quarters(page.screenshot()) == [[True, False], [False, False]]

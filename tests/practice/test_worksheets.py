@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 from pictures import faults, texts
 
 from hmmviz.cli import main
+from hmmviz.drawing.figures import figure_of
 from hmmviz.explain.numbers import number
 from hmmviz.explain.voice import Voice
 from hmmviz.export.worksheets import MOST_COPIES, TOPICS, write_worksheets
 from hmmviz.practice import recursions
 from hmmviz.practice.problems import Problem
-from hmmviz.practice.views.paper import draw_page
+from hmmviz.practice.views.paper import POINTS_PER_PIXEL, draw_page
 from hmmviz.practice.worksheets import first_slips, problems, usual_mistakes
 
 seeds = st.integers(0, 10**12)
@@ -115,7 +116,7 @@ def test_pages_are_legible_and_only_the_key_holds_the_answer(topic, language):
     (exercise,) = some(topic, len(language + topic) + ord(language[0]), language=language)
     longest = max((number(exercise.right(spot)) for spot in exercise.asked), key=len)
     for key in (False, True):
-        page = draw_page(exercise, Voice(language), "code", key)
+        page = figure_of(draw_page(exercise, Voice(language), "code", key), POINTS_PER_PIXEL)
         assert faults(page, smallest=5.5) == []
         assert (longest in [text.get_text() for text in texts(page)]) == key
 

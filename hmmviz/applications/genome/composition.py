@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import xlogy
 
 from hmmviz.learning import Run
 from hmmviz.learning.baum_welch import BaumWelch, Counts
@@ -65,6 +64,12 @@ class TiedBaumWelch(BaumWelch):
         slowest = np.minimum(_switching(model), 1 / max(len(self.data.values), SHORTEST))
         fastest = np.maximum(_switching(model), 1 / SHORTEST)
         return _model(gc_shares(free).clip(0, 1), _switching(free).clip(slowest, fastest))
+
+
+def xlogy(x: np.ndarray | float, y: np.ndarray | float) -> np.ndarray:
+    """x log y, which is 0 wherever x is."""
+    with np.errstate(divide="ignore"):
+        return x * np.log(np.where(x == 0, 1, y))
 
 
 def one_state(strong: int, known: int) -> float:

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
-import jaconv
 import numpy as np
 
 from hmmviz.applications.kana import romaji
@@ -47,7 +46,7 @@ class Converter:
         for symbol, state in zip(symbols.tolist(), states.tolist(), strict=True):
             spelling, reading = self.word(model.symbols[symbol])
             entry = (spelling, state, symbol, float(np.log(table[state, symbol])))
-            self._entries.setdefault(jaconv.kata2hira(reading), []).append(entry)
+            self._entries.setdefault(romaji.hiragana(reading), []).append(entry)
         self._longest = max(map(len, self._entries))
 
     def word(self, symbol: object) -> tuple[str, str]:
@@ -121,7 +120,7 @@ class Converter:
         )
 
     def _lattice(self, kana: str) -> Lattice:
-        sounds = jaconv.kata2hira(kana)
+        sounds = romaji.hiragana(kana)
         words = [Word(start, start + 1, character) for start, character in enumerate(kana)]
         for start in range(len(kana)):
             for end in range(start + 1, min(len(kana), start + self._longest) + 1):
@@ -142,12 +141,12 @@ def most_frequent_spelling(sentences: Sentences) -> Callable[[str], str]:
     pairs: Counter[tuple[str, str]] = Counter()
     for word, n in words.items():
         for reading in word.readings:
-            pairs[jaconv.kata2hira(reading), word.spelling] += n
+            pairs[romaji.hiragana(reading), word.spelling] += n
     commonest = dict(pair for pair, _ in reversed(pairs.most_common()))
     longest = max(map(len, commonest), default=1)
 
     def convert(kana: str) -> str:
-        rest, text = jaconv.kata2hira(_typed(kana)[0]), ""
+        rest, text = romaji.hiragana(_typed(kana)[0]), ""
         while rest:
             reading = next((rest[:n] for n in range(longest, 0, -1) if rest[:n] in commonest), rest[0])
             text, rest = text + commonest.get(reading, reading), rest[len(reading) :]

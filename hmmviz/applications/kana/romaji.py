@@ -3,8 +3,6 @@
 import re
 import unicodedata
 
-import jaconv
-
 # What each consonant gives before a, i, u, e and o. A dot marks a pair that gives nothing.
 _ROWS = {
     "": "あいうえお",
@@ -65,6 +63,8 @@ def readings(text: str) -> list[str]:
     On a keyboard nn is always ん, so it is きんえん. The keyboard's comes first if another nn shows its use.
     Likewise mm is んま in print, as in samma, and っま on a keyboard.
     """
+    import jaconv
+
     text, words = unicodedata.normalize("NFC", text), _WORD_AMONG_KANA
     if _plain(text).isascii():
         text = re.sub(r"(?<!\d)[.,~]|[.,~](?!\d)|[][]", lambda mark: _MARKS[mark[0]], text)
@@ -91,3 +91,10 @@ def _as_kana(word: str, printed: bool) -> str:
     letters = re.sub("m(?=[bp])", "ん", letters)  # as in shimbun
     kana = _SYLLABLE.sub(lambda syllable: _KANA[syllable[0]], letters)
     return word if re.search("[a-z]", kana) else kana
+
+
+def hiragana(text: str) -> str:
+    """The text with its katakana as hiragana."""
+    import jaconv  # It is loaded late, because drawing a lattice must not need it.
+
+    return jaconv.kata2hira(text)

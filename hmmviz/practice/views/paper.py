@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from matplotlib.figure import Figure
-
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.typeset import lay_out
@@ -20,25 +18,21 @@ from hmmviz.practice.views.pictures import draw_board
 from hmmviz.practice.views.tables import fit_table, given
 from hmmviz.practice.worksheets import first_slips
 
-_A4_INCHES = 210 / 25.4, 297 / 25.4
 _WIDTH, _HEIGHT, _MARGIN = 945, 1336.5, 68  # 4.5 pixels to the millimetre
+POINTS_PER_PIXEL = 72 / 25.4 / 4.5
 _ROOM = _WIDTH - 2 * _MARGIN
 _PICTURE_HEIGHTS = {"path": 290, "gamma": 320, "xi": 320, "m_step": 340}
 _TRELLIS_HEIGHT = 280
 _LEADING = 0.3
 
 
-def draw_page(exercise: Exercise, say: Voice, code: str, key: bool) -> Figure:
+def draw_page(exercise: Exercise, say: Voice, code: str, key: bool) -> Canvas:
     """The sheet for a learner, or its `key`. `code` tells which sheet it is."""
-    figure = Figure(_A4_INCHES, facecolor="white")
-    figure.set_layout_engine("none")
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, _WIDTH), ylim=(_HEIGHT, 0))
-    axes.set_axis_off()
-    canvas = Canvas(axes, _WIDTH, _HEIGHT, _A4_INCHES[0] * 72 / _WIDTH)
+    canvas = Canvas(_WIDTH, _HEIGHT)
     with canvas.region(_MARGIN, _MARGIN, _ROOM, _HEIGHT - 2 * _MARGIN):
         page = _Page(canvas, exercise, say)
         (page.key if key else page.sheet)(code)
-    return figure
+    return canvas
 
 
 @dataclass

@@ -71,7 +71,7 @@ class ComparisonView(View, name="comparison"):
         """A line of scores, with a ring at the best. Those of collapsed fits are crossed out beside it."""
         canvas, collapsed = chart.canvas, np.isin(counts, self.subject.collapsed)
         sound = np.where(np.isfinite(values) & ~collapsed, values, np.nan)
-        chart.line(counts, sound, colour, dash="dashed" if name == "aic" else "solid")
+        chart.line(counts, sound, colour, label=name, dash="dashed" if name == "aic" else "solid")
         chart.dots(counts, sound, colour)
         for n, value, spike in zip(counts, values, collapsed, strict=True):
             if not np.isfinite(value):

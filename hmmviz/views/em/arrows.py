@@ -9,7 +9,7 @@ import numpy as np
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import spread
-from hmmviz.drawing.shapes import segments
+from hmmviz.drawing.shapes import discs, segments
 from hmmviz.drawing.strips import observation_strip, time_axis
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
@@ -117,14 +117,14 @@ class CountsTrellisView(PacedView, name="trellis"):
         for state, shares in enumerate(gamma.T):
             centres = np.column_stack([across, np.full(len(times), self._y(state))])
             if n <= _MOST_NAMED:
-                canvas.shape(data.discs(centres, radius), "paper", "line")
+                canvas.shape(discs(centres, radius), "paper", "line")
             seen = shares > gamma.max() / 100
-            canvas.shape(data.discs(centres[seen], radius * np.sqrt(shares[seen])), state_colour(state))
+            canvas.shape(discs(centres[seen], radius * np.sqrt(shares[seen])), state_colour(state))
         if lit and not is_move:
             counted = across[terms(self.stretch, k, lit)[0][window] != 0]
             centres = np.column_stack([counted, np.full(len(counted), self._y(entries.state_of(lit)))])
             role = "emission" if lit.table == "emission" else "transition"
-            canvas.shape(data.discs(centres, radius + 2.5), None, role, 2.4)
+            canvas.shape(discs(centres, radius + 2.5), None, role, 2.4)
         for end in filter(times[1:].__contains__, self.stretch.bounds.tolist()):
             canvas.line(
                 [x + pitch * (end - times.start)] * 2, [_TOP, canvas.height - 6], "line", dash="dashed"
@@ -161,7 +161,7 @@ class CountsTrellisView(PacedView, name="trellis"):
             )
         for state in range(model.n_states):
             canvas.shape(
-                data.discs(np.array([[left, self._y(state)], [right, self._y(state)]]), radius),
+                discs(np.array([[left, self._y(state)], [right, self._y(state)]]), radius),
                 state_colour(state),
             )
             move = Entry("transition", state, int(counts[state].argmax()))

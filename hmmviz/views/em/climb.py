@@ -12,7 +12,7 @@ from hmmviz.explain.numbers import from_log, number
 from hmmviz.explain.voice import Voice
 from hmmviz.learning import Run
 from hmmviz.views.em.bound import REACH, profile
-from hmmviz.views.em.data import discs, heading
+from hmmviz.views.em.data import heading
 from hmmviz.views.em.story import objective_name
 
 _MOST_CLICKS = 30
@@ -36,7 +36,7 @@ def panel(
     below = 40 if xlabel else 22 if xticks is None or xticks else 6
     up = ticks(ylim, max(2, int((height - below) // 48))) if yticks is None else yticks
     left = fonts.widest(up.values(), TICK_SIZE) + 10 if up else 2
-    chart = Chart(canvas, (x + left, y + 25, width - left - right, height - 25 - below), xlim, ylim)
+    chart = Chart(canvas, (x + left, y + 25, width - left - right, height - 25 - below), xlim, ylim, title[0])
     heading(canvas, x + 2, y + 9, width - 2, *title)
     across = ticks(xlim, max(2, int(chart.box[2] // 55)), whole=True) if xticks is None else xticks
     chart.axes("", xlabel, across, up)
@@ -50,14 +50,12 @@ def iterations(n: int) -> Span:
 
 def trace(chart: Chart, xs: np.ndarray, ys: np.ndarray, now: int, colour: str = "ink") -> None:
     """A line that is solid up to its point number `now`, and dotted from there on."""
-    canvas, across, up = chart.canvas, chart.x(xs), chart.y(ys)
-    canvas.line(across[max(now, 0) :], up[max(now, 0) :], colour, 1.4, dash="dotted")
+    chart.line(xs[: now + 1], ys[: now + 1], colour, 2.2)
+    chart.line(xs[max(now, 0) :], ys[max(now, 0) :], colour, 1.4, dash="dotted")
     if now >= 0:
-        canvas.line(across[: now + 1], up[: now + 1], colour, 2.2)
-        points = np.column_stack([across, up])[0 if len(xs) <= _MOST_DOTS else now : now + 1]
-        radii = np.r_[np.full(len(points) - 1, 2.4), 4.6]
-        seen = np.isfinite(points[:, 1])
-        canvas.shape(discs(points[seen], radii[seen]), colour)
+        if len(xs) <= _MOST_DOTS:
+            chart.dots(xs[:now], ys[:now], colour, 2.4)
+        chart.dots(xs[now], ys[now], colour, 4.6)
 
 
 def clickable_iterations(chart: Chart, n: int, step_of: Callable[[int], int], say: Voice) -> None:
@@ -77,11 +75,9 @@ def heights_of(runs: Sequence[Run]) -> Span:
 
 def faint_curves(chart: Chart, runs: Sequence[Run], colour: str = "line", weight: float = 1) -> None:
     """Many runs' objectives."""
-    with chart.canvas.clipped(*chart.box):
-        for run in runs[:: -(-len(runs) // _MOST_OTHERS) or 1]:
-            at = np.unique(np.geomspace(1, run.n_updates + 1, 60).round().astype(int)) - 1
-            up = np.minimum(chart.y(run.objectives[at]), 1e4)
-            chart.canvas.line(chart.x(at), up, colour, weight, opacity=0.7)
+    for run in runs[:: -(-len(runs) // _MOST_OTHERS) or 1]:
+        at = np.unique(np.geomspace(1, run.n_updates + 1, 60).round().astype(int)) - 1
+        chart.line(at, run.objectives[at], colour, weight, "_start", opacity=0.7)
 
 
 def draw_objective(canvas: Canvas, box: Box, run: Run, k: int, others: Sequence[Run], say: Voice) -> Chart:
@@ -135,8 +131,8 @@ def draw_bound(canvas: Canvas, box: Box, run: Run, k: int, moved: bool, say: Voi
     peak = (promised - now) / gain
     for place, top in ((0, 0), (1, 1 if moved else peak)):
         canvas.line([chart.x(place)] * 2, [chart.y(top), y + height], "line", 1, dash="dotted")
-    chart.line(curve.places, (curve.bound - now) / gain, "later", 3.6)
-    chart.line(curve.places, (curve.objective - now) / gain, "ink", 1.8)
+    chart.line(curve.places, (curve.bound - now) / gain, "later", 3.6, say("em.bound"))
+    chart.line(curve.places, (curve.objective - now) / gain, "ink", 1.8, objective_name(run, say))
     canvas.text(x + 6, y + 3, objective_name(run, say), 12.5, align="left", width=width * 0.62)
     canvas.text(x + 6, y + 18, say("em.bound"), 12.5, "later", align="left", bold=True, width=width * 0.5)
     chart.dots(0, 0, "ink", 4.6)

@@ -1,13 +1,12 @@
 """The data of a run over time, and what an E-step believes about it."""
 
 import numpy as np
-from matplotlib.path import Path
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, Span, bands, binned, span
 from hmmviz.drawing.distributions import curves
-from hmmviz.drawing.shapes import polygon
+from hmmviz.drawing.shapes import Path, polygon
 from hmmviz.drawing.strips import envelope, observation_strip, time_axis
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.labels import short
@@ -107,31 +106,21 @@ def range_of(stretch: Stretch, dimension: int) -> Span:
 
 def series(chart: Chart, values: np.ndarray, gamma: np.ndarray, centres: np.ndarray, radius: float) -> None:
     """Measurements over time, each in the colour of its likeliest state, over the states' means."""
-    canvas, (x, _, width, _) = chart.canvas, chart.box
     for state, centre in enumerate(centres[:_MOST_LEVELS]):
         if chart.ylim[0] < centre < chart.ylim[1]:
-            canvas.line([x, x + width], [chart.y(centre)] * 2, state_colour(state), 2)
-    across, up = envelope(values, int(width))
-    canvas.line(chart.x(across), chart.y(up), "line" if len(values) <= _MOST_DOTS else "muted", 1)
+            chart.canvas.line(chart.x(chart.xlim), [chart.y(centre)] * 2, state_colour(state), 2)
+    chart.line(*envelope(values, int(chart.box[2])), "line" if len(values) <= _MOST_DOTS else "muted", 1, "y")
     if len(values) <= _MOST_DOTS:
         coloured_dots(chart, np.arange(len(values)), values, gamma, radius)
 
 
 def coloured_dots(chart: Chart, xs: np.ndarray, ys: np.ndarray, gamma: np.ndarray, radius: float) -> None:
     """Points in the colour of their likeliest state."""
-    best, points = gamma.argmax(axis=1), np.column_stack([chart.x(xs), chart.y(ys)])
-    seen = ~np.isnan(points).any(axis=1)
-    for state in np.unique(best[seen]).tolist():
-        chart.canvas.shape(
-            discs(points[seen & (best == state)], radius), state_colour(state), "on-state", 0.5
+    best = gamma.argmax(axis=1)
+    for state in np.unique(best).tolist():
+        chart.dots(
+            xs[best == state], ys[best == state], state_colour(state), radius, edge="on-state", weight=0.5
         )
-
-
-def discs(centres: np.ndarray, radii: np.ndarray | float) -> Path:
-    """Many circles as one outline."""
-    unit = Path.unit_circle()
-    points = centres[:, None] + np.reshape(radii, (-1, 1, 1)) * np.asarray(unit.vertices)
-    return Path(points.reshape(-1, 2), np.tile(np.asarray(unit.codes), len(centres)))
 
 
 def side_curves(

@@ -3,8 +3,9 @@
 import numpy as np
 
 from hmmviz.drawing import fonts
-from hmmviz.drawing.canvas import Box, Canvas, Dash
+from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, span, spread
+from hmmviz.drawing.marks import Dash
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.numbers import fixed, number
 from hmmviz.explain.step import Entry
@@ -57,16 +58,17 @@ def _chart(
     chart = panel(canvas, box, (title, aside), iterations(run.n_updates), limits, xticks=xticks, right=right)
     x, y, width, height = chart.box
     colours = [state_colour(entries.state_of(entry)) for entry in group]
+    names = [entries.name_of(entry, view.model, view.voice, 80) for entry in group]
     count = min(len(group), int((height + 10) // _LINE_HEIGHT))
     for place in sorted(range(count, len(group)), key=colours.__getitem__):
-        canvas.line(chart.x(at), chart.y(values[:, place]), colours[place], 1, opacity=0.5)
+        chart.line(at, values[:, place], colours[place], 1, names[place], opacity=0.5)
     ends = chart.y(values[-1, :count])
     levels = spread(ends, _LINE_HEIGHT, y - 1, y + height - 3)
     for place in reversed(range(count)):
         entry, weight = group[place], 3.4 if group[place] == view.chosen else 1.8
         dash = _DASHES[entry.column % 3 * (name in ("chain", "probabilities"))]
         dash = "dotted" if entry.table == "start" else dash
-        canvas.line(chart.x(at), chart.y(values[:, place]), colours[place], weight, dash=dash)
+        chart.line(at, values[:, place], colours[place], weight, names[place], dash=dash)
     if k < run.n_updates:  # What is still to come is paler.
         canvas.box(chart.x(k), y - 2, x + width - chart.x(k), height + 1, fill="paper", opacity=0.45)
     canvas.line([chart.x(k)] * 2, [y, y + height], "muted", 1)

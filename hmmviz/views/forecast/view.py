@@ -70,9 +70,9 @@ class ForecastView(View, name="forecast"):
             lines.T, ends, columns, spread(chart.y(ends), 15, 190, 336), strict=True
         ):
             chart.line(chart.xlim, [end, end], "line", 1, dash="dashed")
-            chart.line(across, line, "emission", 2.2)
-            chart.dots(step + 0.5, self.subject.states[step] @ by_state[:, column], "ink", 4.6)
             name = short(model.symbols[column]) if symbolic else say("em.forecast.settled")
+            chart.line(across, line, "emission", 2.2, name if symbolic else title)
+            chart.dots(step + 0.5, self.subject.states[step] @ by_state[:, column], "ink", 4.6)
             canvas.line([right - 10, right + 8], [chart.y(end), level], "line", 1)
             canvas.text(right + 12, level, name, 13, align="left", width=_RIGHT - 26)
         time_axis(canvas, _LEFT, 349, width, len(self))

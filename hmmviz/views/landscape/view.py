@@ -7,12 +7,11 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from contourpy import contour_generator
-from matplotlib.path import Path
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, span, ticks
-from hmmviz.drawing.shapes import polygon
+from hmmviz.drawing.shapes import Path, discs, joined, polygon
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.formula import row
 from hmmviz.explain.numbers import logarithm
@@ -184,9 +183,8 @@ class LandscapeView(RunView, name="landscape"):
         x, y, across, up = chart.box
         held = say(f"em.landscape.through_{self.through}")
         data.heading(canvas, 2, 9, width, story.objective_name(self.run, say, all_paths=True), held)
-        for _, outline in contours:
-            points = np.asarray(outline.vertices)
-            shape = Path(np.column_stack([chart.x(points[:, 0]), chart.y(points[:, 1])]), outline.codes)
+        for _, (points, codes) in contours:
+            shape = Path(np.column_stack([chart.x(points[:, 0]), chart.y(points[:, 1])]), codes)
             canvas.shape(shape, "earlier", opacity=_SHADE)
             canvas.shape(shape, None, "earlier", 0.7, opacity=0.45)
         if not plane.contains(xlim[1], ylim[1]):  # Two entries of one row: no model lies past the diagonal.
@@ -199,7 +197,6 @@ class LandscapeView(RunView, name="landscape"):
         for place, text in enumerate(labels):
             bottom = y + up * (1 - (place + 0.5) / len(labels))
             canvas.box(x + across + 10, y, 12, bottom - y, fill="earlier", opacity=_SHADE)
-            canvas.finish()
             canvas.text(x + across + 27, bottom, text, 12, "muted", align="left")
         names = [entries.name_of(entry, self.model, say, 20) for entry in self.pair]
         chart.axes(
@@ -228,7 +225,7 @@ def _contours(run: Run, plane: Slice) -> list[tuple[float, Path]]:
         np.r_[xlim[0], grid.u, xlim[1]], np.r_[ylim[0], grid.v, ylim[1]], heights, fill_type="OuterCode"
     )
     return [
-        (level, Path.make_compound_path(*map(Path, *lines.filled(level, np.inf))))
+        (level, joined(map(Path, *lines.filled(level, np.inf))))
         for level in np.unique(np.quantile(finite, 1 - _AREAS)).tolist()
     ]
 
@@ -243,8 +240,9 @@ def _trajectory(chart: Chart, points: np.ndarray, now: int | None) -> None:
     colour, weight = ("ink", 1.3) if now is None else ("transition", 2.6)
     canvas.line(spots[:, 0], spots[:, 1], "paper", weight + 2, opacity=0.7)
     canvas.line(spots[:, 0], spots[:, 1], colour, 1.3, dash="dotted")
-    canvas.line(done[:, 0], done[:, 1], colour, weight)
-    canvas.shape(data.discs(np.unique(done.round(), axis=0), weight + 1), colour)
+    across, up = np.where(np.isnan(spots), np.nan, points)[: len(done)].T
+    chart.line(across, up, colour, weight, "θ")
+    canvas.shape(discs(np.unique(done.round(), axis=0), weight + 1), colour)
     canvas.circle(spots[0, 0], spots[0, 1], 4.5, fill="paper", edge=colour, weight=2)
     canvas.circle(
         done[-1, 0], done[-1, 1], 4.5 if now is None else 6.5, fill=colour, edge="paper", weight=1.6

@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from pictures import assert_legible, words
+from pictures import assert_legible, recorded, words
 from views.em.runs import AWKWARD, DIARY, ICE, RUN_VIEWS, SMALL, VAGUE, random_run, restarts, run
 
 import hmmviz as hv
-from hmmviz.drawing.figures import sheet_for
 from hmmviz.drawing.view import view_of
 from hmmviz.player.session import Session
 from hmmviz.views.em import entries
@@ -15,9 +14,7 @@ LANGUAGES = ("en", "zh", "ja")
 
 
 def hotspots(view, step):
-    canvas = sheet_for(view, bare=True).canvas()
-    view.draw(canvas, step)
-    return canvas.hotspots
+    return recorded(view, step, bare=True).hotspots
 
 
 @pytest.mark.parametrize(("place", "name"), list(enumerate(SMALL | AWKWARD)))

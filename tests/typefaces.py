@@ -1,16 +1,15 @@
-"""A font with no letters, which tells a browser where the scripts and fraction bars of MathML go.
+"""Builds the fonts in hmmviz/drawing/typefaces, whose README says what they are. Run it to write them."""
 
-Browsers read those distances from the MATH table of a formula's first font. Text fonts have none, or one of
-zeros, and each browser then guesses differently. With this font first, the letters still come from the next.
-"""
-
-import base64
 import io
+from pathlib import Path
 
+import matplotlib
 from fontTools.fontBuilder import FontBuilder
 from fontTools.otlLib.builder import buildMathTable
+from fontTools.ttLib import TTFont
 from fontTools.ttLib.tables._g_l_y_f import Glyph
 
+FOLDER = Path(__file__).parents[1] / "hmmviz" / "drawing" / "typefaces"
 _FAMILY = "hmmviz math"
 # OpenType's constants, in thousandths of an em. Those left out are 0.
 _CONSTANTS = {
@@ -34,8 +33,8 @@ _CONSTANTS = {
 }
 
 
-def font_face() -> str:
-    """A CSS rule that embeds the font. It has a space, as a formula's first font must."""
+def math_font():
+    """It has a space, as a formula's first font must."""
     builder = FontBuilder(unitsPerEm=1000)
     builder.setupGlyphOrder([".notdef", "space"])
     builder.setupCharacterMap({ord(" "): "space"})
@@ -50,8 +49,29 @@ def font_face() -> str:
         builder.font, _CONSTANTS, italicsCorrections={"space": 0}, vertGlyphVariants={"space": [("space", 0)]}
     )
     builder.updateHead(created=0, modified=0)  # the same bytes every time
-    builder.font.recalcTimestamp = False
-    file = io.BytesIO()
-    builder.save(file)
-    data = base64.b64encode(file.getvalue()).decode()
-    return f"@font-face{{font-family:'{_FAMILY}';src:url(data:font/ttf;base64,{data})}}"
+    return builder.font
+
+
+def widths_of(name):
+    font = TTFont(Path(matplotlib.get_data_path(), "fonts", "ttf", f"{name}.ttf"))
+    for table in set(font.reader.keys()) - {"cmap", "head", "hhea", "hmtx", "maxp"}:
+        del font[table]
+    return font
+
+
+def built():
+    """The bytes of each font, by the name of its file."""
+    fonts = {
+        "math": math_font(),
+        "widths": widths_of("DejaVuSans"),
+        "widths-bold": widths_of("DejaVuSans-Bold"),
+    }
+    for name, font in fonts.items():
+        font.recalcTimestamp, file = False, io.BytesIO()
+        font.save(file)
+        yield f"{name}.ttf", file.getvalue()
+
+
+if __name__ == "__main__":
+    for name, content in built():
+        (FOLDER / name).write_bytes(content)

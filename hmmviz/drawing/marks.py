@@ -1,0 +1,123 @@
+"""What a canvas records and a writer renders. Places are in pixels from the page's top left corner.
+
+A writer needs to know only `Shape`, `Image` and `Text`, to which `flattened` reduces everything.
+"""
+
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from hmmviz.drawing.shapes import Path, joined
+
+Box = tuple[float, float, float, float]  # x, y, width, height
+Span = tuple[float, float]
+Dash = Literal["solid", "dashed", "dotted", "dashdot"]
+
+
+class Style(NamedTuple):
+    """Colours are the theme's names, and `weight` is the thickness of the edge."""
+
+    fill: str | None = None
+    edge: str | None = None
+    weight: float = 1
+    dash: Dash = "solid"
+    opacity: float = 1
+
+
+class Shape(NamedTuple):
+    path: Path
+    style: Style
+    clip: Box | None
+
+
+class Image(NamedTuple):
+    box: Box
+    pixels: np.ndarray  # rows × columns × RGBA in bytes, with row 0 on top
+
+
+class Text(NamedTuple):
+    """One line, with (x, y) on its baseline."""
+
+    x: float
+    y: float
+    text: str
+    size: float
+    colour: str
+    align: Literal["left", "center", "right"]
+    bold: bool
+    italic: bool
+    upright: bool
+
+
+class Area(NamedTuple):
+    """Where a chart stands, and the limits of the data that it spans."""
+
+    box: Box
+    xlim: Span
+    ylim: Span
+    name: str
+
+
+class Scales(NamedTuple):
+    """A chart's ticks by value, and its titles. `marks` draws them."""
+
+    area: Area
+    xticks: Mapping[float, str]
+    yticks: Mapping[float, str]
+    title: str
+    xlabel: str
+    marks: list["Mark"]
+
+
+class Series(NamedTuple):
+    """Data in a chart: a line, or dots if it has a `radius`. `marks` draws it."""
+
+    area: Area
+    xs: np.ndarray
+    ys: np.ndarray
+    style: Style
+    radius: float
+    label: str
+    marks: list["Mark"]
+
+
+Mark = Shape | Image | Text | Scales | Series
+
+
+class Hotspot(NamedTuple):
+    """A box that answers a click: it jumps to `step`, or sends `action` to the view's `act`.
+
+    With `pick`, the action's value is the point clicked, as fractions of the box from its top left corner.
+    """
+
+    box: Box
+    title: str = ""
+    step: int | None = None
+    action: tuple[str, Any] | None = None
+    pick: bool = False
+
+
+def flattened(marks: Iterable[Mark]) -> list[Any]:
+    """Shapes, images and then texts, in painting order. Neighbouring shapes of one style become one."""
+    plain = [part for mark in marks for part in getattr(mark, "marks", [mark])]
+    merged = []
+    for _, (first, *rest) in groupby(sorted(plain, key=lambda mark: isinstance(mark, Text)), _look):
+        merged.append(first._replace(path=joined(each.path for each in (first, *rest))) if rest else first)
+    return merged
+
+
+def _look(mark: Mark) -> object:
+    """What shapes must share to be merged. Translucent fills stay apart, so that they add up."""
+    if isinstance(mark, Shape) and (mark.style.opacity == 1 or mark.style.fill is None):
+        return mark.style, mark.clip
+    return id(mark)
+
+
+def within(points: np.ndarray, box: Box, margin: float = 0) -> bool:
+    """Whether all the points lie in a box, or within `margin` of it."""
+    x, y, width, height = box
+    return bool(
+        (np.abs(points - (x + width / 2, y + height / 2)) <= np.add((width / 2, height / 2), margin)).all()
+    )
