@@ -1,7 +1,8 @@
 """A run or its restarts under other labels. EM does not read labels, so it is not run again."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from hmmviz.learning.baum_welch import BaumWelch
 from hmmviz.learning.restarts import Restarts
@@ -9,30 +10,39 @@ from hmmviz.learning.run import History, Run
 from hmmviz.model import HMM
 from hmmviz.model.sequences import Batch
 
+Found = TypeVar("Found", Run, Restarts)
 
-def renamed(found: Run | Restarts, like: HMM) -> Run | Restarts:
-    """The same runs, with the states and symbols of `like`."""
+
+def renamed(found: Found, like: HMM, order: Sequence[int] = ()) -> Found:
+    """The same runs, with the states and symbols of `like`.
+
+    With `order`, state `order[i]` also moves to place i. The masks of `freeze` do not move with it.
+    """
     runs = found.runs if isinstance(found, Restarts) else (found,)
-    old = runs[0].algorithm
-    algorithm = replace(old, data=Batch(like.emission, old.data.values, old.data.bounds))
-    names = dict(zip(runs[0].model.states, like.states, strict=True))
+    model, algorithm, data = runs[0].model, runs[0].algorithm, runs[0].algorithm.data
+    if like.symbols != model.symbols:
+        algorithm = replace(algorithm, data=Batch(like.emission, data.values, data.bounds))
+    names = dict(zip((model.permute(order) if order else model).states, like.states, strict=True))
     runs = tuple(
         replace(
             run,
-            models=_RenamedHistory(run.models, algorithm, like),
+            models=_RenamedHistory(run.models, algorithm, like, order),
             notes=tuple(replace(note, states=tuple(map(names.get, note.states))) for note in run.notes),
         )
         for run in runs
     )
-    return replace(found, runs=runs) if isinstance(found, Restarts) else runs[0]
+    return replace(found, runs=runs) if isinstance(found, Restarts) else runs[0]  # type: ignore[call-arg]
 
 
 class _RenamedHistory(History):
     """Relabels each model as it is read, since a search may hold many thousands."""
 
-    def __init__(self, models: History, algorithm: BaumWelch, like: HMM) -> None:
+    def __init__(self, models: History, algorithm: BaumWelch, like: HMM, order: Sequence[int]) -> None:
         super().__init__(algorithm)
-        self._models: History = models._models if isinstance(models, _RenamedHistory) else models
+        self._models: History = models
+        self._order: Sequence[int] = order
+        if isinstance(models, _RenamedHistory) and not order:  # Renaming again must not make reading slower.
+            self._models, self._order = models._models, models._order
         self._like, self._length = like, len(models)
 
     @property
@@ -45,6 +55,7 @@ class _RenamedHistory(History):
             return [self[each] for each in k]
         if k not in self._kept:
             model, like = self._models[k], self._like
+            model = model.permute(self._order) if self._order else model
             emission = model.emission if model.symbols == like.symbols else model.emission.probabilities
             model = model.replace(states=like.states, symbols=like.symbols, emission=emission)
             if k not in self._models.kept:

@@ -1,13 +1,10 @@
 """Two states that differ in their share of G and C and in nothing else, and EM that keeps them so."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from hmmviz.learning import Run
 from hmmviz.learning.baum_welch import BaumWelch, Counts
-from hmmviz.learning.run import History
 from hmmviz.model import HMM
 
 BASES = "ACGT"
@@ -103,13 +100,3 @@ def favoured(model: HMM, strong: np.ndarray, known: np.ndarray) -> np.ndarray:
     """For each stretch, the state that explains its known bases better, if it has to emit them all."""
     gc, stay = gc_shares(model)[:, None], np.diag(model.transition)[:, None]
     return (xlogy(strong, gc) + xlogy(known - strong, 1 - gc) + xlogy(known - 1, stay)).argmax(axis=0)
-
-
-def named(run: Run, order: list[int], names: tuple[str, str]) -> Run:
-    """The same run with its state `order[i]` in place i, and called `names[i]`."""
-    history = History(run.algorithm)
-    for k, model in enumerate(run.models):
-        history.record(k, model.permute(order, names))
-    new = {run.model.states[old]: name for old, name in zip(order, names, strict=True)}
-    notes = tuple(replace(note, states=tuple(map(new.get, note.states))) for note in run.notes)
-    return replace(run, models=history, notes=notes)

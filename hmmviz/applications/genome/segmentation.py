@@ -19,6 +19,7 @@ from hmmviz.files import replacing
 from hmmviz.inference import posterior, viterbi
 from hmmviz.inference.result import read
 from hmmviz.learning import Run
+from hmmviz.learning.renaming import renamed
 from hmmviz.learning.training import prepare, train
 from hmmviz.model import HMM, Observations
 
@@ -218,7 +219,7 @@ def _truly_named(found: Segmentation) -> Segmentation:
     names = RICH if rich else RELATIVE
     if order == [0, 1] and names == found.model.states:
         return found
-    return Segmentation(found.records, composition.named(found.run, order, names))
+    return Segmentation(found.records, renamed(found.run, found.model.permute(order, names), order))
 
 
 def _read(dna: str | PathLike[str] | Mapping[str, str], encoding: str | None) -> Mapping[str, str]:

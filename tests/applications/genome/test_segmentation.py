@@ -203,3 +203,14 @@ def peer_from(start, updates, **options):
         np.array, (start.start, start.transition, start.emission.probabilities)
     )
     return peer
+
+
+def test_a_start_the_wrong_way_round_is_turned_in_every_model(monkeypatch):
+    monkeypatch.setattr("hmmviz.learning.run.HISTORY", 0)  # Most models must then be replayed.
+    straight, turned = (
+        segment(RICH + POOR, gc_model(*shares), max_iter=12, tol=None) for shares in [(0.6, 0.4), (0.4, 0.6)]
+    )
+    assert turned.regions == straight.regions
+    for ours, theirs in zip(turned.run.models, straight.run.models, strict=True):
+        assert ours.states == theirs.states
+        assert gc_shares(ours) == pytest.approx(gc_shares(theirs))
