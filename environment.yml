@@ -49,6 +49,6 @@ dependencies:
       - kaldi-native-fbank>=1.23
       - math-core>=0.9
       - noto-cjk-sans-jp-regular>=0.0.1
-      - playwright>=1.50
+      - playwright>=1.52
       - rhoknp>=1.7
       - -e .
