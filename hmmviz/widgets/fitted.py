@@ -1,6 +1,7 @@
 """One fit of the workbench: its name, its pictures and its downloads."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,8 +9,8 @@ import ipywidgets as widgets
 
 from hmmviz.export.tables import posteriors_csv
 from hmmviz.inference import posterior
-from hmmviz.learning import baum_welch
 from hmmviz.learning.comparison import Comparison
+from hmmviz.learning.renaming import renamed
 from hmmviz.model.document import to_json
 from hmmviz.widgets.analysis import KINDS, Analysis, counted
 from hmmviz.widgets.forms import field, line, words
@@ -30,23 +31,18 @@ class Fitted(widgets.VBox):
 
     def __init__(self, number: int, analysis: Analysis, comparison: Comparison) -> None:
         self.number, self.analysis, self.comparison = number, analysis, comparison
-        chosen = comparison.fits[analysis.n_states]
-        self.model, self._run = chosen.best.model, chosen.best
+        self.model = comparison.fits[analysis.n_states].best.model
+        self._stale: set[int] = set()
         self._moved_on, self._edited = widgets.HTML(), widgets.HTML()
         self._which = field(widgets.BoundedIntText, "Sequence", 160, min=1, max=len(analysis.sequences))
         self._group = widgets.HTML()
-        self.players = [
-            self._decoded(),
-            Player(self._run, step=-1),
-            Player(chosen),
-            Player(comparison, step=analysis.counts.index(analysis.n_states)),
-        ]
+        self.players = [self._decoded(), *map(self._searched, range(1, len(_TABS)))]
         self._above = [line(self._which, self._group)] * (len(analysis.sequences) > 1) + [self._edited]
         self._tabs = widgets.Tab([widgets.VBox() for _ in _TABS], titles=_TABS)
         for index, player in enumerate(self.players):
             self._place(index, player)
         self._which.observe(lambda _: self._place(0, self._decoded()), "value")
-        self._tabs.observe(self._name_the_run, "selected_index")
+        self._tabs.observe(self._open_tab, "selected_index")
         buttons = [DownloadButton(label, partial(self.file, name)) for label, name in _DOWNLOADS.items()]
         heading = widgets.HTML(words(self.description, "question"))
         super().__init__([heading, self._moved_on, line(*buttons), self._tabs], layout={"margin": "12px 0 0"})
@@ -92,23 +88,34 @@ class Fitted(widgets.VBox):
         self._group.value, self._edited.value = words(self.analysis.sequences.groups[index] or ""), ""
         return player
 
+    def _searched(self, tab: int) -> Player:
+        """The player of a tab that shows how the fit was found."""
+        n_states = self.analysis.n_states
+        chosen = self.comparison.fits[n_states]
+        if tab == 3:
+            return Player(self.comparison, step=self.analysis.counts.index(n_states))
+        return Player(chosen.best, step=-1) if tab == 1 else Player(chosen)
+
     def _follow(self, player: Player, observations: list[Any]) -> None:
         """Take the states' new names from the player. Any other edit makes its picture not of this fit."""
         same = False
         with suppress(ValueError):  # The number of states may have changed.
-            renamed = self.model.replace(states=(player.model or self.model).states)
-            same = renamed == player.model and repr(player.observations or observations) == repr(observations)
-        if same:
-            self.model = renamed
+            model = self.model.replace(states=(player.model or self.model).states)
+            same = model == player.model and repr(player.observations or observations) == repr(observations)
+        if same and model.states != self.model.states:
+            fits, n_states = self.comparison.fits, self.analysis.n_states
+            self.comparison = replace(
+                self.comparison, fits={**fits, n_states: renamed(fits[n_states], model)}
+            )
+            self.model, self._stale = model, set(range(1, len(_TABS)))
         text = f"This picture is edited, and the downloads are not. Reset returns it to fit {self.number}."
         self._edited.value = words(text * (not same), "warning")
 
-    def _name_the_run(self, change: Any) -> None:
-        """Repeat the best run under the states' new names, when its tab is opened."""
-        if change.new == 1 and self._run.model.states != self.model.states:
-            run, start = self._run, self._run.models[0].replace(states=self.model.states)
-            self._run = baum_welch(start, *run.sequences, progress=False, **run.settings)
-            self._place(1, Player(self._run, step=-1))
+    def _open_tab(self, change: Any) -> None:
+        """Draw a tab again if the states were renamed since it was drawn."""
+        if change.new in self._stale:
+            self._stale.remove(change.new)
+            self._place(change.new, self._searched(change.new))
 
     def _place(self, index: int, player: Player) -> None:
         old, self.players[index] = self.players[index], player

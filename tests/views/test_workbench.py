@@ -75,6 +75,10 @@ def test_names_reach_the_other_pictures_and_other_edits_are_marked():
     fitted._which.value, fitted._tabs.selected_index = 2, 1
     assert fitted.players[0].model == fitted.players[1].result.model == bench.model
     assert bench.model.states == (0, "busy") and not fitted._edited.value
+    for tab in (2, 3):
+        fitted._tabs.selected_index = tab
+        assert fitted.players[tab].view.model_at(tab - 2) == bench.model
+    assert bench.comparison.fits[2].best.model == bench.model
     before = downloads(bench)
     for edit in [("add", "states"), ("observations", "a a"), ("example", "weather")]:
         act(fitted.players[0], *edit)
@@ -178,8 +182,10 @@ def test_from_upload_to_downloads_in_a_browser(tmp_path):
         page.keyboard.press("Enter")
         expect(output).to_contain_text("still those of fit 1")
         page.get_by_role("tab", name="Restarts").click()
+        expect(player).to_contain_text("平静")
         page.get_by_role("tab", name="How many states?").click()
         expect(player).to_contain_text("BIC is lowest")
+        expect(player).to_contain_text("平静")
 
         name, text = download("Download states")
         rows = list(csv.DictReader(io.StringIO(text)))
