@@ -91,7 +91,7 @@ def test_numbers_and_symbols(cells, options, expected):
         ("Report\nmood\nsad\nglad\n", {"column": "Mood"}, [["sad", "glad"]]),
         ("1\n2\n", {}, [[1, 2]]),
         ("Walk\nShop\nWalk\n", {}, [["Walk", "Shop", "Walk"]]),
-        ("activity\nWalk\nShop\n", {}, [["Walk", "Shop"]]),
+        ("activity\nWalk\nShop\n", {"header": True}, [["Walk", "Shop"]]),
         ("Walk\nShop\n", {"header": False}, [["Walk", "Shop"]]),
         ("rain\nrain\ndry\n", {"column": "rain"}, [["rain", "dry"]]),
         ('y\n1\n""\n2\n""\n', {}, [[1, None, 2, None]]),
@@ -119,7 +119,7 @@ def test_small_tables(text, options, expected):
         ("1,5 2,5", {"decimal": ","}, [[1.5, 2.5]]),
         ("HHT\nTH", {"separator": ""}, [["H", "H", "T"], ["T", "H"]]),
         ("t  y\n1  a\n2  b", {"column": "y"}, [["a", "b"]]),
-        ("light rain\nsun\nsun", {"layout": "table"}, [["light rain", "sun", "sun"]]),
+        ("light rain\nsun\nlight rain", {"layout": "table"}, [["light rain", "sun", "light rain"]]),
         (">x\nacg\nt\n>y\nTT", {}, [list("ACGT"), list("TT")]),
     ],
 )
@@ -132,13 +132,13 @@ def test_pasted_text(text, options, expected):
     [
         ("a.csv", CLEAN, {"column": "tmp"}, "no column 'tmp'.*'who' or column='activity' or"),
         ("a.csv", CLEAN, {}, "which column.*column='who' or column='activity' or column='temp'"),
-        ("a.csv", CLEAN, {"column": "walk"}, "no column 'walk'"),
+        ("a.csv", CLEAN, {"column": "walk"}, "'who, activity, temp' could be the header"),
         ("a.csv", "1,5\n2,6\n", {"column": 1}, "no column '1'.*'A' or column='B'"),
         ("a.csv", "y,Y \n1,2\n", {"column": " y"}, "2 columns called"),
         ("a.csv", "y\n1\n\n2\n", {}, "line 3.*blank='missing' or blank='skip'"),
         ("a.csv", "Walk\nShop\nShop\n", {}, "line 1: 'Walk'.*header=False"),
         ("a.csv", "y\n1\nNA\n2\n", {}, "line 3: 'NA'.*missing='NA'"),
-        ("a.csv", "NA\n1\n2\n", {}, "line 1: 'NA'.*missing='NA'"),
+        ("a.csv", "NA\n1\n2\n", {}, "line 1: 'NA' could be the header"),
         ("a.csv", "y\nabout 3\n1\n2\n4\n", {}, "line 1: 'y' could be"),
         ("a.csv", "y\n1\n2O\n3\n", {}, "line 3: '2O' is not a plain number"),
         ("a.csv", "y\n1%\n2%\n", {"column": "y"}, "line 2: '1%' is not a plain number"),
@@ -191,10 +191,10 @@ def test_fasta_keeps_ids(tmp_path):
 def test_workbooks():
     rows = [["Diary"], [], [None, "Day", "Y", "Z"], [None, 1, 2.5, "007"], [], [None, 2, None, "=1+1"]]
     file = workbook(Notes=[["Read me"]], Data=rows)
-    assert hv.read_sequences(file, "y") == [[2.5, None]]
+    assert hv.read_sequences(file, "y", sheet="Data", blank="skip") == [[2.5, None]]
     assert list_columns(file, sheet="data") == ["Day", "Y", "Z"]
     with pytest.raises(ValueError, match=r"line 6.*formula with no stored result"):
-        hv.read_sequences(file, "z")
+        hv.read_sequences(file, "z", sheet="Data", blank="skip")
     with pytest.raises(ValueError, match=r"sheet='Notes' or sheet='Data'"):
         hv.read_sequences(file)
     with pytest.raises(ValueError, match=r"line 3.*blank="):

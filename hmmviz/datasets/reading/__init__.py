@@ -1,6 +1,5 @@
 """Sequences from users' files. Where a file can be read in two ways, the caller is asked which."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -9,11 +8,10 @@ from typing import Any
 
 from hmmviz.datasets.reading import fasta, workbook
 from hmmviz.datasets.reading.fasta import read_fasta
-from hmmviz.datasets.reading.header import trimmed
 from hmmviz.datasets.reading.options import Options, Question
 from hmmviz.datasets.reading.source import MAX_BYTES, Source, Upload, opened, pasted
 from hmmviz.datasets.reading.table import Sequences, Table
-from hmmviz.datasets.reading.text import from_r, line_separator, split_rows, table_separator
+from hmmviz.datasets.reading.text import from_r, line_separator, split_rows, table_separator, trimmed
 from hmmviz.datasets.reading.values import convert
 
 __all__ = ["MAX_BYTES", "Question", "Upload", "list_columns", "pasted", "read_fasta", "read_sequences"]
@@ -31,8 +29,12 @@ def read_sequences(path: Source, column: str | Sequence[str] | None = None, **op
     `blank`, `summaries`, `header`, `header_line`, `layout`, `separator`, `decimal`, `sheet`, `encoding`.
     """
     with opened(path) as file:
-        content = _parse(file, Options(column, **options))
-        return content.sequences() if isinstance(content, Table) else content
+        content = _parse(file, asked := Options(column, **options))
+        if isinstance(content, Table):
+            return content.sequences()
+        if asked.names:
+            raise Question("each line or record is a sequence, so there is no column to choose.")
+        return content
 
 
 def list_columns(path: Source, **options: Any) -> list[str]:
@@ -61,13 +63,10 @@ def _parse(file: Upload, options: Options) -> Table | Sequences:
         rows = workbook.sheet_rows(file, options)
         return _lines(rows, "", options) if by_line else Table(iter(rows), "", options, True)
 
-    text = from_r(re.sub(r"\Asep=.(?=\n)", "", file.text(options.encoding)))  # sep=; is a note for Excel.
-    separator, headed = options.separator, suffix in _TABLES
+    text, separator, headed = from_r(file.text(options.encoding)), options.separator, suffix in _TABLES
     if not text.strip():
         raise Question("it is empty.")
     if suffix in fasta.SUFFIXES or (not (headed or options.layout) and fasta.START.match(text)):
-        if options.names:
-            raise Question("a FASTA file has no columns: each record is a sequence.")
         return Sequences((title, [], list(letters)) for title, letters in fasta.records(text))
     table = options.layout or options.names or options.header or options.header_line
     if not by_line and (table or (headed and separator != "")):
@@ -80,8 +79,6 @@ def _parse(file: Upload, options: Options) -> Table | Sequences:
 
 
 def _lines(rows: Iterable[list[str]], separator: str, options: Options) -> Sequences:
-    if options.names:
-        raise Question("where each line is a sequence, there is no column to choose.")
     filled = {line: trimmed(cells) for line, cells in enumerate(rows, 1) if any(cells)}
     lines = [[line] * len(cells) for line, cells in filled.items()]
     values = iter(convert([*chain(*filled.values())], [*chain(*lines)], options, separator == ";"))

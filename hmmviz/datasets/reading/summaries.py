@@ -10,7 +10,7 @@ TAIL = 10  # This many rows are near the end.
 _TOTAL = re.compile(r"totals?\b|[合总小総][计計]")
 NOTE = re.compile(
     r"(?i)(median|s\.?d|std?\.? ?(dev)?|variance|min(imum)?|max(imum)?|count|n)\W*"
-    r"|(sum|mean|average|avg|sources?|notes?|平均.?)\b.*|\D+[:：].*"
+    r"|(sum|mean|average|avg|sources?|notes?|平均.?)\b.*|\D+[:：].*|[*#]+ .*"
 )
 
 

@@ -1,6 +1,5 @@
 """From a table's rows to sequences: choosing columns, and what blank rows and empty cells mean."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,14 +7,15 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
-from hmmviz.datasets.reading.header import column_letter, find_header, trimmed
+from hmmviz.datasets.reading.header import find_header
 from hmmviz.datasets.reading.options import CHOICES, Options, Question, plain, strings
 from hmmviz.datasets.reading.summaries import NOTE, by_label, by_sum
-from hmmviz.datasets.reading.text import SAMPLE
+from hmmviz.datasets.reading.text import SAMPLE, trimmed
 from hmmviz.datasets.reading.values import convert, number
 
 # A table of results starts so. In its CSV, an apostrophe before a label only keeps the label text.
 RESULT_COLUMNS = ["sequence", "t", "viterbi_state", "posterior_state"]
+_BLANK = "is this blank row a missing observation, only spacing, or the end of a sequence?"
 
 
 class Sequences(list[list[Any]]):
@@ -30,12 +30,12 @@ class Table:
 
     def __init__(self, rows: Iterator[list[str]], separator: str, options: Options, headed: bool) -> None:
         self.separator, self.options, first = separator, options, list(islice(rows, SAMPLE))
-        self.head = {line: trimmed(cells) for line, cells in enumerate(first, 1) if any(cells)}
-        header = find_header(self.head, options, headed)
-        self.rows = islice(enumerate(chain(first, rows), 1), header or min(self.head) - 1, None)
-        body = [cells for line, cells in self.head.items() if line >= header]
+        head = {line: trimmed(cells) for line, cells in enumerate(first, 1) if any(cells)}
+        header = find_header(head, options, headed)
+        self.rows = islice(enumerate(chain(first, rows), 1), header or min(head) - 1, None)
+        body = [cells for line, cells in head.items() if line >= header]
         names = body[0][separator == " " and body[0][0] == "#" :] if header else [""] * max(map(len, body))
-        self.names = [name.removeprefix("# ") or column_letter(i) for i, name in enumerate(names)]
+        self.names = [name.removeprefix("# ") or _letter(i) for i, name in enumerate(names)]
         # A table that starts in column B or C has empty columns on its left, which do not count.
         self.used = range(min(cells.index(next(filter(None, cells))) for cells in body), len(names))
         self.columns = self.names[self.used.start :]
@@ -48,7 +48,7 @@ class Table:
             raise Question("which column holds the observations?", column=self.columns[:30], layout=["lines"])
         labels = [i for i in self.used if i not in wanted][:2]
         kept = sorted({*wanted, *by, *labels})
-        lines, parts, *cells = self._read(kept, wanted, max(wanted + by))
+        lines, parts, *cells = self._read(kept, max(wanted + by))
         columns = dict(zip(kept, cells, strict=True))
 
         wary = self.options.summaries != "keep"
@@ -75,40 +75,30 @@ class Table:
         if len(found) > 1:
             raise Question(f"there are {len(found)} columns called {name!r}. Rename all but one.")
         if not found:
-            offered = {option: self.columns[:30]}
-            lines = [line for line, cells in self.head.items() if plain(name) in map(plain, cells)]
-            raise Question(f"it has no column {name!r}.", 0, **offered, header_line=lines[:1])
+            raise Question(f"it has no column {name!r}.", 0, **{option: self.columns[:30]})
         return found[0]
 
-    def _read(self, kept: list[int], wanted: list[int], furthest: int) -> Iterator[Any]:
+    def _read(self, kept: list[int], furthest: int) -> list[list[Any]]:
         """The data's lines, the number of splitting blank rows above each, and the columns in `kept`."""
         width, single, part = len(self.names), len(self.columns) == 1, 0
-        pick, flat, blanks, above = itemgetter(-2, -1, *kept), list[Any](), {}, list[Any](self.names)
+        pick, flat, blanks = itemgetter(-2, -1, *kept), list[Any](), list[int]()
         for line, cells in self.rows:
             if not any(cells) and not (single and cells == [""]):  # Programs write a lone gap as "".
-                blanks[line] = single or bool(cells)
+                # An empty line is no row of several columns, and one under a lone name is only spacing.
+                if self.options.blank or (flat if single else cells and not self.options.by):
+                    blanks.append(line)
             elif single or cells != self.names:  # Files that were joined repeat the header.
-                cells = cells if len(cells) == width else self._fit(line, cells, furthest)
                 if blanks:
-                    meaning = self.options.blank or self._blank(blanks, above, cells, wanted)
-                    for blank in blanks if meaning == "missing" else []:
-                        flat += pick([*[""] * width, blank, part])
-                    part, blanks = part + (meaning == "split"), {}
-                flat += pick(above := [*cells, line, part])
+                    if not self.options.blank:
+                        raise Question(_BLANK, blanks[0], blank=CHOICES["blank"])
+                    for blank in blanks if self.options.blank == "missing" else []:
+                        flat += pick([""] * width + [blank, part])
+                    part, blanks = part + (self.options.blank == "split"), []
+                cells = cells if len(cells) == width else self._fit(line, cells, furthest)
+                flat += pick([*cells, line, part])
         if not flat:
             raise Question("there are no rows under the header.", layout=["lines"])
-        return (flat[i :: len(kept) + 2] for i in range(len(kept) + 2))
-
-    def _blank(self, blanks: dict[int, bool], above: list[str], below: list[str], wanted: list[int]) -> str:
-        """Blank rows are spacing, unless a program could have written one for a step with no values."""
-        if self.options.by or not any(blanks.values()) or (above == self.names and len(self.columns) == 1):
-            return "skip"
-        before, after = above[self.used.start], below[self.used.start]
-        timed = (number(before, ".") or 0) + 1 == number(after, ".") or re.match(r"\d+[-/.]\d+[-/.]\d", after)
-        if timed and self.used.start not in wanted:  # A step would have had its number or its date.
-            return "skip"
-        cause = "is this blank row a missing observation, only spacing, or the end of a sequence?"
-        raise Question(cause, next(filter(blanks.get, blanks)), blank=CHOICES["blank"])
+        return [flat[i :: len(kept) + 2] for i in range(len(kept) + 2)]
 
     def _fit(self, line: int, cells: list[str], furthest: int) -> list[str]:
         """Pad or trim a row to the header's width, where that cannot shift or hide a value."""
@@ -135,6 +125,10 @@ class Table:
         if self.separator and self.names[: len(RESULT_COLUMNS)] == RESULT_COLUMNS:
             return [value.removeprefix("'") if isinstance(value, str) else value for value in values]
         return values
+
+
+def _letter(index: int) -> str:
+    return (_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def _vectors(columns: list[list[Any]]) -> list[list[float]]:

@@ -14,7 +14,7 @@ SAMPLE = 200  # This many rows show a file's layout.
 _BLANKS = " \t\n\u00a0\u3000\u200b\ufeff"
 _QUOTED = r'"(?:[^"]++|"")*+"'
 _BARE_WORD = re.compile(r"\b(?!(NA|NaN|TRUE|FALSE)\b)[^\W\d]")
-_SPACED = {" ": re.compile(r'"([^"]*)"(?!\S)|(\S+)'), "  ": re.compile(r'"([^"]*)"(?!\S)|(\S+(?: \S+)*)')}
+_SPACED = {"  ": re.compile(r'"([^"]*)"(?!\S)|(\S+(?: \S+)*)'), " ": re.compile(r'"([^"]*)"(?!\S)|(\S+)')}
 
 
 def split_rows(text: str, separator: str) -> Iterator[list[str]]:
@@ -28,9 +28,8 @@ def split_rows(text: str, separator: str) -> Iterator[list[str]]:
             else:
                 yield line.split() if separator else list("".join(line.split()))
         return
-    border = rf"{re.escape(separator)}\n"
     if re.search(r'"[ \u00a0]', text):  # csv refuses spaces after a closing quotation mark.
-        text = re.sub(rf"(?<![^{border}])( *+{_QUOTED})[ \u00a0]*", r"\1", text)
+        text = re.sub(rf"(?<![^{re.escape(separator)}\n])( *+{_QUOTED})[ \u00a0]*", r"\1", text)
     lines = ("" if line.isspace() and separator not in line else line for line in io.StringIO(text))
     number = 1
     try:
@@ -39,6 +38,11 @@ def split_rows(text: str, separator: str) -> Iterator[list[str]]:
             number += 1
     except csv.Error as error:
         raise Question(f"a quotation mark is left open, or a cell is too long ({error}).", number) from None
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """The cells up to the last that is filled."""
+    return cells[: max((i for i, cell in enumerate(cells, 1) if cell), default=0)]
 
 
 def from_r(text: str) -> str:
@@ -54,26 +58,22 @@ def from_r(text: str) -> str:
 def table_separator(text: str, options: Options, default: str) -> str:
     """The separator that finds the named columns and gives the most rows the same number of cells."""
     lines = [line.removeprefix("# ")[:100_000] for line in _first_lines(text)]
-    start = next((i for i, line in enumerate(lines) if is_number(line)), 0)
-    one_name = not re.search('["\t;|,]', lines[start - 1]) if start else options.decimal == ","
-    commas = [line for line in lines[start:] if "," in line]
-    if one_name and commas and all(map(is_number, commas)):
-        return "\n"
+    commas = [line for line in lines if "," in line]
+    if commas and all(map(is_number, commas)) and (options.decimal == "," or lines[0] not in commas):
+        return "\n"  # This is one column with decimal commas.
 
     def merit(separator: str) -> tuple[int, ...]:
+        spaces = separator in _SPACED
         lenient = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines)
-        cut = split_rows("\n".join(lines), separator) if separator in _SPACED else lenient
-        rows = [cells for cells in cut if len(cells) > 1]
+        rows = [row for row in (split_rows("\n".join(lines), separator) if spaces else lenient) if row[1:]]
         named = max(map(options.found_in, rows), default=0)
         regular = max(Counter(map(len, rows)).values(), default=0)
-        enough = 2 * regular > len(lines)
-        if separator in _SPACED:  # Labels hold spaces too, so spaces need more to speak for them.
-            enough = regular == len(lines) and default == "\n" and bool(options.names or options.header)
-            regular *= not options.found_in(lines)
-        return (named, separator not in _SPACED, regular) if regular and (named or enough) else ()
+        enough = regular == len(lines) and default == "\n" if spaces else 2 * regular > len(lines)
+        return (named, not spaces, regular) if named or enough else ()
 
-    best = max(["\t", ";", "|", ",", "  ", " "], key=merit)
-    return best if merit(best) else default
+    # Labels hold spaces too, so spaces separate only where columns are asked for and no line is one name.
+    spaced = (options.names or options.header) and not options.found_in(lines)
+    return max(filter(merit, [*"\t;|,", *(_SPACED if spaced else ())]), key=merit, default=default)
 
 
 def line_separator(text: str, options: Options) -> str:
@@ -82,14 +82,16 @@ def line_separator(text: str, options: Options) -> str:
     marks = "\t;|" if options.decimal == "," else "\t;|,，、"
     separator = next((mark for mark in marks if any(mark in line != mark for line in lines)), " ")
     rows = [list(map(str.strip, line.split(separator.strip(" ") or None))) for line in lines]
-    if max(map(len, rows)) == 1:
+    widths = Counter(map(len, rows))
+    if max(widths) == 1:
         if _may_be_runs(lines):
             cause = f"is each character of {max(lines, key=len)[:20]!r} an observation, or each line?"
             raise Question(cause, separator=[""], layout=["table"])
         return "\n"
     if separator == "," and all(map(is_number, lines)):
         raise Question("are these decimal commas, or do they separate?", decimal=[","], separator=[","])
-    if options.layout is None and _may_be_table(rows, separator):
+    alike = max(widths.values()) > max(1, len(rows) / 2)
+    if options.layout is None and (alike or len(rows) > 3 >= max(widths)):
         raise Question("this may be a table.", header=[True], layout=["table", "lines"])
     if separator not in " \t" and any(" " in cell for row in rows for cell in row):
         raise Question(f"does {separator!r} separate the values, or do spaces?", separator=[separator, " "])
@@ -99,21 +101,9 @@ def line_separator(text: str, options: Options) -> str:
 def _may_be_runs(lines: list[str]) -> bool:
     """Whether lines without separators are too long, or spelt from too few characters, to be plain labels."""
     joined, longest = "".join(set(lines)), max(map(len, lines))
-    few = len(set(joined)) <= min(6, len(joined) / 2)
-    digits = joined.isdigit() and longest >= (4 if set(joined) <= set("01") else 5 if few else 7)
-    letters = joined.isalpha() and (longest >= 3 if few else longest >= 12 and joined.isupper())
-    return digits or letters or longest > (1 if len(lines) == 1 else 40)
-
-
-def _may_be_table(rows: list[list[str]], separator: str) -> bool:
-    """Whether the lines are short and many, or of one length and either many or under a row unlike them."""
-    many, even = len(rows) > max(map(len, rows)), len({len(row) for row in rows[len(rows) // 2 :]}) == 1
-    headed = len(rows) > 1 and set(rows[0]).isdisjoint(cell for row in rows[1:] for cell in row)
-    if separator == " ":  # Sentences and runs of symbols are written so too, but measurements seldom are.
-        numbers = list(filter(is_number, set(rows[-1][:SAMPLE])))
-        headed = bool(numbers) and not any(map(is_number, rows[0][:SAMPLE]))
-        even = even and (headed or not all(map(str.isdigit, numbers)))
-    return (many and max(map(len, rows)) <= 3) or (even and (many or headed))
+    if joined.isalnum() and len(set(joined)) <= min(6, len(joined) / 2):
+        return longest > 2 + joined.isdigit()
+    return longest > (1 if len(lines) == 1 else 6 if joined.isdigit() else 11 if joined.isupper() else 40)
 
 
 def _first_lines(text: str) -> list[str]:

@@ -52,39 +52,41 @@ def convert(cells: list[str], lines: list[int], options: Options, commas: bool) 
         del counts[text]
     if not counts:
         raise Question("there are no values to read.")
-    for text in [text for text in counts if "\n" in text]:
-        raise doubt(text, "runs over several lines. Is a quotation mark left open?")
-    if UNCALCULATED in counts:
-        raise Question(
-            f"this is {UNCALCULATED}. Save it from a spreadsheet.", lines[cells.index(UNCALCULATED)]
-        )
-    for text in sorted(_ERRORS & counts.keys()) if options.values != "text" else []:
-        raise stray(text, "is a spreadsheet's error.")
+    for text in counts:
+        if "\n" in text:
+            raise doubt(text, "runs over several lines. Is a quotation mark left open?")
+        if text == UNCALCULATED:
+            raise Question(f"this is {text}. Save it from a spreadsheet.", lines[cells.index(text)])
+        if text in _ERRORS and options.values != "text":
+            raise stray(text, "is a spreadsheet's error.")
 
     point = options.decimal == "." or not (options.decimal or commas)
+    meaning: dict[str, Any]
     if options.values != "text" and point and all(map(_PLAIN.fullmatch, counts)):
         # Numbers as programs write them get the same result as below, several times sooner.
         kind = int if all(text.lstrip("-").isdigit() for text in counts) else float
-        return list(map(dict(zip(counts, map(kind, counts), strict=True)).get, cells))
-    if options.values == "text" or (options.values is None and not _looks_numeric(counts)):
+        meaning = dict(zip(counts, map(kind, counts), strict=True))
+    elif options.values == "text" or (options.values is None and not _looks_numeric(counts)):
         return list(map({text: unicodedata.normalize("NFC", text) for text in counts}.get, cells))
-
-    texts = [text for text in counts if text.lower() != "nan"]
-    marks = options.decimal or ("." if point and not re.search("[,，]", "".join(texts)) else ".,")
-    readings = [{text: number(text, mark) for text in texts} for mark in marks]
-    faults = [list(reading.values()).count(None) for reading in readings]
-    meaning: dict[str, Any] = readings[faults.index(min(faults))]
-    for text, value in meaning.items():
-        if value is None and is_number(text):
-            raise doubt(text, "does not use the decimal mark of the rest. Write all with the same.")
-        if value is None:
-            raise stray(text, "is not a plain number.")
-        if options.values is None and _IDENTIFIER.fullmatch(text):
-            raise doubt(text, "could be a label or a number.", values=CHOICES["values"])
-        if not any(faults) and value != readings[-1][text]:
-            raise doubt(text, f"could be {value} or {readings[-1][text]}.", decimal=CHOICES["decimal"])
-    kind = float if float in map(type, meaning.values()) else int
-    return list(map({text: kind(value) for text, value in meaning.items()}.get, cells))
+    else:
+        texts = [text for text in counts if text.lower() != "nan"]
+        marks = options.decimal or ("." if point and not re.search("[,，]", "".join(texts)) else ".,")
+        readings = [{text: number(text, mark) for text in texts} for mark in marks]
+        meaning = min(readings, key=lambda reading: list(reading.values()).count(None))
+        rival = meaning if None in readings[-1].values() else readings[-1]
+        for text, value in meaning.items():
+            if value is None and is_number(text):
+                raise doubt(text, "does not use the decimal mark of the rest. Write all with the same.")
+            if value is None:
+                raise stray(text, "is not a plain number.")
+            if options.values is None and _IDENTIFIER.fullmatch(text):
+                raise doubt(text, "could be a label or a number.", values=CHOICES["values"])
+            if value != rival[text]:
+                raise doubt(text, f"could be {value} or {rival[text]}.", decimal=CHOICES["decimal"])
+        if float in map(type, meaning.values()):
+            meaning = {text: float(value) for text, value in meaning.items()}
+    codes = {number(gap, options.decimal or ".") for gap in gaps}  # The code -999 may be written -999.0.
+    return [None if value in codes else value for value in map(meaning.get, cells)]
 
 
 def _looks_numeric(counts: Counter[str]) -> bool:

@@ -5,11 +5,10 @@ import re
 import warnings
 import zlib
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 from hmmviz.datasets.reading.options import Options, Question, plain
 from hmmviz.datasets.reading.source import MAX_BYTES, Upload
-from hmmviz.datasets.reading.text import SAMPLE
 from hmmviz.datasets.reading.values import UNCALCULATED
 
 SUFFIXES = {".xlsx", ".xlsm"}
@@ -17,19 +16,21 @@ _NO_RESULT = re.compile(r'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<
 
 
 def sheet_rows(file: Upload, options: Options) -> list[list[str]]:
-    """The rows of the named sheet, or of the only one that has the named columns, or has anything."""
-    from openpyxl import load_workbook
+    """The rows of the named sheet, or of the only visible one that is not empty."""
+    from openpyxl.reader.excel import ExcelReader
     from openpyxl.worksheet.cell_range import CellRange
 
     try:
-        archive = ZipFile(content := io.BytesIO(file.content))
-        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+        book = ExcelReader(io.BytesIO(file.content), read_only=True, data_only=True)
+        if sum(member.file_size for member in book.archive.infolist()) > MAX_BYTES:
             raise Question(f"unpacked, it is larger than the limit of {MAX_BYTES // 10**6} MB.")
         with warnings.catch_warnings(action="ignore"):  # openpyxl remarks on styles that it leaves out.
-            sheet = _choose(load_workbook(content, read_only=True, data_only=True).worksheets, options)
-            rows = [[_text(cell, options.decimal or ".") for cell in cells] for cells in sheet.iter_rows()]
+            book.read()
+            sheet = _choose(book.wb.worksheets, options.sheet)
+            rows = [[_text(value, options.decimal or ".") for value in row] for row in sheet.values]
+            parts = {each.name: part.target for each, part in book.parser.find_sheets()}
         # A sheet that is read row by row tells neither of formulas nor of merged cells, but its XML does.
-        xml = archive.read(sheet._worksheet_path).decode()
+        xml = book.archive.read(parts[sheet.title]).decode()
         for cell in map(CellRange, _NO_RESULT.findall(xml)):
             rows[cell.min_row - 1][cell.min_col - 1] = UNCALCULATED
         for area in map(CellRange, re.findall(r'mergeCell ref="([\w:]+)"', xml)):
@@ -41,15 +42,11 @@ def sheet_rows(file: Upload, options: Options) -> list[list[str]]:
     return [row if any(row) else ["", ""] for row in rows]  # A blank row is as the sheet's CSV has it.
 
 
-def _choose(sheets: list[Any], options: Options) -> Any:
-    heads = {}
+def _choose(sheets: list[Any], name: str | None) -> Any:
     for sheet in sheets:
         sheet.reset_dimensions()  # Some programs store a wrong size, which would cut the sheet short.
-        heads[sheet] = [_text(cell, ".") for row in sheet.iter_rows(max_row=SAMPLE) for cell in row]
-    filled = [sheet for sheet in sheets if any(heads[sheet]) and sheet.sheet_state == "visible"] or sheets[:1]
-    found = [sheet for sheet in filled if options.found_in(heads[sheet])] or filled
-    if options.sheet is not None:
-        found = [sheet for sheet in sheets if plain(sheet.title) == plain(str(options.sheet))]
+    filled = [sheet for sheet in sheets if sheet.sheet_state == "visible" and any(sheet.values)] or sheets[:1]
+    found = filled if name is None else [sheet for sheet in sheets if plain(sheet.title) == plain(str(name))]
     if len(found) != 1:
         raise Question("which sheet holds the data?", sheet=[sheet.title for sheet in filled])
     return found[0]
@@ -65,10 +62,7 @@ def _spread(rows: list[list[str]], left: int, right: int, options: Options) -> N
             row[left : left + len(values)] = values
 
 
-def _text(cell: Any, decimal: str) -> str:
-    value = cell.value
-    if type(value) is int and re.fullmatch("00+", cell.number_format):
-        return str(value).zfill(len(cell.number_format))  # 7 is shown as 007.
+def _text(value: object, decimal: str) -> str:
     if isinstance(value, float | bool):
         return str(value).replace(".", decimal).upper()
     return "" if value is None else str(value).strip()
