@@ -29,8 +29,8 @@ def by_label(values: list[str], labels: list[str], first: bool) -> set[int]:
 
 def by_sum(values: list[Any]) -> set[int]:
     """Of the last five numbers, any that is new and is the sum of three or more above, within rounding."""
-    rows = [i for i in range(len(values))[-TAIL:] if values[i] and not isinstance(values[i], str)][-5:]
-    found, terms = set(), list(filter(None, values[: rows[0]])) if rows else []
+    rows = [i for i in range(len(values))[-TAIL:] if isinstance(values[i], int | float)][-5:]
+    found, terms = set(), [value for value in values[: min(rows, default=0)] if value is not None]
     for i in rows:
         total = len(terms) >= 3 and math.isclose(values[i], sum(terms, 0.0), rel_tol=1e-3)
         if total and values[i] not in terms:

@@ -58,8 +58,10 @@ def from_r(text: str) -> str:
 def table_separator(text: str, options: Options, default: str) -> str:
     """The separator that finds the named columns and gives the most rows the same number of cells."""
     lines = [line.removeprefix("# ")[:100_000] for line in _first_lines(text)]
-    commas = [line for line in lines if "," in line]
-    if commas and all(map(is_number, commas)) and (options.decimal == "," or lines[0] not in commas):
+    start = next((i for i, line in enumerate(lines) if is_number(line)), 0)
+    one_name = not re.search("[\t;|,]", lines[start - 1]) if start else options.decimal == ","
+    commas = [line for line in lines[start:] if "," in line]
+    if one_name and commas and all(map(is_number, commas)):
         return "\n"  # This is one column with decimal commas.
 
     def merit(separator: str) -> tuple[int, ...]:

@@ -71,7 +71,7 @@ def convert(cells: list[str], lines: list[int], options: Options, commas: bool) 
     else:
         texts = [text for text in counts if text.lower() != "nan"]
         marks = options.decimal or ("." if point and not re.search("[,，]", "".join(texts)) else ".,")
-        readings = [{text: number(text, mark) for text in texts} for mark in marks]
+        readings: list[Any] = [{text: number(text, mark) for text in texts} for mark in marks]
         meaning = min(readings, key=lambda reading: list(reading.values()).count(None))
         rival = meaning if None in readings[-1].values() else readings[-1]
         for text, value in meaning.items():
