@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -5,3 +6,13 @@ settings.load_profile("seeded")
 
 # These need Firefox, WebKit and their drivers, so they run only when named: pytest tests/engines
 collect_ignore = ["engines"]
+
+
+@pytest.fixture(autouse=True)
+def only_the_built_in_families():
+    """A family registers itself when it is defined, so one test's families would show up in the next."""
+    from hmmviz.model import FAMILIES
+
+    for name, family in list(FAMILIES.items()):
+        if not family.__module__.startswith("hmmviz."):
+            del FAMILIES[name]

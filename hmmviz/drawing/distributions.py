@@ -1,38 +1,41 @@
-"""The curves of Poisson and Gaussian states."""
+"""The curves of states that emit numbers."""
 
 import numpy as np
 
+from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, Span
 from hmmviz.drawing.shapes import polygon
 from hmmviz.drawing.theme import state_colour
-from hmmviz.explain.step import emission_columns
+from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
 
 
-def centres_and_spreads(model: HMM) -> tuple[np.ndarray, np.ndarray]:
-    """Each state's mean and standard deviation, in the first dimension."""
-    first, *others = (values[:, 0] for values in emission_columns(model).values())
-    return first, np.sqrt(others[0] if others else first)
+def support(model: HMM) -> Span | None:
+    """A range that holds nearly all observations in the first dimension, or None if there are no curves."""
+    family = model.emission.marginal(0)
+    if family is None or family.extent is None:
+        return None
+    low, high = family.extent.landmarks.min(), family.extent.landmarks.max()
+    return (low, high) if family.is_density else (max(low, family.extent.support[0]) - 0.5, high + 1.5)
 
 
-def support(model: HMM) -> Span:
-    """A range that holds nearly all of every state's observations."""
-    centres, spreads = centres_and_spreads(model)
-    low, high = (centres - 3.5 * spreads).min(), (centres + 3.5 * spreads).max()
-    return (low, high) if model.emission.is_density else (max(low, 0) - 0.5, high + 1.5)
+def curves(model: HMM, limits: Span, dimension: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Points across the limits, and each state's density or probability at them (points × N), if known."""
+    family = model.emission.marginal(dimension)
+    if family is None or family.extent is None:
+        return np.empty(0), np.empty((0, model.n_states))
+    landmarks, (low, high) = family.extent
+    points = np.clip(np.r_[np.linspace(*limits, 80), landmarks[:, 1:-1].ravel()], *limits).clip(low, high)
+    points = np.unique(points if family.is_density else points.round().clip(np.ceil(low)))
+    return points, family.curves(points)
 
 
-def curves(model: HMM, limits: Span) -> tuple[np.ndarray, np.ndarray]:
-    """Points across the limits, and each state's density or probability at them (points × N)."""
-    centres, spreads = centres_and_spreads(model)
-    near_peaks = (centres[:, None] + spreads[:, None] * np.linspace(-3, 3, 13)).ravel()
-    points = np.unique(np.clip(np.r_[np.linspace(*limits, 80), near_peaks], *limits))
-    if not model.emission.is_density:
-        points = np.unique(np.round(points).clip(0))
-    marginal = model.emission.replace(
-        **{name: values[:, 0] for name, values in emission_columns(model).items()}
+def no_curve(canvas: Canvas, box: Box, say: Voice) -> None:
+    """Say why a box is empty."""
+    x, y, width, height = box
+    canvas.text(
+        x + width / 2, y + height / 2, say("family.no_curve"), 13, "muted", width=width, height=height
     )
-    return points, np.exp(marginal.log_table(marginal.encode(points)))
 
 
 def draw_curve(chart: Chart, points: np.ndarray, heights: np.ndarray, state: int) -> None:

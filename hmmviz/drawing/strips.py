@@ -61,7 +61,7 @@ def observation_strip(canvas: Canvas, box: Box, observations: Sequence[Any], mod
         texts = [written(each, model) for each in observations]
         distinct = list(dict.fromkeys(texts))
         if (
-            model.symbols is not None
+            model.emission.is_table
             and pitch < _LEAST_WRAPPED
             and (names := _fitting(distinct, pitch - 3, 15))
         ):
@@ -70,7 +70,7 @@ def observation_strip(canvas: Canvas, box: Box, observations: Sequence[Any], mod
             for t, text in enumerate(texts):
                 canvas.text(x + (t + 0.5) * pitch, y + height / 2, text, 15, width=pitch - 3, height=height)
             return
-    if model.symbols is None:
+    if not model.emission.is_table:
         values = first_dimension(observations)
         chart = Chart(canvas, box, (-0.5, len(values) - 0.5), span(values))
         chart.line(*envelope(values, int(width)), "ink", 1.3)
@@ -84,7 +84,8 @@ def observation_strip(canvas: Canvas, box: Box, observations: Sequence[Any], mod
 
 def first_dimension(observations: Sequence[Any]) -> np.ndarray:
     """Numeric observations as floats, with NaN for a gap."""
-    return np.array([np.nan if each is None else np.ravel(each)[0] for each in observations], float)
+    values = np.array([np.nan if each is None else np.ravel(each)[0] for each in observations], float)
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def envelope(values: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:

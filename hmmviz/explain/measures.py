@@ -9,40 +9,24 @@ import math
 import numpy as np
 
 from hmmviz.explain.numbers import DIGITS
-from hmmviz.model import HMM, Gaussian, Poisson
+from hmmviz.model import HMM
 
 _MOST_DIGITS = 12
 
 
 def parameter_digits(model: HMM, state: int, column: int, least: int = DIGITS) -> int:
     """The digits that tell an emission parameter from the other states', and place a mean in its spread."""
-    for table in model.emission.parameters.values():
-        columns = np.reshape(table, (model.n_states, -1))
-        if column < columns.shape[1]:
-            break
-        column -= columns.shape[1]
-    value = columns[state, column]
-    gaps = np.abs(columns[:, column] - value)
+    values, (name, dimension) = model.emission.as_table()[:, column], model.emission.locate(column)
+    value = values[state]
+    gaps = np.abs(values - value)
     least = _down_to(gaps[gaps > abs(value) * 10.0 ** (1 - _MOST_DIGITS)].min(initial=math.inf), value, least)
-    is_mean = table is next(iter(model.emission.parameters.values()))
-    return observation_digits(model, value, column, least) if is_mean else least
+    is_location = model.emission.describe(name).is_location
+    return observation_digits(model, value, dimension, least) if is_location else least
 
 
 def observation_digits(model: HMM, value: float, dimension: int, least: int = DIGITS) -> int:
     """The digits that place a value to a tenth of the standard deviation of the state nearest to it."""
-    match model.emission:
-        case Poisson():
-            spread = math.sqrt(abs(value))
-        case Gaussian() as family:
-            means, variances = (
-                each.reshape(model.n_states, -1)[:, dimension] for each in (family.means, family.variances)
-            )
-            spreads = np.sqrt(variances)
-            with np.errstate(over="ignore"):
-                spread = spreads[np.argmin(np.abs(means - value) / spreads)]
-        case _:
-            return least
-    return _down_to(spread / 10, value, least)
+    return _down_to(model.emission.spread_near(value, dimension) / 10, value, least)
 
 
 def _down_to(unit: float, value: float, least: int) -> int:

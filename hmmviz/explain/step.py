@@ -1,6 +1,5 @@
 """One step of an explanation."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -43,7 +42,7 @@ def written(observation: Any, model: HMM) -> str:
     """An observation as pictures and formulas show it."""
     if observation is None:
         return GAP
-    if model.symbols is not None:
+    if model.emission.is_table:
         return str(observation)
     return ", ".join(
         GAP if value is None else number(value, observation_digits(model, value, dimension, 5))
@@ -51,19 +50,17 @@ def written(observation: Any, model: HMM) -> str:
     )
 
 
-def emission_columns(model: HMM) -> Mapping[str, np.ndarray]:
-    """The emission parameters by name, each with a row for every state."""
-    parameters = model.emission.parameters
-    return {name: np.reshape(values, (model.n_states, -1)) for name, values in parameters.items()}
+def is_distribution(table: str, model: HMM) -> bool:
+    """Whether a table's rows are probabilities that sum to 1, rather than the parameters of a family."""
+    return table != "emission" or model.emission.is_table
 
 
 def emission_entries(model: HMM, state: int, observation: Any) -> set[Entry]:
     """The parameters behind b_state(observation)."""
     if observation is None:
         return set()
-    if model.symbols is None:
-        width = sum(values.shape[1] for values in emission_columns(model).values())
-        return {Entry("emission", state, column) for column in range(width)}
+    if not model.emission.is_table:
+        return {Entry("emission", state, column) for own in model.emission.columns.values() for column in own}
     if observation not in model.symbols:
         return set()
     return {Entry("emission", state, model.symbols.index(observation))}

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hmmviz.explain.families import family_words, noun
 from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import number, probability
-from hmmviz.explain.step import Entry, emission_columns
+from hmmviz.explain.step import Entry, is_distribution
 from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
 
@@ -47,8 +48,7 @@ class Table:
 
 def matrices(model: HMM) -> dict[str, np.ndarray]:
     """The three tables as matrices. Stop probabilities are the last column of "transition"."""
-    emission = np.hstack(list(emission_columns(model).values()))
-    return {"start": model.start[None, :], "transition": model.exits, "emission": emission}
+    return {"start": model.start[None, :], "transition": model.exits, "emission": model.emission.as_table()}
 
 
 def position(entry: Entry, model: HMM) -> Entry:
@@ -60,9 +60,9 @@ def headings(model: HMM, voice: Voice) -> dict[str, Sequence[object]]:
     """The labels of each table's columns."""
     stop = [] if model.stop is None else [voice("table.stop")]
     emission = model.symbols or [
-        voice(f"table.{name}") + (f" {column + 1}" if values.shape[1] > 1 else "")
-        for name, values in emission_columns(model).items()
-        for column in range(values.shape[1])
+        noun(model.emission, name, voice) + f" {place + 1}" * (len(columns) > 1)
+        for name, columns in model.emission.columns.items()
+        for place in range(len(columns))
     ]
     return {"start": model.states, "transition": [*model.states, *stop], "emission": emission}
 
@@ -81,14 +81,14 @@ def tables(
     columns_of = headings(model, voice)
     pages = pages or {}
     shown = []
-    for name, values in list(matrices(model).items())[: 2 + emits]:
+    for name, values in list(matrices(model).items())[: 2 + (emits and bool(model.emission.columns))]:
         mine = [entry for entry in lit if entry.table == name]
         height, width = values.shape
         rows = _window(height, {entry.row for entry in mine}, pages.get(f"{name}.rows"))
         columns = _window(width, {entry.column for entry in mine}, pages.get(f"{name}.columns"))
         old = earlier[name] if name in earlier and earlier[name].shape == values.shape else values
         digits = 3 if len(columns) < 5 else 2
-        probabilities = name != "emission" or model.symbols is not None
+        probabilities = is_distribution(name, model)
         cells = [
             [
                 Cell(
@@ -104,7 +104,8 @@ def tables(
             ]
             for i in rows
         ]
-        title = voice(f"table.{name}" if probabilities else f"table.{model.emission.family}")
+        family = family_words(model.emission, "title", type(model.emission).__name__, voice)
+        title = voice(f"table.{name}" if probabilities else "table.family", family=family)
         if len(rows) < height or len(columns) < width:
             title = voice("table.part", title=voice(f"table.{name}_short"), rows=height, columns=f"{width:,}")
         names = [str(columns_of[name][j]) for j in columns]

@@ -11,7 +11,7 @@ from hmmviz.inference.backward import backward_recursion
 from hmmviz.inference.forward import forward_recursion
 from hmmviz.inference.logs import Logs
 from hmmviz.inference.viterbi import backtrace, viterbi_recursion
-from hmmviz.model import HMM, Categorical
+from hmmviz.model import HMM
 from hmmviz.model.checks import whole_number
 from hmmviz.model.hmm import check_model
 
@@ -59,7 +59,7 @@ def disagreement(model: HMM, max_length: int = 12, *, all_three: bool = False) -
     and of equally short sequences one without a tie is preferred. The search stops at `max_length`, or
     sooner if the next length has too many sequences.
     """
-    if not isinstance(check_model(model).emission, Categorical):
+    if not check_model(model).emission.is_table:
         raise ValueError("disagreement tries every sequence of symbols, so it needs a categorical model.")
     K, spent = len(model.symbols), 0
     for T in range(1, whole_number(max_length, "max_length") + 1):
@@ -86,7 +86,7 @@ def _decode_all(model: HMM, codes: Array) -> tuple[Array, dict[str, Array], dict
 
     All the sequences are decoded at once, in logs. Tables are steps × states × sequences.
     """
-    log_b = log(model.emission.probabilities)[:, codes].swapaxes(0, 1)
+    log_b = log(model.emission.as_table())[:, codes].swapaxes(0, 1)
     start, ending = Logs(model.log_start[:, None]), Logs(model.log_ending[:, None])
     transition, emissions = Logs(model.log_transition[:, :, None]), Logs(log_b)
     alpha, beta, delta = map(Logs, np.empty((3, *log_b.shape)))

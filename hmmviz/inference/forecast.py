@@ -24,12 +24,12 @@ class Forecast:
     @property
     def symbols(self) -> Array | None:
         """The distribution over symbols, or None if the model emits numbers."""
-        return None if self.model.symbols is None else self._expected()
+        return self._expected() if self.model.emission.is_table else None
 
     @property
     def mean(self) -> Array | None:
         """The expected observation, or None if the model emits symbols."""
-        return self._expected() if self.model.symbols is None else None
+        return None if self.model.emission.is_table else self._expected()
 
     def _expected(self) -> Array:
         by_state = self.model.emission.expectation()

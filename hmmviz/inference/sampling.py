@@ -61,7 +61,7 @@ class Sample:
     @cached_property
     def observations(self) -> Any:
         """A list of symbols, or an array of numbers."""
-        return self.values if self.model.symbols is None else self.model.emission.decode(self.values)
+        return self.model.emission.decode(self.values) if self.model.emission.is_table else self.values
 
     def __repr__(self) -> str:
         states = abridged(self.model.names(self.indices[:12]), self.length)
@@ -109,7 +109,7 @@ def sample(model: HMM, length: int, seed: Any = None) -> Sample:
     indices = read_only(np.concatenate(blocks))
     uniforms = read_only(for_states.spawn(1)[0].random(done))
     values = read_only(model.emission.draw(indices, uniforms, for_emissions))
-    kept = Draws(read_only(np.concatenate(draws)), None if model.symbols is None else uniforms, stop)
+    kept = Draws(read_only(np.concatenate(draws)), uniforms if model.emission.is_table else None, stop)
     return Sample(model, indices, values, kept, length, int(seed))
 
 

@@ -12,7 +12,7 @@ from hmmviz.arrays import Array, reestimate_rows
 from hmmviz.inference.posterior import Expectations, expectations
 from hmmviz.inference.result import read
 from hmmviz.learning.freezing import Freeze, frozen_exits, frozen_masks
-from hmmviz.model import HMM, Categorical
+from hmmviz.model import HMM
 from hmmviz.model.checks import non_negative
 from hmmviz.model.sequences import Batch
 
@@ -37,7 +37,10 @@ class BaumWelch:
 
     def e_step(self, model: HMM) -> Counts:
         """Count along every path, each weighted by its posterior probability: γ(1), Σ_t ξ(t) and Σ_t γ(t)."""
-        return Counts.of(model, self.data, expectations(model, self.data))
+        return Counts.of(model, self.data, self.expectations(model))
+
+    def expectations(self, model: HMM) -> Expectations:
+        return expectations(model, self.data)
 
     def m_step(self, model: HMM, counts: Counts) -> HMM:
         return m_step(model, counts, self.pseudocount, self.frozen)
@@ -89,9 +92,7 @@ def log_prior(model: HMM, pseudocount: float) -> float:
     """What pseudocounts add to the objective: pseudocount × Σ log θ, over the probabilities above 0."""
     if not pseudocount:
         return 0.0
-    rows = [model.start, model.exits]
-    if isinstance(model.emission, Categorical):
-        rows.append(model.emission.probabilities)
+    rows = [model.start, model.exits, *model.emission.distributions.values()]
     return pseudocount * sum(float(np.log(table[table > 0]).sum()) for table in rows)
 
 

@@ -40,12 +40,12 @@ def count(
     names = Alphabet(distinct(xs) if states is None else labels(states, 0, "states"), "state")
     path = np.concatenate([_path(names, x, number) for number, x in enumerate(xs, 1)]).astype(np.int64)
     N, K = len(names.labels), len(emission.symbols)
-    starts, moves, stops = count_transitions(path, data.bounds, N)
+    starts, transitions, stops = count_transitions(path, data.bounds, N)
 
     def shares(counts: Array) -> Array:
         return reestimate_rows(np.full(counts.shape, 1 / counts.shape[-1]), counts, pseudocount, None)
 
-    exits = shares(np.column_stack([moves, stops]) if stop else moves)
+    exits = shares(np.column_stack([transitions, stops]) if stop else transitions)
     return HMM(
         states=names.labels,
         symbols=emission.symbols,

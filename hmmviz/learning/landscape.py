@@ -15,16 +15,14 @@ from hmmviz.learning.training import prepare, train
 from hmmviz.model import HMM
 from hmmviz.model.checks import ROUNDING, check_size, non_negative, whole_number
 
-PROBABILITIES = ("start", "transition", "stop", "probabilities")
-
 
 @dataclass(frozen=True)
 class Parameter:
     """One entry of a model, such as `Parameter("transition", (0, 1))` or `Parameter("rates", 0)`.
 
-    `table` is "start", "transition", "stop", "emission" (for a table of symbols), "rates", "means" or
-    "variances". A probability trades against the column `against` of its row, where column N of a
-    transition row is stop. By default that is the largest other entry.
+    `table` is "start", "transition", "stop", "emission" (for a table of symbols), or the name of one of the
+    family's parameters. An entry of a row that sums to 1 trades against the row's column `against`, where
+    column N of a transition row is stop. By default that is the largest other entry.
     """
 
     table: str
@@ -40,10 +38,6 @@ class Parameter:
     def key(self) -> str:
         """The table's name in `freeze` masks and in `emission.parameters`."""
         return "probabilities" if self.table == "emission" else self.table
-
-    @property
-    def is_probability(self) -> bool:
-        return self.key in PROBABILITIES
 
     def value(self, model: HMM) -> float:
         """This entry of `model`."""
@@ -84,6 +78,11 @@ def _arrays(model: HMM) -> dict[str, Array]:
     return {"start": model.start, "exits": model.exits, **model.emission.parameters}
 
 
+def _distributions(model: HMM) -> list[str]:
+    """The names of those `_arrays` whose rows sum to 1."""
+    return ["start", "exits", *model.emission.distributions]
+
+
 def _place(model: HMM, parameter: Parameter) -> _Axis:
     parameter.value(model)
     if parameter.table == "stop":
@@ -98,7 +97,7 @@ def _share_a_row(one: _Axis, other: _Axis) -> bool:
 def _with_partner(model: HMM, parameter: Parameter, other: Parameter) -> _Axis:
     """EM trades all the free entries of a row with each other, so two in one row must share their partner."""
     axis, beside = _place(model, parameter), _place(model, other)
-    if not parameter.is_probability:
+    if axis.array not in _distributions(model):
         return axis
     row = _arrays(model)[axis.array][axis.entry[:-1]]
     moving = [(axis, parameter), (beside, other)][: 1 + _share_a_row(axis, beside)]
@@ -127,7 +126,7 @@ class Slice:
         if _place(model, first) == _place(model, second):
             raise ValueError("A landscape needs two different parameters.")
         self._axes = (_with_partner(model, first, second), _with_partner(model, second, first))
-        self._is_triangle = first.is_probability and _share_a_row(*self._axes)
+        self._is_triangle = self._axes[0].partner is not None and _share_a_row(*self._axes)
 
     @property
     def partners(self) -> tuple[Parameter | None, ...]:
@@ -158,20 +157,10 @@ class Slice:
     def _range(self, axis: _Axis) -> tuple[float, float]:
         if axis.partner:
             return 0.0, axis.total
-        here = float(_arrays(self.model)[axis.array][axis.entry])
         seen = self.data.values[self.model.emission.observed(self.data.values)]
-        seen = seen[:, axis.entry[1]] if len(axis.entry) == 2 else seen
-        seen = seen[~np.isnan(seen)]
-        if axis.array == "variances":
-            if not seen.size:
-                return 0.0, 1.25 * here
-            # EM measures the spread about the state's mean, which is far from the data's if it is frozen.
-            moves = axis._replace(array="means") in self._axes
-            centre = seen.mean() if moves else _arrays(self.model)["means"][axis.entry]
-            return 0.0, max(2 * float(np.mean((seen - centre) ** 2)), 1.25 * here)
-        low, high = float(np.append(seen, here).min()), float(np.append(seen, here).max())
-        margin = (high - low) / 20 or 1.0
-        return max(low - margin, 0.0) if axis.array == "rates" else low - margin, high + margin
+        seen = seen[:, axis.entry[1]] if seen.ndim == len(axis.entry) == 2 else seen
+        moving = [(each.array, each.entry) for each in self._axes]
+        return self.model.emission.plausible(axis.array, axis.entry, seen[~np.isnan(seen)], moving)
 
     def coordinates(self, model: HMM) -> tuple[float, float]:
         """The (u, v) of a model."""
@@ -215,6 +204,10 @@ class Slice:
         """
         check_size(whole_number(n, "n") ** 2, "The grid", "Use a smaller n.", limit=4_000_000)
         u, v = (low + (np.arange(n) + 0.5) / n * (high - low) for low, high in limits or self.limits)
+        for axis, values in zip(self._axes, (u, v), strict=True):
+            noun, _, domain, *_ = self.model.emission.describe(axis.array)
+            if not axis.partner and not domain.holds(values).all():
+                raise ValueError(f"The limits of {axis.array} are too wide: a {noun} is {domain.rule}.")
         us, vs = np.tile(u, n), np.repeat(v, n)
         cells = self.model.n_parameters + self.model.n_states * (len(self.data.tabulated[0]) + len(self.data))
         size = max(1, 1_000_000 // cells)
@@ -226,16 +219,18 @@ class Slice:
 
     def _scores(self, u: Array, v: Array, pseudocount: float) -> Array:
         stacks, prior = self._stacks(u, v), np.zeros(len(u))
-        for name in filter(stacks.__contains__, ("start", "exits", "probabilities") if pseudocount else ()):
+        for name in _distributions(self.model) if pseudocount else ():
             entries = stacks[name].reshape(len(u), -1)
             prior += pseudocount * np.log(np.where(entries > 0, entries, 1)).sum(axis=1)
         starts, exits = stacks.pop("start"), stacks.pop("exits")
-        self.model_at(u.min(), v.min())  # It refuses a rate or a variance that is too low.
-        emissions = self.model.emission._with(
-            **{name: a.reshape(-1, *a.shape[2:]) for name, a in stacks.items()}
-        )
         (M, N), (levels, rows) = starts.shape, self.data.tabulated
-        logs = emissions.log_table(levels).reshape(-1, M, N).swapaxes(0, 1)
+        try:
+            logs = self._log_emissions(stacks, levels, M)
+        except ValueError:  # The family has no member at some of the points. Halving finds which.
+            if M == 1:
+                return np.array([-np.inf])
+            halves = slice(M // 2), slice(M // 2, M)
+            return np.concatenate([self._scores(u[half], v[half], pseudocount) for half in halves])
         b, log_factors = _compiled.as_factors(logs.reshape(-1, N).copy())
         chains = starts, exits[:, :, :N], np.ones((M, N)) if self.model.stop is None else exits[:, :, N]
         factors = b.reshape(M, -1, N), log_factors.reshape(M, -1)
@@ -243,6 +238,16 @@ class Slice:
         for m in np.flatnonzero(np.isnan(scores)):  # The fast path could not be trusted with these.
             scores[m] = batch_log_likelihood(self.model_at(u[m], v[m]), self.data)
         return prior + scores
+
+    def _log_emissions(self, stacks: dict[str, Array], levels: Array, M: int) -> Array:
+        """The log emission tables of M models at once, as if all their states belonged to one model."""
+        emission = self.model.emission
+        if not any(axis.array in stacks for axis in self._axes):
+            return np.tile(emission.log_table(levels), (M, 1, 1))
+        arrays = {name: stack.reshape(-1, *stack.shape[2:]) for name, stack in stacks.items()}
+        stacked = emission._with(**arrays) if emission.is_table else emission.replace(**arrays)
+        with np.errstate(invalid="ignore"):
+            return stacked.log_table(levels).reshape(len(levels), M, -1).swapaxes(0, 1)
 
     def run_from(
         self,

@@ -15,7 +15,8 @@ def match_states(model: HMM, reference: HMM) -> tuple[int, ...]:
     if check_model(model).n_states != check_model(reference).n_states:
         raise ValueError(f"Cannot match {model.n_states} states to {reference.n_states}.")
     ours, theirs = model.emission, reference.emission
-    if ours.family != theirs.family or (ours.width or 1) != (theirs.width or 1):
+    related = ours.family == theirs.family or isinstance(ours, type(theirs)) or isinstance(theirs, type(ours))
+    if not related or (ours.width or 1) != (theirs.width or 1):
         raise ValueError("Cannot match the states of models that emit different kinds of observation.")
     staying = np.abs(np.diag(reference.transition)[:, None] - np.diag(model.transition))
     starting = np.abs(reference.start[:, None] - model.start)

@@ -64,7 +64,7 @@ class Notes:
     def compare(self, first: HMM, last: HMM) -> None:
         """Note the states that began as copies of each other, and that every update left so."""
         if _may_have_copies(first):
-            twins = _copies(first) & _copies(last) & _move_alike(first)
+            twins = _copies(first) & _copies(last) & _same_transitions(first)
             for group in twins[twins.sum(axis=1) > 1]:
                 self._add("inseparable", first, group, 0)
 
@@ -76,26 +76,21 @@ class Notes:
 
 
 def _may_have_copies(model: HMM) -> bool:
-    """A quick look at one number of each state, which clears nearly every model."""
-    return any(
-        high - low <= 2 * SAME * abs(high)
-        for array in list(model.emission.parameters.values())[:1]
-        for low, high in pairwise(sorted(array.reshape(len(array), -1)[:, 0].tolist()))
-    )
+    """Compare just one number of each state, which is quick and rules out copies in nearly every model."""
+    firsts = sorted(model.emission.as_table()[:, :1].ravel().tolist())
+    return any(high - low <= 2 * SAME * abs(high) for low, high in pairwise(firsts))
 
 
 def _copies(model: HMM) -> Array:
     """For each pair of states, whether they emit alike."""
-    same = np.full((model.n_states, model.n_states), bool(model.emission.parameters))
-    for array in model.emission.parameters.values():
-        rows = array.reshape(model.n_states, -1)
-        for columns in (rows[:, :1], rows):  # One column rules out most pairs at little cost.
-            for i in np.flatnonzero(same.sum(axis=1) > 1):
-                same[i] &= (np.abs(columns - columns[i]) <= SAME * np.abs(columns[i])).all(axis=1)
+    rows, same = model.emission.as_table(), np.ones((model.n_states, model.n_states), bool)
+    for columns in (rows[:, :1], rows):  # One column rules out most pairs at little cost.
+        for i in np.flatnonzero(same.sum(axis=1) > 1):
+            same[i] &= (np.abs(columns - columns[i]) <= SAME * np.abs(columns[i])).all(axis=1)
     return same
 
 
-def _move_alike(model: HMM) -> Array:
+def _same_transitions(model: HMM) -> Array:
     """For each pair of states, whether they have the same ways out, or would if the two swapped names."""
     exits, N = model.exits, model.n_states
     alike = np.empty((N, N), dtype=bool)

@@ -54,10 +54,8 @@ class _RenamedHistory(History):
         if isinstance(k, range):
             return [self[each] for each in k]
         if k not in self._kept:
-            model, like = self._models[k], self._like
-            model = model.permute(self._order) if self._order else model
-            emission = model.emission if model.symbols == like.symbols else model.emission.probabilities
-            model = model.replace(states=like.states, symbols=like.symbols, emission=emission)
+            model = self._models[k].permute(self._order) if self._order else self._models[k]
+            model = model.replace(states=self._like.states, symbols=self._like.symbols)
             if k not in self._models.kept:
                 return model
             self._kept[k] = model

@@ -47,14 +47,20 @@ GUESSES = (
 )
 
 
+def learnable_families() -> dict[str, type[Emission]]:
+    """The families that have an M-step, by name."""
+    return {name: family for name, family in FAMILIES.items() if family.provides("reestimate")}
+
+
 def read_data(sequences: Sequence[Any], emission: str | type[Emission], symbols: Any) -> Batch:
     """Encode the sequences for a family, and refuse those whose fit could only be nonsense."""
     family = FAMILIES.get(emission) if isinstance(emission, str) else emission
     if not (isinstance(family, type) and issubclass(family, Emission)):
-        raise ValueError(f"emission must be one of {', '.join(map(repr, FAMILIES))}, not {emission!r}.")
+        names = ", ".join(map(repr, learnable_families()))
+        raise ValueError(f"emission must be one of {names}, not {emission!r}.")
     sequences = as_sequences(sequences)
     data = Batch.of(family.reader(sequences, symbols), sequences)
-    if symbols is not None and data.emission.symbols is None:
+    if symbols is not None and not data.emission.is_table:
         raise ValueError(f"{family.__name__} emits numbers, so the model cannot have symbols.")
     if not data.n_observed:
         raise ValueError("Every observation is missing, so there is nothing to learn from.")
@@ -103,8 +109,8 @@ def _guesses(rng: np.random.Generator) -> Iterator[Guess]:
 
 def _transition(N: int, guess: Guess, rng: np.random.Generator) -> Array:
     """Random rows. Beside clusters they are nearly even, so that they do not overrule the data."""
-    moves = rng.dirichlet(np.full(N, 10.0 if guess.window else 1.0), size=N)
-    return guess.stay * np.eye(N) + (1 - guess.stay) * moves
+    rows = rng.dirichlet(np.full(N, 10.0 if guess.window else 1.0), size=N)
+    return guess.stay * np.eye(N) + (1 - guess.stay) * rows
 
 
 def _emission(N: int, guess: Guess, family: Emission, values: Array, rng: np.random.Generator) -> Emission:

@@ -5,19 +5,19 @@ import numpy as np
 from hmmviz.arrays import Array, count_pairs
 from hmmviz.inference.posterior import Expectations
 from hmmviz.inference.viterbi import best_paths
-from hmmviz.learning.baum_welch import BaumWelch, Counts
+from hmmviz.learning.baum_welch import BaumWelch
 from hmmviz.model import HMM
 
 
 class ViterbiTraining(BaumWelch):
     method = "viterbi"
 
-    def e_step(self, model: HMM) -> Counts:
+    def expectations(self, model: HMM) -> Expectations:
         """Count along the best path alone."""
         (path, scores, _), (levels, rows) = best_paths(model, self.data), self.data.tabulated
         chain = count_transitions(path, self.data.bounds, model.n_states)
         weights = count_pairs(rows, path, (len(levels), model.n_states))
-        return Counts.of(model, self.data, Expectations(float(scores.sum()), *chain, weights))
+        return Expectations(float(scores.sum()), *chain, weights)
 
 
 def count_transitions(path: Array, bounds: Array, N: int) -> tuple[Array, Array, Array]:

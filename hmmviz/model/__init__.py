@@ -2,23 +2,27 @@
 
 from hmmviz.model.categorical import Categorical
 from hmmviz.model.checks import ROW_TOLERANCE, TooLarge
-from hmmviz.model.emission import Emission, LogLikelihoods
+from hmmviz.model.description import Domain, Quantity, Summand
+from hmmviz.model.emission import FAMILIES, Emission, LogLikelihoods
+from hmmviz.model.extent import Extent
 from hmmviz.model.gaussian import Gaussian
 from hmmviz.model.hmm import HMM
 from hmmviz.model.poisson import Poisson
 from hmmviz.model.sequences import Observations
-
-FAMILIES: dict[str, type[Emission]] = {kind.family: kind for kind in (Categorical, Poisson, Gaussian)}
 
 __all__ = [
     "FAMILIES",
     "HMM",
     "ROW_TOLERANCE",
     "Categorical",
+    "Domain",
     "Emission",
+    "Extent",
     "Gaussian",
     "LogLikelihoods",
     "Observations",
     "Poisson",
+    "Quantity",
+    "Summand",
     "TooLarge",
 ]

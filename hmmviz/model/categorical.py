@@ -3,13 +3,14 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Number
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from hmmviz.arrays import Array, count_pairs, cumulative, log, reestimate_rows
 from hmmviz.model import checks, labelled
 from hmmviz.model.alphabet import Alphabet, distinct
+from hmmviz.model.description import Domain, Quantity
 from hmmviz.model.emission import Emission
 from hmmviz.model.sequences import STAR_HINT, TIME_HINT, TIMES
 
@@ -40,6 +41,10 @@ class Categorical(Emission):
     """`probabilities[i, k]` is the chance that state i emits `symbols[k]`."""
 
     family = "categorical"
+    quantities: ClassVar = {"probabilities": Quantity("probability", "b", Domain.DISTRIBUTION)}
+    observes = "symbols"
+    is_table = True
+
     probabilities: Array
     symbols: tuple[Any, ...]
     alphabet: Alphabet
@@ -57,6 +62,16 @@ class Categorical(Emission):
 
     def replace(self, **parameters: Any) -> Self:
         return super().replace(**{"symbols": self.symbols, **parameters})
+
+    def with_table(self, table: Array, symbols: Any = None) -> Self:
+        return self.replace(probabilities=table, symbols=symbols or self.symbols)
+
+    @classmethod
+    def from_parameters(cls, parameters: Mapping[str, Any], states: Sequence[Any], symbols: Any) -> Self:
+        names = None if symbols is None else checks.labels(symbols, 0, "symbols")
+        return cls(
+            *read_table(labelled.in_order(parameters["probabilities"], states, "emission"), names, states)
+        )
 
     def normalised(self) -> Self:
         rows = checks.rescaled(self.probabilities)

@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from hmmviz.model import HMM, Gaussian, Poisson
+from hmmviz.model import FAMILIES, HMM
+from hmmviz.model.checks import labels
 
 FORMAT = "hmmviz-model"
 VERSION = 1
 MOST_BYTES = 500_000_000
-_FAMILIES = {"poisson": Poisson, "gaussian": Gaussian}
 
 
 def to_json(model: HMM) -> str:
@@ -21,8 +21,10 @@ def to_json(model: HMM) -> str:
 def to_document(model: HMM) -> dict[str, Any]:
     """A model as the plain data of its file."""
     family = model.emission.family
-    if family not in ("categorical", *_FAMILIES):
-        raise ValueError(f"A model with {family} emissions cannot be saved as JSON.")
+    if repr(FAMILIES.get(family)) != repr(type(model.emission)):  # A cell that ran again made a new class.
+        raise ValueError(
+            f"Another class has the family name {family!r}, so this model cannot be saved as JSON."
+        )
     for label in (*model.states, *(model.symbols or ())):
         if not isinstance(label, str | int | float):
             raise ValueError(f"The label {label!r} cannot be saved as JSON: use text or numbers.")
@@ -87,7 +89,7 @@ def from_document(data: Any) -> HMM:
         raise ValueError(f"the entry {min(unknown)!r} is not part of the format.")
     tables = dict(document.pop("emission"))
     family = tables.pop("family")
-    if family not in ("categorical", *_FAMILIES):
-        raise ValueError(f"the emission family {family!r} is unknown.")
-    emission = tables["probabilities"] if family == "categorical" else _FAMILIES[family](**tables)
-    return HMM(emission=emission, **document)
+    if family not in FAMILIES:  # The name is only looked up: nothing is ever imported for it.
+        raise ValueError(f"the emission family {family!r} is unknown. Define or import its class first.")
+    states = labels(document.get("states"), len(document["start"]), "states")
+    return HMM(emission=FAMILIES[family].from_parameters(tables, states, document.get("symbols")), **document)

@@ -1,10 +1,12 @@
-"""What inference and learning need from a family of emission distributions."""
+"""A family of emission distributions: what it computes, and what it says about itself."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from functools import cached_property
+from inspect import signature
 from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
@@ -13,31 +15,51 @@ import numpy as np
 from hmmviz import _compiled
 from hmmviz.arrays import Array, Immutable
 from hmmviz.model import labelled
-from hmmviz.model.checks import whole_number
+from hmmviz.model.checks import require, whole_number
+from hmmviz.model.description import Domain, Observed, Quantity
+from hmmviz.model.extent import Extent, find_extent
 from hmmviz.model.sequences import as_numbers, reject
+
+FAMILIES: dict[str, type[Emission]] = {}
+"""Every family that has been defined, by the name that model files, `restarts` and the workbench use."""
 
 
 class Emission(Immutable, ABC):
     """One distribution over observations for each state.
 
     A new family passes its arrays (one row a state) to this constructor and writes `log_likelihoods`.
-    That is enough for all inference. `statistics` and `reestimate` add learning; `draw` adds sampling.
+    That is enough for all inference and its views. `statistics` and `reestimate` add learning, `draw` adds
+    sampling, and `quantities` describes the parameters.
     """
 
     family: ClassVar[str] = "custom"
+    quantities: ClassVar[Mapping[str, Quantity]] = {}
+    observes: ClassVar[Observed] = "numbers"
     is_density: ClassVar[bool] = False
+    is_table: ClassVar[bool] = False
+    """Whether the parameters are the table B itself, with a column for each of `symbols`."""
+
     symbols: tuple[Any, ...] | None = None
     _names: tuple[str, ...]
+    _cached: ClassVar[list[str]]
     _labelled: Mapping[str, Any] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
-        """A parent's short cuts past `log_likelihoods` do not hold for a subclass that rewrites it."""
-        for short_cut in ("log_table", "factors"):
+        """Register the family. One that is defined again takes over its name, unless that is built in."""
+        cls.family = vars(cls).get("family", cls.__name__)
+        if not FAMILIES.get(cls.family, cls).__module__.startswith("hmmviz.") or cls.family not in FAMILIES:
+            FAMILIES[cls.family] = cls
+        cls._cached = [name for name in dir(cls) if isinstance(getattr(cls, name, None), cached_property)]
+        # A parent's short cuts past `log_likelihoods` do not hold for a subclass that rewrites it.
+        for short_cut in ("log_table", "factors", "extent", "contour"):
             if "log_likelihoods" in vars(cls) and short_cut not in vars(cls):
-                setattr(cls, short_cut, getattr(Emission, short_cut))
+                setattr(cls, short_cut, vars(Emission)[short_cut])
 
     def __init__(self, **parameters: Any) -> None:
         arrays = {name: labelled.numbers(values, name) for name, values in parameters.items()}
+        for name in filter(self.quantities.__contains__, arrays):
+            (noun, _, domain, *_), values = self.quantities[name], np.atleast_1d(arrays[name])
+            require(domain.holds(values), values, name, f"a {noun} is {domain.rule}")
         self._set(_names=tuple(arrays), **arrays)
         self._remember(**parameters)
 
@@ -67,7 +89,7 @@ class Emission(Immutable, ABC):
 
     def replace(self, **parameters: Any) -> Self:
         """A validated copy with some parameters changed."""
-        return type(self)(**{**self.parameters, **self._labelled, **parameters})
+        return type(self)(**{**self.parameters, **self._labelled, **parameters}) if parameters else self
 
     def normalised(self) -> Self:
         """This family with each rounded row of probabilities rescaled to sum to 1."""
@@ -77,13 +99,60 @@ class Emission(Immutable, ABC):
         """A copy that skips validation, for arrays that the library has just computed."""
         new = object.__new__(type(self))
         new.__dict__.update(self.__dict__)
-        new.__dict__.pop("_constants", None)  # What a family has worked out from the old parameters.
+        for name in self._cached:  # These were worked out from the old parameters.
+            new.__dict__.pop(name, None)
         new._set(_labelled={}, **parameters)
         return new
 
     def permute(self, order: Sequence[int]) -> Self:
         """A copy whose state i is this one's state `order[i]`."""
         return self._with(**{name: array[list(order)] for name, array in self.parameters.items()})
+
+    # The parameters, as tables, editors and files see them
+
+    @classmethod
+    def describe(cls, name: str) -> Quantity:
+        """What is known of a parameter, which may be only its name."""
+        return cls.quantities.get(name) or Quantity(name, name)
+
+    @classmethod
+    def provides(cls, method: str) -> bool:
+        """Whether the family has written one of the optional methods."""
+        return getattr(cls, method) is not getattr(Emission, method)
+
+    @property
+    def distributions(self) -> dict[str, Array]:
+        """The parameters whose rows sum to 1."""
+        return {n: a for n, a in self.parameters.items() if self.describe(n).domain is Domain.DISTRIBUTION}
+
+    def as_table(self) -> Array:
+        """All the parameters side by side, with a row for each state."""
+        blocks = [array.reshape(self.n_states, -1) for array in self.parameters.values()]
+        return blocks[0] if len(blocks) == 1 else np.hstack([np.empty((self.n_states, 0)), *blocks])
+
+    @property
+    def columns(self) -> dict[str, range]:
+        """The columns that each parameter has in `as_table`."""
+        found, end = {}, 0
+        for name, array in self.parameters.items():
+            found[name] = range(end, end := end + array[0].size)
+        return found
+
+    def locate(self, column: int) -> tuple[str, int]:
+        """The parameter that a column of `as_table` belongs to, and which of its columns that is."""
+        return next((name, column - own.start) for name, own in self.columns.items() if own.stop > column)
+
+    def with_table(self, table: Array, symbols: Any = None) -> Self:
+        """The inverse of `as_table`, validated. The numbers of states and of symbols may differ."""
+        shapes = {name: (len(table), *array.shape[1:]) for name, array in self.parameters.items()}
+        return self.replace(
+            **{name: table[:, own].reshape(shapes[name]) for name, own in self.columns.items()}
+        )
+
+    @classmethod
+    def from_parameters(cls, parameters: Mapping[str, Any], states: Sequence[Any], symbols: Any) -> Self:
+        """The member of the family that a model file describes."""
+        return cls(**parameters)
 
     # Reading observations
 
@@ -151,6 +220,31 @@ class Emission(Immutable, ABC):
         """Each state's mean observation, or its distribution over symbols."""
         raise ValueError(f"{type(self).__name__} cannot forecast: it has no expectation method.")
 
+    # Curves
+
+    def marginal(self, dimension: int) -> Emission | None:
+        """The distribution of one dimension of the observations, if the family knows it."""
+        return self if self.width is None else None
+
+    def curves(self, points: Array) -> Array:
+        """Each state's density or probability at some numbers, or 0 where its formula gives neither."""
+        with np.errstate(all="ignore"):
+            return np.nan_to_num(np.exp(self.log_likelihoods(self.encode(points))), posinf=0)
+
+    @cached_property
+    def extent(self) -> Extent | None:
+        """Where the observations lie, if they are single numbers and a search finds them."""
+        curves = [self.permute([i]).curves for i in range(self.n_states)]
+        return None if self.width else find_extent(curves, self.as_table()[:, :4], not self.is_density)
+
+    def contour(self, state: int, across: int, up: int) -> tuple[Array, Array] | None:
+        """A ring at two standard deviations around a state's observations, in two of their dimensions."""
+        return None
+
+    def spread_near(self, value: float, dimension: int) -> float:
+        """The standard deviation of observations near a value, or inf if it is unknown."""
+        return np.inf
+
     # Learning
 
     def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
@@ -182,29 +276,62 @@ class Emission(Immutable, ABC):
         """Whether that M-step left a state on a spike, whose likelihood says nothing of the fit."""
         return False
 
+    def along(
+        self, then: Self, place: float, statistics: Mapping[str, Array], frozen: Mapping[str, Array]
+    ) -> Self:
+        """The member at `place` on a smooth path, on which 0 is this one and 1 is what the M-step made."""
+        return self._with(
+            **{
+                name: self.describe(name).domain.along(now, then.parameters[name], place, frozen.get(name))
+                for name, now in self.parameters.items()
+            }
+        )
+
+    def plausible(
+        self, name: str, index: tuple[int, ...], y: Array, moving: Sequence[Any]
+    ) -> tuple[float, float]:
+        """The range over which to plot one entry, given observations with no gaps.
+
+        `moving` holds the name and the index of each entry that moves in the plot.
+        """
+        quantity, here = self.describe(name), float(self.parameters[name][index])
+        if quantity.is_location:
+            low, high = float(np.append(y, here).min()), float(np.append(y, here).max())
+            margin = (high - low) / 20 or 1.0
+            return max(low - margin, quantity.domain.lowest), min(high + margin, quantity.domain.highest)
+        low, high = quantity.domain.around(self.parameters[name])
+        reach = 3 * float(np.abs(self.parameters[name]).max()) or 1.0
+        return (-reach, reach) if low < 0 else (0.0, high if high < np.inf else reach)
+
     def separation(self, other: Self) -> Array:
         """How unlike state i here and state j of `other` are, where 0 is the same and 0.1 is much alike."""
-        ours, theirs = (
-            np.column_stack(
-                [np.zeros(e.n_states), *(a.reshape(e.n_states, -1) for a in e.parameters.values())]
-            )
-            for e in (self, other)
-        )
+        ours, theirs = self.as_table(), other.as_table()
         size = np.abs(ours[:, None]) + np.abs(theirs)
-        return (np.abs(ours[:, None] - theirs) / np.where(size > 0, size, 1)).max(axis=2)
+        return (np.abs(ours[:, None] - theirs) / np.where(size > 0, size, 1)).max(axis=2, initial=0)
 
     @classmethod
     def reader(cls, sequences: Sequence[Any], symbols: Any = None) -> Self:
         """Any member of the family that can encode these sequences."""
-        raise ValueError(f"{cls.__name__} has no random starts: it has no reader method.")
+        if not cls.provides("reestimate"):
+            raise ValueError(f"{cls.__name__} has no random starts: it has no reestimate method.")
+        try:  # One half lies in every domain.
+            return cls(**{name: [0.5] for name in cls.quantities or signature(cls).parameters})
+        except (TypeError, ValueError):
+            raise ValueError(f"{cls.__name__} has no random starts: it has no reader method.") from None
 
     def check_learnable(self, values: Array) -> None:
         """Refuse encoded data that cannot have been meant for this family."""
         return None
 
     def random(self, n_states: int, values: Array, rng: np.random.Generator) -> Self:
-        """A random start for EM that suits the encoded observations, none of them missing."""
-        raise ValueError(f"{type(self).__name__} has no random starts: it has no random method.")
+        """A random start for EM that suits the encoded observations, none of them missing.
+
+        By default, each state is fitted mostly to the observations that rank near a random one.
+        """
+        ranks = values.reshape(len(values), -1)[:, 0].argsort(kind="stable").argsort() / len(values)
+        weights = np.exp(-3 * n_states * np.abs(ranks[:, None] - rng.random(n_states))) + 1e-3
+        copies = self.permute([0] * n_states)
+        return copies.reestimate(copies.statistics(values, weights), weights.sum(axis=0), 0.0, {})
 
     def features(self, values: Array, windows: Array) -> Array | None:
         """A point for each row of steps in `windows`, such that windows from one state lie near each other.
@@ -265,6 +392,13 @@ class LogLikelihoods(Emission):
     @property
     def width(self) -> int:
         return self._n_states
+
+    def with_table(self, table: Array, symbols: Any = None) -> Self:
+        return type(self)(len(table))
+
+    @classmethod
+    def from_parameters(cls, parameters: Mapping[str, Any], states: Sequence[Any], symbols: Any) -> Self:
+        return cls(len(states), **parameters)
 
     def encode(self, y: Any) -> Array:
         values = as_numbers(y, self.width)

@@ -9,8 +9,10 @@ import numpy as np
 
 from hmmviz import _compiled
 from hmmviz.arrays import EMPTY, Array
-from hmmviz.model import checks, labelled
+from hmmviz.model import labelled
+from hmmviz.model.description import Domain, Quantity, Summand, Y
 from hmmviz.model.emission import Emission, window_means
+from hmmviz.model.extent import Extent
 from hmmviz.model.sequences import as_sequence, is_missing
 from hmmviz.model.spikes import States
 
@@ -19,6 +21,13 @@ class Gaussian(Emission):
     """State i emits from a normal distribution. N×D means and variances give D independent dimensions."""
 
     family = "gaussian"
+    quantities: ClassVar = {
+        "means": Quantity("mean", "μ", Domain.REAL, Y, is_location=True),
+        "variances": Quantity(
+            "variance", "σ²", Domain.POSITIVE, Summand("(y − μ)²", lambda y, state: (y - state["means"]) ** 2)
+        ),
+    }
+    observes = "measurements"
     is_density = True
     variance_floor: ClassVar[float] = 1e-9
     """EM shrinks no variance below this share of the data's own variance."""
@@ -35,9 +44,6 @@ class Gaussian(Emission):
             variances = np.full(means.shape, variances)
         if variances.shape != means.shape:
             raise ValueError(f"variances has shape {variances.shape}, but means has shape {means.shape}.")
-        checks.require(np.isfinite(means), means, "means", "a mean is finite")
-        positive = np.isfinite(variances) & (variances >= np.finfo(float).tiny)
-        checks.require(positive, variances, "variances", "a variance is finite and above 0")
         super().__init__(means=means, variances=variances)
         self._remember(**given)
 
@@ -63,6 +69,26 @@ class Gaussian(Emission):
 
     def expectation(self) -> Array:
         return self.means
+
+    def marginal(self, dimension: int) -> Self:
+        return self._with(**{name: _columns(array)[:, dimension] for name, array in self.parameters.items()})
+
+    @cached_property
+    def extent(self) -> Extent | None:
+        return None if self.width else Extent.around(self.means, np.sqrt(self.variances))
+
+    def contour(self, state: int, across: int, up: int) -> tuple[Array, Array]:
+        means, reach, turn = (
+            self.means[state],
+            2 * np.sqrt(self.variances[state]),
+            np.linspace(0, 2 * np.pi, 41),
+        )
+        return means[across] + reach[across] * np.cos(turn), means[up] + reach[up] * np.sin(turn)
+
+    def spread_near(self, value: float, dimension: int) -> float:
+        means, spreads = _columns(self.means)[:, dimension], np.sqrt(_columns(self.variances)[:, dimension])
+        with np.errstate(over="ignore"):
+            return float(spreads[np.argmin(np.abs(means - value) / spreads)])
 
     def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
         """Sums over the steps at which each dimension was observed, each shaped like `means`.
@@ -133,6 +159,26 @@ class Gaussian(Emission):
             States(*columns).have_a_spike(y, exits)
             for y, *columns in zip(_columns(values).T, *tables, strict=True)
         )
+
+    def along(
+        self, then: Self, place: float, statistics: Mapping[str, Array], frozen: Mapping[str, Array]
+    ) -> Self:
+        """A mean moves evenly in standard deviations, so the bound is smooth however far a variance falls."""
+        # EM may not go below a floor, and so the path does not either.
+        places = np.where(then.at_floor(statistics, frozen), min(place, 1), place)
+        ratios = ((then.variances / self.variances).T ** places).T
+        means = then.means + (1 - place) * np.sqrt(ratios) * (self.means - then.means)
+        return self._with(means=means, variances=self.variances * ratios)
+
+    def plausible(
+        self, name: str, index: tuple[int, ...], y: Array, moving: Sequence[Any]
+    ) -> tuple[float, float]:
+        if name != "variances":
+            return super().plausible(name, index, y, moving)
+        # EM measures the spread about the state's mean, which is far from the data's if it is frozen.
+        centre = y.mean() if ("means", index) in moving and y.size else self.means[index]
+        spread = float(np.mean((y - centre) ** 2)) if y.size else 0.0
+        return 0.0, max(2 * spread, 1.25 * float(self.variances[index]))
 
     def separation(self, other: Self) -> Array:
         """The root of the Bhattacharyya distance."""

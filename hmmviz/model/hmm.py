@@ -11,7 +11,7 @@ import numpy as np
 
 from hmmviz.arrays import Array, Immutable, log, read_only
 from hmmviz.model import checks, labelled
-from hmmviz.model.categorical import Categorical, read_table
+from hmmviz.model.categorical import Categorical
 from hmmviz.model.emission import Emission, brief
 from hmmviz.model.sequences import abridged
 
@@ -21,7 +21,7 @@ class HMM(Immutable):
 
     start[i]          π_i  = P(x_1 = i)
     transition[i, j]  a_ij = P(x_t+1 = j | x_t = i): row = from, column = to
-    emission          b_i(y): a table with one column for each symbol, `Poisson(...)` or `Gaussian(...)`
+    emission          b_i(y): a table with one column for each symbol, or a family such as `Poisson(...)`
     stop[i]           optional: P(the sequence ends | x_t = i). Each transition row plus its stop sums to 1.
 
     Dicts and pandas objects are matched by label. Rounded rows, such as (0.333, 0.333, 0.333), stay as typed.
@@ -30,7 +30,7 @@ class HMM(Immutable):
     states: tuple[Any, ...]
     start: Array
     transition: Array
-    emission: Any  # An Emission. Which attributes it has depends on its family.
+    emission: Emission
     stop: Array | None
 
     def __init__(
@@ -159,7 +159,7 @@ class HMM(Immutable):
             "symbols": self.symbols and abridged(self.symbols),
             "start": brief(self.start),
             "transition": brief(self.transition),
-            "emission": brief(self.emission.probabilities) if is_table else repr(self.emission),
+            "emission": brief(self.emission.as_table()) if is_table else repr(self.emission),
             "stop": self.stop is not None and brief(self.stop),
         }
         return "HMM(\n" + "".join(f"    {name}={text},\n" for name, text in fields.items() if text) + ")"
@@ -189,7 +189,7 @@ def _states(start: Any, transition: Any, emission: Any, stop: Any) -> Sequence[A
 def _emission(given: Any, states: tuple[Any, ...], symbols: Iterable[Hashable] | None) -> Emission:
     names = None if symbols is None else checks.labels(symbols, 0, "symbols")
     if not isinstance(given, Emission):
-        return Categorical(*read_table(labelled.in_order(given, states, "emission"), names, states))
+        return Categorical.from_parameters({"probabilities": given}, states, names)
     if given.symbols is None and names is not None:
         raise ValueError(f"{type(given).__name__} emits numbers, so the model cannot have symbols.")
     changes = {name: labelled.in_order(values, states, name) for name, values in given._labelled.items()}

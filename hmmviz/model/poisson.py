@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from hmmviz import _compiled
 from hmmviz.arrays import EMPTY, Array, log
-from hmmviz.model import checks
+from hmmviz.model.description import Domain, Quantity, Y
 from hmmviz.model.emission import Emission, window_means
+from hmmviz.model.extent import Extent
 from hmmviz.model.sequences import as_numbers, reject
 
 GAP = -1
@@ -21,14 +23,15 @@ class Poisson(Emission):
     """State i emits the count y with probability e^(-λ) λ^y / y!, where λ is `rates[i]`."""
 
     family = "poisson"
+    quantities: ClassVar = {"rates": Quantity("rate", "λ", Domain.NON_NEGATIVE, Y, is_location=True)}
+    observes = "counts"
+
     rates: Array
 
     def __init__(self, rates: Any) -> None:
         super().__init__(rates=rates)
-        rates = self.rates
-        if rates.ndim != 1 or not rates.size:
-            raise ValueError(f"rates needs one number for each state, but has shape {rates.shape}.")
-        checks.require(np.isfinite(rates) & (rates >= 0), rates, "rates", "a rate is finite and 0 or more")
+        if self.rates.ndim != 1 or not self.rates.size:
+            raise ValueError(f"rates needs one number for each state, but has shape {self.rates.shape}.")
 
     def encode(self, y: Any) -> Array:
         whole = isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "iu"
@@ -72,6 +75,13 @@ class Poisson(Emission):
 
     def expectation(self) -> Array:
         return self.rates
+
+    @cached_property
+    def extent(self) -> Extent:
+        return Extent.around(self.rates, np.sqrt(self.rates), low=0)
+
+    def spread_near(self, value: float, dimension: int) -> float:
+        return math.sqrt(abs(value))
 
     def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
         """`sums[i]` = Σ_t γ_i(t) y_t."""

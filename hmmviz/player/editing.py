@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hmmviz.explain.step import Entry, emission_columns
+from hmmviz.explain.step import Entry, is_distribution
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Complaint
 from hmmviz.model import HMM, ROW_TOLERANCE
@@ -30,12 +30,12 @@ def with_entries(
     The entries that are held afterwards are returned with the model.
     """
     tables = {name: table.copy() for name, table in matrices(model).items()}
-    names = [name for name, columns in emission_columns(model).items() for _ in columns[0]]
     rows: dict[tuple[str, int], list[int]] = {}
     for (table, row, column), value in values.items():
-        if table == "emission" and model.symbols is None:
-            if value <= 0 and names[column] != "means":
-                raise Complaint("error.not_positive")
+        if not is_distribution(table, model):
+            domain = model.emission.describe(model.emission.locate(column)[0]).domain
+            if not domain.holds(value):
+                raise Complaint(f"error.outside.{domain.name.lower()}", value=f"{value:g}")
         elif 0 <= value <= 1:
             rows.setdefault((table, row), []).append(column)
         else:
@@ -119,18 +119,10 @@ def _new_label(labels: Sequence[Any], name: str) -> Any:
 def _rebuilt(model: HMM, tables: dict[str, np.ndarray], **labels: Sequence[Any]) -> HMM:
     """The inverse of `matrices`."""
     n = len(tables["transition"])
-    emission: Any = tables["emission"]
-    if model.symbols is None:
-        old = model.emission.parameters
-        parts = zip(old, np.hsplit(emission, len(old)), strict=True)
-        emission = model.emission.replace(
-            **{name: part.reshape(n, *old[name].shape[1:]) for name, part in parts}
-        )
     return HMM(
         states=labels.get("states", model.states),
-        symbols=labels.get("symbols", model.symbols),
         start=tables["start"][0],
         transition=tables["transition"][:, :n],
         stop=None if model.stop is None else tables["transition"][:, n],
-        emission=emission,
+        emission=model.emission.with_table(tables["emission"], labels.get("symbols")),
     )

@@ -23,7 +23,7 @@ def controls(view: View, undoable: bool, practising: bool) -> Json:
         if view.takes_examples:
             titles = {key: say(f"example.{key}") for key in examples.ALL}
             before.append(Control("menu", "example", say("editor.example"), None, titles))
-        if view.decodes and model.symbols is not None:
+        if view.decodes and model.emission.is_table:
             after.append(Control("button", "find", say("editor.find")))
     if view.editable or undoable:
         after += [

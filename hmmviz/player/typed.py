@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz.explain.numbers import read_number
-from hmmviz.explain.step import GAP, emission_columns
+from hmmviz.explain.step import GAP
 from hmmviz.explain.voice import Complaint
 from hmmviz.model import HMM
 
@@ -21,18 +21,20 @@ _TOKEN = re.compile(rf'"(?:[^"]|"")*"|[^\s{_COMMAS}]+')
 
 def as_text(observations: Sequence[Any], model: HMM) -> str:
     """Write observations so that `from_text` gives them back."""
-    if model.symbols is not None:
+    if model.emission.is_table:
         words = {symbol: _quoted(str(symbol)) for symbol in model.symbols} | {None: GAP}
         return " ".join(words[each] for each in observations)
     steps = ([None] if each is None else np.atleast_1d(each).tolist() for each in observations)
-    return ("; " if _dimensions(model) > 1 else " ").join(" ".join(map(_figure, step)) for step in steps)
+    return ("; " if (model.emission.width or 1) > 1 else " ").join(
+        " ".join(map(_figure, step)) for step in steps
+    )
 
 
 def from_text(text: str, model: HMM) -> list[Any]:
     """Read observations between spaces or commas. `?` is a gap; semicolons part steps of several numbers."""
-    if model.symbols is not None:
+    if model.emission.is_table:
         observations = _symbols(text, model.symbols)
-    elif (width := _dimensions(model)) > 1:
+    elif (width := model.emission.width or 1) > 1:
         steps = [_numbers(step, model) for step in re.split("[;；]", text) if step.strip()]
         observations = [[np.nan if value is None else value for value in step] for step in steps]
         observations = [[np.nan] * width if np.isnan(step).all() else step for step in observations]
@@ -47,10 +49,6 @@ def from_text(text: str, model: HMM) -> list[Any]:
     return observations
 
 
-def _dimensions(model: HMM) -> int:
-    return next(iter(emission_columns(model).values())).shape[1]
-
-
 def _figure(value: float | None) -> str:
     return GAP if value is None or np.isnan(value) else repr(value).removesuffix(".0")
 
@@ -61,11 +59,12 @@ def _quoted(label: str) -> str:
 
 
 def _numbers(text: str, model: HMM) -> list[Any]:
-    if model.emission.is_density and (doubtful := re.search(r"(?<![\d.])\d+,\d+(?![\d.])", text)):
+    counts = model.emission.observes == "counts"
+    if not counts and (doubtful := re.search(r"(?<![\d.])\d+,\d+(?![\d.])", text)):
         raise Complaint("error.comma", text=doubtful[0])
     values = [None if token == GAP else read_number(token) for token in _TOKEN.findall(text)]
     for value in values:
-        if value is not None and not model.emission.is_density and (value < 0 or value % 1):
+        if value is not None and counts and (value < 0 or value % 1):
             raise Complaint("error.not_a_count", value=f"{value:g}")
     return values
 

@@ -96,8 +96,7 @@ def _honest(given: Any, right: float) -> str:
 def _plain(value: Any) -> Any:
     """Arrays and tuples as lists, a path as its names, and a model as its tables."""
     if isinstance(value, HMM):
-        parameters = value.emission.parameters
-        emission = parameters if value.symbols is None else value.emission.probabilities
+        emission = value.emission.as_table() if value.emission.is_table else value.emission.parameters
         tables = {"start": value.start, "transition": value.transition, "emission": emission}
         return _plain(tables | ({} if value.stop is None else {"stop": value.stop}))
     if hasattr(value, "indices") and hasattr(value, "path"):

@@ -137,7 +137,7 @@ def _same(given: Tables, expected: Tables) -> bool:
 def _explain(
     task: Task, case: Case, made: Attempt, results: list[tuple[Case, Tables]], say: Voice
 ) -> Verdict:
-    n, k = case.model.emission.probabilities.shape
+    n, k = case.model.emission.as_table().shape
     size = say("code.case", n=n, k=k, length=len(case.y))
     if len(case.arguments) == 5:
         size = say.join(size, say("code.iterations", n=case.arguments[-1]))

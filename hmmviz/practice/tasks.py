@@ -115,4 +115,4 @@ def _call(name: str, model: HMM, tables: tuple[Array, ...], place: int) -> tuple
     iterations = 1 if name == "m_step" else _ITERATIONS[place]
     new = learning.baum_welch(model, y, max_iter=iterations, tol=None).model
     arguments = (*answers["posterior"], y, len(model.symbols)) if name == "m_step" else (*tables, iterations)
-    return arguments, (new.start, new.transition, new.emission.probabilities)
+    return arguments, (new.start, new.transition, new.emission.as_table())

@@ -12,14 +12,21 @@ from typing import Any
 from hmmviz.datasets.reading import Question, Upload, pasted, read_sequences
 from hmmviz.datasets.reading.table import Sequences
 from hmmviz.learning import Restarts, restarts
-from hmmviz.learning.starts import read_data
+from hmmviz.learning.starts import learnable_families, read_data
 from hmmviz.model.categorical import NotSymbols
 from hmmviz.model.sequences import abridged
 
-KINDS = {"categorical": "symbols", "poisson": "counts (Poisson)", "gaussian": "measurements (Gaussian)"}
 # Observations × restarts × the cost of a step, over all fits: a few minutes at worst. A button cannot be
 # interrupted, so larger work belongs in a cell.
 MOST_WORK = 2_000_000_000
+
+
+def kinds() -> dict[str, str]:
+    """The label of each family that can be fitted, by its name."""
+    return {
+        name: family.observes + f" ({family.__name__})" * (name != "categorical")
+        for name, family in learnable_families().items()
+    }
 
 
 @dataclass(frozen=True)
@@ -69,7 +76,7 @@ class Analysis:
             read_data(self.sequences, self.emission, None)
         except ValueError as error:
             suitable = self._suitable_kinds()
-            cause = f"these values cannot be fitted as {KINDS[self.emission]}."
+            cause = f"these values cannot be fitted as {kinds()[self.emission]}."
             if isinstance(error, NotSymbols):
                 cause += " Hardly any of them recurs."
                 cause += (
@@ -88,12 +95,12 @@ class Analysis:
             )
 
     def _suitable_kinds(self) -> list[str]:
-        kinds = []
-        for kind in KINDS:
+        suitable = []
+        for kind in kinds():
             with suppress(ValueError):
                 read_data(self.sequences, kind, None)
-                kinds.append(kind)
-        return kinds
+                suitable.append(kind)
+        return suitable
 
     def fit(self, n_states: int) -> Restarts:
         """The restarts for one number of states."""
@@ -119,6 +126,8 @@ class Analysis:
                 f"source = Upload(zlib.decompress(b64decode(packed)), {self.source.name!r})"
             )
         needs = f"from hmmviz.datasets.reading import {needs}\n" * bool(needs)
+        if not (family := learnable_families()[self.emission]).__module__.startswith("hmmviz."):
+            source = f"# Define or import the class {family.__name__} here.\n{source}"
         return f"""{imports}from pathlib import Path
 from tempfile import mkdtemp
 

@@ -12,7 +12,7 @@ from hmmviz.inference import posterior
 from hmmviz.learning.comparison import Comparison
 from hmmviz.learning.renaming import renamed
 from hmmviz.model.document import to_json
-from hmmviz.widgets.analysis import KINDS, Analysis, counted
+from hmmviz.widgets.analysis import Analysis, counted, kinds
 from hmmviz.widgets.forms import field, line, words
 from hmmviz.widgets.player import Player
 from hmmviz.widgets.source import worded
@@ -51,7 +51,7 @@ class Fitted(widgets.VBox):
     def description(self) -> str:
         """The fit's name, and all that decided it."""
         asked = self.analysis
-        facts = [asked.file.name, *(worded(*each) for each in asked.reading.items()), KINDS[asked.emission]]
+        facts = [asked.file.name, *(worded(*each) for each in asked.reading.items()), kinds()[asked.emission]]
         facts += [
             counted(asked.n_states, "state"),
             counted(asked.n_restarts, "restart"),

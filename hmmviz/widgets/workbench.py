@@ -13,7 +13,7 @@ from hmmviz.datasets.reading import Question, as_table
 from hmmviz.datasets.reading.options import Options
 from hmmviz.learning.comparison import Comparison
 from hmmviz.model import HMM
-from hmmviz.widgets.analysis import KINDS, Analysis
+from hmmviz.widgets.analysis import Analysis, kinds
 from hmmviz.widgets.fitted import Fitted
 from hmmviz.widgets.forms import KernelWatch, field, line, words
 from hmmviz.widgets.output import Displayed
@@ -27,14 +27,14 @@ class Workbench(Displayed, widgets.VBox):
     """`sequences`, `comparison` and `model` are those of the last fit. A failure leaves them as they were."""
 
     def __init__(self, text: str, path: str, emission: str, n_states: int, reading: dict[str, Any]) -> None:
-        if emission not in KINDS:
-            raise ValueError(f"emission must be one of {list(KINDS)}, not {emission!r}.")
+        if emission not in kinds():
+            raise ValueError(f"emission must be one of {list(kinds())}, not {emission!r}.")
         self.message = ""
         self._fitted: Fitted | None = None
         self._form = SourceForm(text, path, reading, self._read, partial(self._say, tone="error"))
-        kinds = [(label, kind) for kind, label in KINDS.items()]
+        options = [(label, kind) for kind, label in kinds().items()]
         self._settings = [
-            field(widgets.Dropdown, "Observations are", 300, options=kinds, value=emission),
+            field(widgets.Dropdown, "Observations are", 300, options=options, value=emission),
             field(widgets.BoundedIntText, "States", 110, min=1, max=max(64, n_states), value=n_states),
             field(widgets.BoundedIntText, "Compare up to", 160, min=1, max=12, value=4),
             field(widgets.BoundedIntText, "Restarts", 130, min=1, max=200, value=10),
@@ -139,7 +139,7 @@ class Workbench(Displayed, widgets.VBox):
             else:
                 self._form.choose(option, value)
 
-        label = f"Fit as {KINDS[value]}" if option == "emission" else worded(option, value)
+        label = f"Fit as {kinds()[value]}" if option == "emission" else worded(option, value)
         button = widgets.Button(description=label, layout={"width": "auto", "max_width": "400px"})
         button.on_click(answer)
         return button

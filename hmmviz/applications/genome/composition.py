@@ -25,7 +25,7 @@ def gc_model(rich: float = 0.55, poor: float = 0.45, length: float = 100) -> HMM
 
 def gc_shares(model: HMM) -> np.ndarray:
     """For each state, the probability that it emits G or C."""
-    return model.emission.probabilities[:, 1:3].sum(axis=1)
+    return model.emission.as_table()[:, 1:3].sum(axis=1)
 
 
 def tied(model: HMM) -> HMM:

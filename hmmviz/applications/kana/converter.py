@@ -37,10 +37,10 @@ class Converter:
     """
 
     def __init__(self, model: HMM, readings: Mapping[str, str] | None = None) -> None:
-        if model.symbols is None or model.stop is not None:
+        if not model.emission.is_table or model.stop is not None:
             raise ValueError("A converter needs a model with symbols, and with no stop probabilities.")
         self.model, self.readings = model, dict(readings or {})
-        table = model.emission.probabilities
+        table = model.emission.as_table()
         self._entries: dict[str, list[tuple[str, int, int, float]]] = {}
         symbols, states = np.nonzero(table.T)
         for symbol, state in zip(symbols.tolist(), states.tolist(), strict=True):

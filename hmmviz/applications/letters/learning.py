@@ -18,7 +18,7 @@ class Letters:
     def groups(self, iteration: int = -1) -> list[str]:
         """For each state, the letters that it emits more readily than the other does."""
         model = self.run.models[iteration]
-        owners = model.emission.probabilities.argmax(axis=0)
+        owners = model.emission.as_table().argmax(axis=0)
         pairs = list(zip(model.symbols, owners, strict=True))
         return ["".join(letter for letter, owner in pairs if owner == state) for state in (0, 1)]
 

@@ -26,7 +26,7 @@ class LettersView(IterationView, name="letters"):
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         run, say = self.subject.run, self.voice
-        final, table = run.model.emission.probabilities, run.models[step].emission.probabilities
+        final, table = run.model.emission.as_table(), run.models[step].emission.as_table()
         shown = np.sort(np.argsort(-final.sum(axis=0), kind="stable")[:_MOST_LETTERS]).tolist()
         pitch, middle = (canvas.width - 370) / len(shown), 190
         scale = 150 / max(final.max(), table.max())

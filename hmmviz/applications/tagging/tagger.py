@@ -47,7 +47,7 @@ class Tagger:
     vocabulary: Vocabulary | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.model, HMM) or self.model.symbols is None:
+        if not isinstance(self.model, HMM) or not self.model.emission.is_table:
             raise ValueError("A tagger needs an HMM whose symbols are words. To count one, use Tagger.train.")
 
     @classmethod

@@ -214,7 +214,7 @@ class SequenceExercise(Exercise):
 
     @property
     def _emissions_on_show(self) -> bool:
-        return self.model.symbols is not None and len(self.model.symbols) <= MOST_LABELS
+        return self.model.emission.is_table and len(self.model.symbols) <= MOST_LABELS
 
     def emissions(self, t: int, say: Voice) -> list[Formula]:
         """The emission factors of a time, where they cannot be read from the table."""

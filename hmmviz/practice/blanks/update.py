@@ -38,7 +38,7 @@ class UpdateExercise(Exercise):
 
     def refuse_unsuited(self) -> None:
         model, settings = self.model, self.result.settings
-        if model.symbols is None or len(model.symbols) > MOST_LABELS:
+        if not model.emission.is_table or len(model.symbols) > MOST_LABELS:
             raise Unsuited(
                 f"Practice of the M-step needs an emission table of at most {MOST_LABELS} symbols."
             )

@@ -46,7 +46,7 @@ class DecodersView(PosteriorView, name="decoders"):
         result, say, answers = self.subject, self.voice, self._decoders.answers
         model, length, truth = result.model, result.length, answers.get("truth")
         width = min(canvas.width - _LEFT - (62 if truth is not None else 10), 150 * length)
-        seen_height = 30 if model.symbols is not None else 64
+        seen_height = 30 if model.emission.is_table else 64
         band_height = (canvas.height - 66 - seen_height - (_STRIP + 4) * len(answers)) / 2 - 6
 
         def name(y: float, height: float, key: str) -> None:

@@ -107,8 +107,8 @@ class CountsTrellisView(PacedView, name="trellis"):
         t, i, j = np.nonzero(xi > _FAINTEST * (1 if n <= _MOST_NAMED else 5))
         tails, tips = np.column_stack([across[t], self._y(i)]), np.column_stack([across[t + 1], self._y(j)])
         weights = np.ceil(xi[t, i, j] * 16) / 16 * max(min(radius * 1.6, 12), 2.5)
-        is_move = lit is not None and entries.kind_of(lit, self.model)[0] == "transition"
-        marked = (i == lit.row) & (j == lit.column) & is_move if lit else np.ones(len(t), bool)
+        is_transition = lit is not None and entries.kind_of(lit, self.model)[0] == "transition"
+        marked = (i == lit.row) & (j == lit.column) & is_transition if lit else np.ones(len(t), bool)
         for colour, group in (("line", ~marked), ("transition", marked)):
             for weight in np.unique(weights[group]).tolist():
                 these = group & (weights == weight)
@@ -120,7 +120,7 @@ class CountsTrellisView(PacedView, name="trellis"):
                 canvas.shape(discs(centres, radius), "paper", "line")
             seen = shares > gamma.max() / 100
             canvas.shape(discs(centres[seen], radius * np.sqrt(shares[seen])), state_colour(state))
-        if lit and not is_move:
+        if lit and not is_transition:
             counted = across[terms(self.stretch, k, lit)[0][window] != 0]
             centres = np.column_stack([counted, np.full(len(counted), self._y(entries.state_of(lit)))])
             role = "emission" if lit.table == "emission" else "transition"
@@ -147,12 +147,9 @@ class CountsTrellisView(PacedView, name="trellis"):
         ]
         source = entries.state_of(self.chosen)
         own = [(source, j) for j in data.largest(counts[source], _MOST_TAGS)]
-        moves = [
-            move
-            for move in dict.fromkeys([lit, *own, *order])
-            if move and move[1] < model.n_states and model.transition[move]
-        ]
-        for i, j in reversed(moves):
+        pairs = filter(None, dict.fromkeys([lit, *own, *order]))
+        arrows = [(i, j) for i, j in pairs if j < model.n_states and model.transition[i, j]]
+        for i, j in reversed(arrows):
             tail, tip = np.array([left, self._y(i)]), np.array([right, self._y(j)])
             along = (tip - tail) / np.hypot(*(tip - tail)) * (radius + 2)
             weight = round(0.8 + min(radius * 0.6, 9) * counts[i, j] / (counts.max() or 1), 1)
@@ -164,11 +161,11 @@ class CountsTrellisView(PacedView, name="trellis"):
                 discs(np.array([[left, self._y(state)], [right, self._y(state)]]), radius),
                 state_colour(state),
             )
-            move = Entry("transition", state, int(counts[state].argmax()))
+            likeliest = Entry("transition", state, int(counts[state].argmax()))
             spot = (left - 16, self._y(state) - radius, 32, 2 * radius)
-            canvas.hotspot(*spot, action=("parameter", key_of(move)), title=str(model.states[state]))
+            canvas.hotspot(*spot, action=("parameter", key_of(likeliest)), title=str(model.states[state]))
         # Beyond two states, only the arrows out of one have room for numbers.
-        tagged = [move for move in moves if model.n_states <= 2 or move[0] == source][:_MOST_TAGS]
+        tagged = [(i, j) for i, j in arrows if model.n_states <= 2 or i == source][:_MOST_TAGS]
         fractions = np.array([0.6 if model.n_states > 2 else 0.5 if i == j else 0.27 for i, j in tagged])
         wanted = [self._y(i + (j - i) * part) for (i, j), part in zip(tagged, fractions, strict=True)]
         levels = spread(wanted, 23, _TOP - 12, _BOTTOM + 20) if tagged else np.empty(0)

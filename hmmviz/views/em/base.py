@@ -144,6 +144,7 @@ class RunView(View):
         alike = {name: array.shape for name, array in arrays.items()} == {
             name: array.shape for name, array in tables(old).items()
         }
+        alike &= type(model.emission) is type(old.emission)  # Two families may share a parameter's name.
         if alike and observations is None:  # An example may have other symbols.
             sequences = [Observations(model.emission, y.values) for y in sequences]
         settings = run.settings
@@ -168,7 +169,7 @@ class RunView(View):
         truth = self.truth
         if truth is not None and kind == "symbols" and old != new:
             symbols = [{old: new, new: old}.get(symbol, symbol) for symbol in truth.symbols]
-            truth = truth.replace(symbols=symbols, emission=truth.emission.probabilities)
+            truth = truth.replace(symbols=symbols)
         return replace(
             self, subject=renaming.renamed(self.subject, model), truth=truth, parameter=self.chosen
         )
@@ -198,8 +199,13 @@ class RunView(View):
         model = self.model
         small = entries.count_entries(model) <= _MOST_LISTED
         listed = entries.all_entries(model) if small else sorted({chosen, *entries.movers(self.run, 40)})
+        listed = filter(self.offers, listed)
         options = {key_of(entry): mark + entries.name_of(entry, model, self.voice, 24) for entry in listed}
         return Control("menu", name, label, key_of(chosen), options, place)
+
+    def offers(self, entry: Entry) -> bool:
+        """Whether the menus list an entry."""
+        return True
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
         if name == "editing":

@@ -10,7 +10,6 @@ from hmmviz.drawing.shapes import Path, polygon
 from hmmviz.drawing.strips import envelope, observation_strip, time_axis
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.labels import short
-from hmmviz.explain.step import emission_columns
 from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
 from hmmviz.views.em.evidence import Stretch, beliefs_at
@@ -71,7 +70,7 @@ def responsibilities(canvas: Canvas, box: Box, stretch: Stretch, k: int, earlier
 def observed_row(canvas: Canvas, box: Box, stretch: Stretch, first: int) -> None:
     """The observations under a chart, and their times where they are too many to write out."""
     x, y, width, height = box
-    if width / len(stretch) >= 11 and stretch.run.model.symbols is not None:
+    if width / len(stretch) >= 11 and stretch.run.model.emission.is_table:
         observation_strip(canvas, box, stretch.observations, stretch.run.model)
         return
     observation_strip(canvas, (x, y + 1, width, height - 15), stretch.observations, stretch.run.model)
@@ -89,17 +88,18 @@ def times(canvas: Canvas, x: float, y: float, width: float, stretch: Stretch, fi
             canvas.text((left + right) / 2, y, f"#{s + 1}", 12, "muted")
 
 
-def marginal(model: HMM, dimension: int) -> HMM:
-    """A model of one dimension of the measurements."""
-    columns = {name: values[:, dimension] for name, values in emission_columns(model).items()}
-    return model._with(model.start, model.exits, model.emission._with(**columns))
+def means_of(model: HMM, dimension: int) -> np.ndarray:
+    """Each state's mean in one dimension, or none if the family does not give them."""
+    if not model.emission.provides("expectation"):
+        return np.empty(0)
+    return model.emission.expectation().reshape(model.n_states, -1)[:, dimension]
 
 
 def range_of(stretch: Stretch, dimension: int) -> Span:
     """Limits that hold the data, and the centres of the first and the last model where those are near it."""
     low, high = span(stretch.numbers[:, dimension], 0.1)
     ends = (stretch.run.models[0], stretch.run.model)
-    centres = np.concatenate([marginal(model, dimension).emission.expectation() for model in ends])
+    centres = np.concatenate([means_of(model, dimension) for model in ends])
     near = centres[(centres > 2 * low - high) & (centres < 2 * high - low)]
     return span(np.r_[low, high, near], 0.02)
 

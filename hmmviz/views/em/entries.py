@@ -10,14 +10,13 @@ from hmmviz.explain.formula import Formula, Script, label, row, var
 from hmmviz.explain.labels import short
 from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import DIGITS, probability
-from hmmviz.explain.step import Entry, emission_columns
+from hmmviz.explain.step import Entry, is_distribution
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Voice
 from hmmviz.learning import Parameter, Run, align
 from hmmviz.learning.freezing import frozen_exits, tables
 from hmmviz.model import HMM
 
-LETTERS = {"rates": "λ", "means": "μ", "variances": "σ²"}
 _LONGEST_NAME = 11
 
 
@@ -25,9 +24,7 @@ def kind_of(entry: Entry, model: HMM) -> tuple[str, int]:
     """The array that holds an entry, as `freeze` names it, and the entry's column there."""
     if entry.table != "emission":
         return ("stop", 0) if entry.column == model.n_states else (entry.table, entry.column)
-    columns = emission_columns(model)
-    place, column = divmod(entry.column, next(iter(columns.values())).shape[1])
-    return list(columns)[place], column
+    return model.emission.locate(entry.column)
 
 
 def state_of(entry: Entry) -> int:
@@ -47,20 +44,22 @@ def text_of(entry: Entry, model: HMM, digits: int = DIGITS) -> str:
 
 def digits_of(entry: Entry, model: HMM, least: int = DIGITS) -> int:
     """The digits that an entry needs."""
-    is_measure = entry.table == "emission" and model.symbols is None
-    return parameter_digits(model, entry.row, entry.column, least) if is_measure else least
+    if is_distribution(entry.table, model):
+        return least
+    return parameter_digits(model, entry.row, entry.column, least)
 
 
 def row_of(entry: Entry, model: HMM) -> Iterator[float]:
     """The probabilities that share 1 with an entry. They are looked up only if they are read."""
-    if entry.table != "emission" or model.symbols is not None:
+    if is_distribution(entry.table, model):
         yield from matrices(model)[entry.table][entry.row].tolist()
 
 
 def as_parameter(entry: Entry, model: HMM) -> Parameter:
     """An entry as the library's landscape takes it."""
     kind, column = kind_of(entry, model)
-    return Parameter(kind, (state_of(entry), column)[: tables(model)[kind].ndim])
+    shape = tables(model)[kind].shape[1:]
+    return Parameter(kind, (state_of(entry), *(np.unravel_index(column, shape) if shape else ())))
 
 
 def find(given: Any, model: HMM) -> Entry:
@@ -77,14 +76,12 @@ def find(given: Any, model: HMM) -> Entry:
         return Entry("start", 0, state)
     if parameter.table in ("transition", "stop"):
         return Entry("transition", state, model.n_states if parameter.table == "stop" else column)
-    columns = emission_columns(model)
-    return Entry(
-        "emission", state, list(columns).index(parameter.key) * columns[parameter.key].shape[1] + column
-    )
+    offset = np.ravel_multi_index((0, *parameter.index[1:]), tables(model)[parameter.key].shape)
+    return Entry("emission", state, model.emission.columns[parameter.key][offset])
 
 
 def _by_labels(given: Any, model: HMM) -> Parameter:
-    arrays = {"emission" if name == "probabilities" else name: array for name, array in tables(model).items()}
+    arrays = {Parameter(name, ()).table: array for name, array in tables(model).items()}
     if not isinstance(given, tuple | list) or not given or str(given[0]) not in arrays:
         raise ValueError(
             f"A parameter is a table and its labels, such as {('transition', *model.states[:1] * 2)}, "
@@ -132,15 +129,12 @@ def all_entries(model: HMM) -> Iterator[Entry]:
 
 def frozen_tables(model: HMM, frozen: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Which entries of the three tables an update leaves alone."""
-    exits = frozen_exits(model, frozen)
-    emission = [
-        np.reshape(frozen[name], values.shape) if name in frozen else np.zeros(values.shape, bool)
-        for name, values in emission_columns(model).items()
-    ]
+    N, exits = model.n_states, frozen_exits(model, frozen)
+    masks = [frozen.get(name, np.zeros(a.shape, bool)) for name, a in model.emission.parameters.items()]
     return {
-        "start": frozen.get("start", np.zeros(model.n_states, bool))[None, :],
+        "start": frozen.get("start", np.zeros(N, bool))[None, :],
         "transition": np.zeros(model.exits.shape, bool) if exits is None else exits,
-        "emission": np.hstack(emission),
+        "emission": np.hstack([np.empty((N, 0), bool), *(mask.reshape(N, -1) for mask in masks)]),
     }
 
 
@@ -153,11 +147,10 @@ def name_of(entry: Entry, model: HMM, say: Voice, most: int = _LONGEST_NAME) -> 
             return f"π {state}"
         case "transition" | "stop":
             return f"{state} → {say('table.stop') if kind == 'stop' else short(model.states[column], most)}"
-        case "probabilities":
-            return f"{short(model.symbols[column], most)} | {state}"
-    return f"{LETTERS.get(kind, kind)} {state}" + (
-        f", {column + 1}" if (model.emission.width or 1) > 1 else ""
-    )
+    if model.emission.is_table:
+        return f"{short(model.symbols[column], most)} | {state}"
+    several = len(model.emission.columns[kind]) > 1
+    return f"{model.emission.describe(kind).letter} {state}" + f", {column + 1}" * several
 
 
 def symbol_of(entry: Entry, model: HMM, say: Voice, most: int = 1000) -> Formula:
@@ -171,11 +164,12 @@ def symbol_of(entry: Entry, model: HMM, say: Voice, most: int = 1000) -> Formula
             return say.stop(state)
         case "transition":
             return say.transition(state, label(short(model.states[column], most)))
-        case "probabilities":
-            return say.emission(state, label(short(model.symbols[column], most)))
-    below = row(state, ",", label(column + 1)) if (model.emission.width or 1) > 1 else state
-    letter, square = (var("σ"), label(2)) if kind == "variances" else (var(LETTERS.get(kind, kind)), None)
-    return row(Script(letter, below, square), role="emission")
+    if model.emission.is_table:
+        return say.emission(state, label(short(model.symbols[column], most)))
+    below = row(state, ",", label(column + 1)) if len(model.emission.columns[kind]) > 1 else state
+    letter, squared, _ = model.emission.describe(kind).letter.partition("²")
+    base = var(letter) if len(letter) == 1 else label(letter)
+    return row(Script(base, below, label(2) if squared else None), role="emission")
 
 
 @lru_cache(maxsize=4)
@@ -186,7 +180,7 @@ def movers(run: Run, most: int = 200) -> list[Entry]:
     for table in ("emission", "transition", "start"):
         change = np.abs(last[table] - first[table])
         order = np.argsort(-change.round(9), axis=None, kind="stable")[:most]
-        if table == "emission" and run.model.symbols is None:  # Means and variances have different units.
+        if not is_distribution(table, run.model):  # Parameters have different units.
             order = np.arange(change.size).reshape(change.shape).T.ravel()[:most]
         found += [(change.flat[at] == 0, Entry(table, *divmod(int(at), change.shape[1]))) for at in order]
     return [entry for _, entry in sorted(found, key=lambda pair: pair[0])]
@@ -204,9 +198,13 @@ def journeys(run: Run, entries: tuple[Entry, ...]) -> tuple[np.ndarray, np.ndarr
 def true_value(entry: Entry, model: HMM, truth: HMM) -> float:
     """An entry of a truth that `matched` has put in order, or NaN if it has no such entry."""
     kind, column = kind_of(entry, model)
-    if kind == "probabilities":
-        code = truth.emission.alphabet.codes.get(model.symbols[column])
-        return 0.0 if code is None else float(truth.emission.probabilities[entry.row, code])
+    if entry.table == "emission" and model.emission.is_table:
+        symbol = model.symbols[column]
+        return (
+            value_of(entry._replace(column=truth.symbols.index(symbol)), truth)
+            if symbol in truth.symbols
+            else 0.0
+        )
     return np.nan if kind == "stop" and truth.stop is None else value_of(entry, truth)
 
 

@@ -17,9 +17,15 @@ _MOST_SEQUENCES = 20
 
 
 @lru_cache(maxsize=4)
+def e_step_at(run: Run, k: int) -> tuple[Counts, np.ndarray]:
+    """The expected counts under model k over all the data, and Σ γ for each distinct observation."""
+    sums = run.algorithm.expectations(run.models[k])
+    return Counts.of(run.models[k], run.algorithm.data, sums), sums[-1]
+
+
 def counts_at(run: Run, k: int) -> Counts:
     """The expected counts under model k, over all the data."""
-    return run.counts(k)
+    return e_step_at(run, k)[0]
 
 
 @lru_cache(maxsize=4)
@@ -65,7 +71,8 @@ class Stretch:
 
 def as_columns(model: HMM, values: np.ndarray) -> np.ndarray:
     """Encoded observations as T×D floats, with NaN at each gap."""
-    return np.where(model.emission.observed(values)[:, None], values.reshape(len(values), -1), np.nan)
+    columns = values.reshape(len(values), -1)
+    return np.where(model.emission.observed(values)[:, None] & np.isfinite(columns), columns, np.nan)
 
 
 @lru_cache(maxsize=8)
@@ -111,11 +118,11 @@ class Beliefs:
         last, following = np.isin(t + 1, self.stretch.bounds), (t + 1) % len(self.stretch)
         here = self.gamma[t, state, None]
         if self.stretch.run.method == "viterbi":
-            moves = here * self.gamma[following]
+            xi = here * self.gamma[following]
         else:
             before, after = self._halves
-            moves = exp(before[t, state, None] + log(self.model.transition[state]) + after[following])
-        return np.column_stack([np.where(last[:, None], 0, moves), here[:, 0] * last])
+            xi = exp(before[t, state, None] + log(self.model.transition[state]) + after[following])
+        return np.column_stack([np.where(last[:, None], 0, xi), here[:, 0] * last])
 
 
 @lru_cache(maxsize=3)

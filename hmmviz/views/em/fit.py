@@ -8,6 +8,7 @@ import numpy as np
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, Span, ticks
+from hmmviz.drawing.distributions import support
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.step import Step
@@ -69,11 +70,11 @@ class FitView(PacedView, name="fit"):
         say, stretch, (believed, shown) = self.voice, self.stretch, self.moment(step)
         now = self.run.models[shown]
         earlier = self.run.models[shown - 1] if shown > self.source(step) else None
-        if now.symbols is not None:
+        if now.emission.is_table:
             draw_symbols(canvas, self, believed, now, earlier)
             return
         gamma, up = beliefs_at(stretch, believed).gamma, self._pair[0]
-        limits, one = data.range_of(stretch, up), data.marginal(now, up)
+        limits = data.range_of(stretch, up)
         marks = ticks(limits, 6)
         left, side = fonts.widest(marks.values(), 13) + 12, canvas.width * (0.24 if self._width == 1 else 0.3)
         width = canvas.width - left - side - 14
@@ -82,14 +83,16 @@ class FitView(PacedView, name="fit"):
         chart = Chart(canvas, (left, _TOP, width, _BOTTOM - _TOP), (-0.5, len(stretch) - 0.5), limits)
         chart.axes(xticks={}, yticks=marks)
         data.series(
-            chart, stretch.numbers[:, up], gamma, one.emission.expectation(), 4 if len(stretch) < 150 else 2.8
+            chart, stretch.numbers[:, up], gamma, data.means_of(now, up), 4 if len(stretch) < 150 else 2.8
         )
         data.dividers(canvas, chart.box, stretch, "line")
         data.times(canvas, left, _BOTTOM + 14, width, stretch, self.first)
         box = (canvas.width - side - 4, _TOP, side, _BOTTOM - _TOP)
         kind = "histogram" if self._width == 1 else "scatter"
         data.heading(canvas, box[0], 9, side, say(f"em.fit.{kind}", up=up + 1, across=self._pair[1] + 1))
-        for line, key in enumerate([f"{kind}_key", f"{kind}_model", "dotted"][: 2 + (earlier is not None)]):
+        drawn = support(now) if self._width == 1 else now.emission.provides("contour")
+        keys = [f"{kind}_key", f"{kind}_model", "dotted"]
+        for line, key in enumerate(keys[: 2 + (earlier is not None) if drawn else 1]):
             canvas.text(box[0], 29 + 17 * line, say(f"em.fit.{key}"), 13, "muted", align="left", width=side)
         if self._width == 1:
             self._histogram(canvas, box, limits, gamma, [earlier, now])
@@ -121,9 +124,7 @@ class FitView(PacedView, name="fit"):
                     x, edges[place + 1], width * counts[place] / peak, thickness, fill=colour, opacity=opacity
                 )
         for model in filter(None, models):
-            data.side_curves(
-                chart, data.marginal(model, 0), gamma.sum(axis=0), peak, dotted=model is not models[-1]
-            )
+            data.side_curves(chart, model, gamma.sum(axis=0), peak, dotted=model is not models[-1])
 
     def _scatter(
         self, canvas: Canvas, box: Box, limits: Span, gamma: np.ndarray, models: list[HMM | None]
@@ -136,16 +137,12 @@ class FitView(PacedView, name="fit"):
         data.coloured_dots(
             chart, points[:, across], points[:, up], gamma[every], 3 if len(points) < 300 else 2
         )
-        turn = np.linspace(0, 2 * np.pi, 41)
         for model in filter(None, models):
-            means, reach = model.emission.means, 2 * np.sqrt(model.emission.variances)
             for state in np.argsort(-gamma.sum(axis=0), kind="stable")[:12].tolist():
-                ring = [
-                    means[state, d] + reach[state, d] * wave(turn)
-                    for d, wave in ((across, np.cos), (up, np.sin))
-                ]
+                if (ring := model.emission.contour(state, across, up)) is None:
+                    return
                 if model is models[-1]:
-                    chart.line(ring[0], ring[1], "ink", 4.4)
-                    chart.line(ring[0], ring[1], state_colour(state), 2.4)
+                    chart.line(*ring, "ink", 4.4)
+                    chart.line(*ring, state_colour(state), 2.4)
                 else:
-                    chart.line(ring[0], ring[1], "ink", 1.3, dash="dotted")
+                    chart.line(*ring, "ink", 1.3, dash="dotted")

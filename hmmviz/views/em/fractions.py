@@ -1,23 +1,26 @@
 """Each M-step parameter as a fraction of expected counts."""
 
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
 from hmmviz.arrays import EMPTY
+from hmmviz.explain.families import family_words
 from hmmviz.explain.formula import Formula, Fraction, Part, Role, Script, label, num, row, sub, var
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number
-from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.step import Entry, Step, is_distribution
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Voice
 from hmmviz.learning import Run
-from hmmviz.model import HMM
+from hmmviz.model import HMM, Summand
+from hmmviz.model.description import ONE, Y
 from hmmviz.views.em.entries import digits_of, frozen_tables, kind_of, state_of, symbol_of, text_of, value_of
-from hmmviz.views.em.evidence import Stretch, beliefs_at, counts_at, model_after
+from hmmviz.views.em.evidence import Stretch, as_columns, beliefs_at, counts_at, e_step_at, model_after
 
-MEASURES = ("rates", "means", "variances")
 Outcome = Literal["fraction", "frozen", "empty", "zero", "floor", "own"]
 
 
@@ -46,37 +49,67 @@ class Update:
         return "emission" if self.entry.table == "emission" else "transition"
 
 
+@lru_cache(maxsize=6)
 def count_table(run: Run, k: int, table: str) -> np.ndarray:
-    """The numerators of a table's updates from model k."""
+    """The numerators of a table's updates from model k, with NaN where the family describes none."""
     model, counts = run.models[k], counts_at(run, k)
     if table == "start":
         return counts.start[None, :]
     if table == "transition":
         return np.column_stack([counts.transition, counts.stop])[:, : model.exits.shape[1]]
-    sums = {name: values.reshape(model.n_states, -1) for name, values in counts.emission.items()}
-    if "squares" in sums:  # They are about the weighted mean, which a frozen mean is not.
-        means = model_after(run, k).emission.means.reshape(model.n_states, -1)
-        away = sums["sums"] / np.maximum(sums["weights"], EMPTY) - means
-        return np.hstack([sums["sums"], sums["squares"] + sums["weights"] * away**2])
-    return sums.get("counts", sums.get("sums", np.full(matrices(model)[table].shape, np.nan)))
+    if model.emission.is_table:
+        return counts.emission["counts"]
+    shape = model.emission.as_table().shape
+    return np.reshape(
+        [_family_update(run, k, Entry(table, *index)).top for index in np.ndindex(shape)], shape
+    )
+
+
+def _family_terms(
+    model: HMM, entry: Entry, y: np.ndarray, gamma: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """γ·top and γ·bottom for each row of `y`, under the new `model`. With no fraction, they are γ·y and γ."""
+    name, column = kind_of(entry, model)
+    quantity, values = model.emission.describe(name), model.emission.as_table()[entry.row]
+    state = {name: values[own[column % len(own)]] for name, own in model.emission.columns.items()}
+    y = y[:, column % y.shape[1]]
+    seen, sides = (gamma > 0) & ~np.isnan(y), np.zeros((2, len(y)))
+    for side, term in zip(sides, (quantity.top or Y, quantity.bottom), strict=True):
+        side[seen] = gamma[seen] * term.of(y[seen], state)
+    return sides[0], sides[1]
+
+
+@lru_cache(maxsize=64)
+def _family_update(run: Run, k: int, entry: Entry) -> Update:
+    """The update of one of a family's parameters. Its fraction is shown only if that gives the new value."""
+    model, weights, frozen = model_after(run, k), e_step_at(run, k)[1], run.algorithm.frozen
+    kind, old, new = kind_of(entry, model)[0], value_of(entry, run.models[k]), value_of(entry, model)
+    y = as_columns(model, run.algorithm.data.tabulated[0])
+    tops, bottoms = _family_terms(model, entry, y, weights[:, entry.row])
+    top, bottom = float(tops.sum()) if model.emission.describe(kind).top else np.nan, float(bottoms.sum())
+    outcome: Outcome = "own"
+    if frozen_tables(model, frozen)["emission"][entry[1:]]:
+        outcome = "frozen"
+    elif abs(bottom) <= EMPTY:
+        outcome = "empty" if new == old else "own"
+    elif abs(new * bottom - top) <= 1e-6 * np.abs(tops).sum():
+        outcome = "fraction"
+    elif new > top / bottom and model.emission.provides("at_floor"):
+        outcome = "floor"
+    return Update(entry, kind, outcome, old, new, top, bottom)
 
 
 def update_of(run: Run, k: int, entry: Entry) -> Update:
     """How model k + 1 got one of its entries."""
-    model, counts, algorithm = run.models[k], counts_at(run, k), run.algorithm
-    kind, column = kind_of(entry, model)
+    if not is_distribution(entry.table, run.model):
+        return _family_update(run, k, entry)
+    model, algorithm = run.models[k], run.algorithm
+    kind = kind_of(entry, model)[0]
     old, new = value_of(entry, model), value_of(entry, model_after(run, k))
     frozen = frozen_tables(model, algorithm.frozen)[entry.table][entry.row]
     tops = count_table(run, k, entry.table)[entry.row]
     top = float(tops[entry.column])
     outcome: Outcome
-    if entry.table == "emission" and model.symbols is None:
-        weights = counts.emission.get("weights", counts.occupancy).reshape(model.n_states, -1)
-        bottom = float(weights[entry.row, column % weights.shape[1]])
-        outcome = "own" if kind not in MEASURES else "empty" if bottom <= EMPTY else "fraction"
-        if outcome == "fraction" and kind == "variances" and new > top / bottom * (1 + 1e-9):
-            outcome = "floor"
-        return Update(entry, kind, "frozen" if frozen[entry.column] else outcome, old, new, top, bottom)
     olds = matrices(model)[entry.table][entry.row]
     bottom, padded = float(tops[~frozen].sum()), int(np.count_nonzero(olds[~frozen]))
     outcome = "empty" if bottom + padded * algorithm.pseudocount <= EMPTY else "fraction" if old else "zero"
@@ -91,7 +124,6 @@ def terms(stretch: Stretch, k: int, entry: Entry) -> tuple[np.ndarray, np.ndarra
     """What each step of a stretch adds to an update's numerator, and to its denominator."""
     run, beliefs = stretch.run, beliefs_at(stretch, k)
     model, gamma = beliefs.model, beliefs.gamma[:, state_of(entry)]
-    kind, column = kind_of(entry, model)
     free = ~frozen_tables(model, run.algorithm.frozen)[entry.table][entry.row]
     if entry.table == "start":
         first = np.isin(np.arange(len(stretch)), stretch.bounds)
@@ -99,23 +131,49 @@ def terms(stretch: Stretch, k: int, entry: Entry) -> tuple[np.ndarray, np.ndarra
     if entry.table == "transition":
         exits = beliefs.exits(entry.row)[:, : len(free)]
         return exits[:, entry.column], exits @ free
-    if kind == "probabilities":
-        return gamma * (stretch.values == column), gamma * np.append(free, False)[stretch.values]
-    y = stretch.numbers[:, column % stretch.numbers.shape[1]]
-    if kind == "variances":
-        y = (y - value_of(entry._replace(column=column), model_after(run, k))) ** 2
-    return gamma * np.nan_to_num(y), gamma * ~np.isnan(y)
+    if model.emission.is_table:
+        return gamma * (stretch.values == entry.column), gamma * np.append(free, False)[stretch.values]
+    return _family_terms(model_after(run, k), entry, stretch.numbers, gamma)
 
 
 def words_for(update: Update, model: HMM, say: Voice) -> tuple[str, str]:
     """The numerator and the denominator in words."""
-    _, column = kind_of(update.entry, model)
-    labels = model.symbols if update.kind == "probabilities" else model.states
-    other = labels[column % len(labels)]
-    names = {"state": model.states[state_of(update.entry)], "target": other, "symbol": other}
-    top = say(f"em.top.{'own' if update.outcome == 'own' else update.kind}", **names)
-    bottom = say(f"em.bottom.{update.entry.table}", **names)
-    return top, say("em.bottom.partial", words=bottom) if update.partial else bottom
+    entry, state = update.entry, model.states[state_of(update.entry)]
+    bottom = say(f"em.bottom.{entry.table}", state=state)
+    if is_distribution(entry.table, model):
+        labels = model.symbols if entry.table == "emission" else model.states
+        other = labels[entry.column % len(labels)]
+        top = say(f"em.top.{update.kind}", state=state, target=other, symbol=other)
+        return top, say("em.bottom.partial", words=bottom) if update.partial else bottom
+    quantity = model.emission.describe(update.kind)
+    if quantity.bottom is not ONE:
+        bottom = say("em.top.term", state=state, term=quantity.bottom.text)
+    if quantity.top is None:
+        return say("em.top.own", state=state), bottom
+    top = say("em.top.term", state=state, term=quantity.top.text)
+    top = say("em.bottom.emission", state=state) if quantity.top is ONE else top
+    return family_words(model.emission, f"{update.kind}.top", top, say, state=state), bottom
+
+
+def sum_caption(term: Summand | None, y: str = "y") -> str:
+    """A family's sum in a few plain characters, with `y` as the name of the observation."""
+    return "" if term is None else "Σ γ" if term is ONE else "Σ γ·" + re.sub(r"\by\b", y, term.text)
+
+
+def _term(term: Summand, entry: Entry, model: HMM, say: Voice) -> list[Part]:
+    """A term as a factor after γ, with the observation and the state's parameters in place of letters."""
+    emission, column, t = model.emission, kind_of(entry, model)[1], var("t")
+    meanings: dict[str, Part] = {
+        emission.describe(name).letter: symbol_of(
+            entry._replace(column=own[column % len(own)]), model, say, 16
+        )
+        for name, own in emission.columns.items()
+    }
+    meanings["y"] = say.observed(row(t, ",", label(column + 1)) if (emission.width or 1) > 1 else t)
+    squared = re.fullmatch(r"(y|\([^()]*\))²", term.text)
+    tokens = re.findall(r"\w+|\S", squared[1] if squared else term.text)
+    factor = row(*(meanings.get(token, label(f"{token} ") if token.isalpha() else token) for token in tokens))
+    return [] if term is ONE else ["·", Script(factor, None, label(2)) if squared else factor]
 
 
 def _named(name: object, letter: str) -> Formula:
@@ -134,30 +192,29 @@ def _sums(update: Update, run: Run, say: Voice) -> tuple[Formula, Formula]:
         return row(*each, sub("Σ", index), " ", *parts)
 
     gamma, seen = say.cell("γ", t, state), say.observed(t)
-    moving = t if model.stop is not None else row(t, "<", var("T"))
+    departures = t if model.stop is not None else row(t, "<", var("T"))
     free = sub("Σ", row(label(say("em.free") + " "), var("j")))
     if entry.table == "start":
         starts = row(free if update.partial else sub("Σ", var("j")), " ", say.cell("γ", label(1), var("j")))
         return row(*each, say.cell("γ", label(1), state)), row(*each, starts)
     if entry.table == "transition":
         bottom = (
-            over(moving, free, " ", say.cell("ξ", t, state, var("j")))
+            over(departures, free, " ", say.cell("ξ", t, state, var("j")))
             if update.partial
-            else over(moving, gamma)
+            else over(departures, gamma)
         )
         if update.kind == "stop":
             return row(*each, say.cell("γ", var("T"), state)), bottom
         return over(row(t, "<", var("T")), say.cell("ξ", t, state, _named(model.states[column], "j"))), bottom
-    if update.kind == "probabilities":
+    if model.emission.is_table:
         top = over(t, gamma, "·", var("I"), "(", seen, "=", _named(model.symbols[column], "k"), ")")
         only = ["·", var("I"), "(", seen, label(" " + say("em.free")), ")"] if update.partial else []
         return top, over(t, gamma, *only)  # type: ignore[arg-type]
-    if (model.emission.width or 1) > 1:
-        seen = say.observed(row(t, ",", label(column + 1)))
-    if update.kind == "variances":
-        mean = symbol_of(entry._replace(column=column), model, say, 16)
-        seen = Script(row("(", seen, "−", mean, ")"), None, label(2))
-    return over(t, gamma, "·", seen), over(t, gamma)
+    quantity = model.emission.describe(update.kind)
+    top, bottom = (
+        over(t, gamma, *_term(term, entry, model, say)) for term in (quantity.top or Y, quantity.bottom)
+    )
+    return top, bottom
 
 
 def _fraction(update: Update, top: Formula, bottom: Formula) -> Formula:
@@ -192,5 +249,6 @@ def explain_update(run: Run, k: int, entry: Entry, say: Voice) -> Step:
         say("em.gaps") * (entry.table == "emission" and data.n_observed < len(data.values)),
         say("em.best_path") * (run.method == "viterbi"),
     )
+    top = say("em.top.own", state=model.states[entry.row]) if update.outcome == "own" else top
     sentence = say(f"em.outcome.{update.outcome}", top=top, bottom=bottom)
     return Step(sentence, (formula,), frozenset({entry}), note)

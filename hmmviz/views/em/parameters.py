@@ -7,8 +7,9 @@ from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, span, spread
 from hmmviz.drawing.marks import Dash
 from hmmviz.drawing.theme import state_colour
+from hmmviz.explain.families import family_words, noun
 from hmmviz.explain.numbers import fixed, number
-from hmmviz.explain.step import Entry
+from hmmviz.explain.step import Entry, is_distribution
 from hmmviz.views.em import entries
 from hmmviz.views.em.base import RunView, key_of
 from hmmviz.views.em.climb import iterations, panel
@@ -49,10 +50,15 @@ def _chart(
     keep = np.unique(np.geomspace(1, len(at), _MOST_POINTS).round().astype(int)) - 1
     at, values = at[keep], values[keep]
     true = np.array([_true(view, entry) for entry in group])
-    limits = span(np.r_[values.ravel(), true, [0] * (name != "means"), [1] * (name == "chain")])
+    is_row, from_zero = (
+        is_distribution(group[0].table, model),
+        model.emission.describe(name).domain.lowest >= 0,
+    )
+    limits = span(np.r_[values.ravel(), true, [0] * (is_row or from_zero), [1] * (name == "chain")])
     total = model.n_states + model.exits.size if name == "chain" else model.emission.parameters[name].size
     some = say("em.some", n=len(group), count=f"{total:,}") * (len(group) < total)
-    title = say(f"em.group.{name if name in ('chain', *entries.LETTERS) else 'probabilities'}")
+    title = family_words(model.emission, f"{name}.title", noun(model.emission, name, say), say)
+    title = say("em.group.chain" if name == "chain" else "em.group.probabilities") if is_row else title
     aside = say.listing(filter(None, [say("em.true") * (view.truth is not None), some]))
     xticks: dict[float, str] | None = None if box[1] + box[3] > canvas.height - 1 else {}
     chart = panel(canvas, box, (title, aside), iterations(run.n_updates), limits, xticks=xticks, right=right)
@@ -66,7 +72,7 @@ def _chart(
     levels = spread(ends, _LINE_HEIGHT, y - 1, y + height - 3)
     for place in reversed(range(count)):
         entry, weight = group[place], 3.4 if group[place] == view.chosen else 1.8
-        dash = _DASHES[entry.column % 3 * (name in ("chain", "probabilities"))]
+        dash = _DASHES[entry.column % 3 * is_row]
         dash = "dotted" if entry.table == "start" else dash
         chart.line(at, values[:, place], colours[place], weight, names[place], dash=dash)
     if k < run.n_updates:  # What is still to come is paler.
@@ -91,7 +97,7 @@ def _text(view: RunView, entry: Entry, k: int) -> str:
     """An entry's name, its value in model k, and its true value."""
     model, true = view.run.models[k], _true(view, entry)
     name, value = entries.name_of(entry, model, view.voice, 8), entries.value_of(entry, model)
-    if model.symbols is None and entry.table == "emission":
+    if not is_distribution(entry.table, model):
         mark = f" ◆{number(true, entries.digits_of(entry, model, 3))}" * (not np.isnan(true))
         return f"{name}: {entries.text_of(entry, model)}{mark}"
     return f"{name}: {fixed(value, row=entries.row_of(entry, model))}" + f" ◆{fixed(true)}" * (

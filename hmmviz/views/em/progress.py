@@ -50,21 +50,21 @@ class ProgressView(PacedView, name="progress"):
         dotted = say("em.dotted") * bool(believed and model.n_states <= data.MOST_OUTLINED)
         aside = say.listing(filter(None, [data.part_on_show(stretch, say), dotted]))
         data.heading(canvas, 2, 9, width, say("em.responsible"), aside)
-        if model.symbols is not None:
+        if model.emission.is_table:
             data.responsibilities(canvas, (2, 22, width - 2, 118), stretch, believed)
             data.observed_row(canvas, (2, 141, width - 2, 29), stretch, self.first)
             return
         limits = data.range_of(stretch, 0)
         left = max(30, fonts.widest(ticks(limits, 3).values(), 13) + 12)
         across = width - left - 64
-        gamma, one = beliefs_at(stretch, believed).gamma, data.marginal(model, 0)
+        gamma = beliefs_at(stretch, believed).gamma
         data.responsibilities(canvas, (left, 22, across, 42), stretch, believed)
         canvas.text(left - 8, 43, "γ", 14, "muted", align="right", italic=True)
         chart = Chart(canvas, (left, 68, across, 86), (-0.5, len(stretch) - 0.5), limits)
         chart.axes(xticks={}, yticks=ticks(limits, 3))
-        data.series(chart, stretch.numbers[:, 0], gamma, one.emission.expectation(), 2.6)
+        data.series(chart, stretch.numbers[:, 0], gamma, data.means_of(model, 0), 2.6)
         data.dividers(canvas, chart.box, stretch, "line")
         data.times(canvas, left, 164, across, stretch, self.first)
         data.side_curves(
-            Chart(canvas, (left + across + 3, 68, 60, 86), (0, 1), limits), one, gamma.mean(axis=0)
+            Chart(canvas, (left + across + 3, 68, 60, 86), (0, 1), limits), model, gamma.mean(axis=0)
         )

@@ -6,7 +6,7 @@ from typing import Any
 from hmmviz.explain.formula import Formula, Fraction, Part, Script, label, num, row, sub, var
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import logarithm, number
-from hmmviz.explain.step import Step
+from hmmviz.explain.step import Step, is_distribution
 from hmmviz.explain.voice import Voice
 from hmmviz.learning import Restarts, Run
 from hmmviz.views.em.evidence import counts_at
@@ -84,6 +84,9 @@ def explain_counts(run: Run, k: int, table: str, say: Voice) -> Step:
     total = {"start": counts.start, "transition": counts.transition, "emission": counts.occupancy}[
         table
     ].sum()
+    has_sums = any(
+        quantity.top and quantity.top.text == "y" for quantity in run.model.emission.quantities.values()
+    )
     formula: Formula
     if table == "start":
         first = label(1)
@@ -95,14 +98,17 @@ def explain_counts(run: Run, k: int, table: str, say: Voice) -> Step:
         joint = row(*factors, "·", say.cell("β", later, j))
         left = row(over, " ", say.cell("ξ", t, i, j), role="transition")
         formula = row(left, "=", over, " ", Fraction(joint, say.likelihood()))
-    elif run.model.symbols is not None:
+    elif run.model.emission.is_table:
         formula = row(
             over, " ", gamma, "·", var("I"), "(", say.observed(t), "=", var("k"), ")", role="emission"
         )
     else:
-        weighted = row(over, " ", gamma, "·", say.observed(t), role="emission")
-        formula = row(weighted, label(say("em.and")), row(over, " ", gamma, role="earlier"))
-    key = "measures" if table == "emission" and run.model.symbols is None else table
+        formula = row(over, " ", gamma, role="earlier")
+        if has_sums:
+            formula = row(
+                row(over, " ", gamma, "·", say.observed(t), role="emission"), label(say("em.and")), formula
+            )
+    key = table if is_distribution(table, run.model) else "measures" if has_sums else "weights"
     note = say(f"em.total.{table}", n=number(round(float(total), 6), 7))
     if run.method == "viterbi":
         return Step(say(f"em.counts.{key}"), note=say.join(say("em.best_path"), note))

@@ -36,7 +36,7 @@ def draw_symbols(canvas: Canvas, view: RunView, k: int, now: HMM, earlier: HMM |
     symbols = data.largest(by_symbol, int(np.clip((pitch - 64) // (room + 6), 1, _MOST_SYMBOLS)), column)
     shown = np.ix_(states, symbols)
     shares = counts[shown] / np.maximum(counts[states].sum(axis=1, keepdims=True), 1e-300)
-    ends = [model.emission.probabilities[shown] for model in (view.model, run.model, now, earlier or now)]
+    ends = [model.emission.as_table()[shown] for model in (view.model, run.model, now, earlier or now)]
     top = 1.18 * max(np.max(ends), shares.max()) or 1
 
     part = say("em.largest", rows=len(counts), columns=f"{counts.shape[1]:,}") * (shares.size < counts.size)
@@ -63,7 +63,7 @@ def _bar(
     canvas.box(x - half, chart.y(share), 2 * half, chart.y(0) - chart.y(share), fill=state_colour(entry.row))
     highest = share
     for model in filter(None, (earlier, now)):
-        value = model.emission.probabilities[entry.row, entry.column]
+        value = model.emission.as_table()[entry.row, entry.column]
         weight, dash = (3, "solid") if model is now else (1.4, "dotted")
         canvas.line([x - half * 1.2, x + half * 1.2], [chart.y(value)] * 2, "ink", weight, dash=dash)
         highest = max(highest, value)

@@ -12,12 +12,13 @@ from hmmviz.drawing.table import CellStyle, draw_table, highlighted
 from hmmviz.drawing.view import Control
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number
-from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.step import Entry, Step, is_distribution
 from hmmviz.explain.tables import headings
+from hmmviz.model.description import ONE
 from hmmviz.views.em import data, entries, story
 from hmmviz.views.em.base import RunView
 from hmmviz.views.em.evidence import counts_at, model_after
-from hmmviz.views.em.fractions import count_table, explain_update, terms, update_of, words_for
+from hmmviz.views.em.fractions import count_table, explain_update, sum_caption, terms, update_of, words_for
 
 TABLES = ("start", "transition", "emission")
 _MOST_ROWS = 5
@@ -103,8 +104,8 @@ class UpdatesView(RunView, name="updates"):
                 pitch = width / len(stretch)
                 canvas.box(2 + t * pitch, 22, max(pitch, 3), 120, edge="transition", weight=3)
         counts = count_table(self.run, k, table)
-        columns = data.largest(counts.sum(axis=0), _MOST_COLUMNS)
-        measures = table == "emission" and model.symbols is None
+        sums, measures = counts.sum(axis=0), not is_distribution(table, model)
+        columns = [j for j in data.largest(np.nan_to_num(sums), _MOST_COLUMNS) if not np.isnan(sums[j])]
         totals = counts_at(self.run, k).occupancy if measures else counts.sum(axis=1)
         rows = data.largest(totals, _MOST_ROWS)
         lines: list[Line] = [
@@ -117,7 +118,14 @@ class UpdatesView(RunView, name="updates"):
         ]
         part = say("em.largest", rows=counts.shape[0], columns=f"{counts.shape[1]:,}")
         title = say(f"em.table.{'measures' if measures else table}")
-        data.heading(canvas, 2, 194, width, title, part * (len(rows) * len(columns) < counts.size))
+        data.heading(
+            canvas,
+            2,
+            194,
+            width,
+            title,
+            part * (len(rows) * len(columns) < int(np.isfinite(counts).sum())),
+        )
         box = (2, 206, width, canvas.height - 208)
         _table(
             canvas,
@@ -129,20 +137,30 @@ class UpdatesView(RunView, name="updates"):
 
     def _captions(self, table: str, columns: list[int]) -> list[str]:
         model, say = self.model, self.voice
-        if table != "emission" or model.symbols is not None:
+        if is_distribution(table, model):
             names = headings(model, say)[table]
             return [
                 *("→ " * (table == "transition") + short(names[j], 14) for j in columns),
                 say("em.row.total"),
             ]
         kinds = [entries.kind_of(Entry(table, 0, j), model) for j in columns]
-        ys = [(kind, f"y{d + 1}" if (model.emission.width or 1) > 1 else "y") for kind, d in kinds]
-        return [*(f"Σ γ·({y} − μ)²" if kind == "variances" else f"Σ γ·{y}" for kind, y in ys), "Σ γ"]
+        several = (model.emission.width or 1) > 1
+        sums = [
+            sum_caption(model.emission.describe(kind).top, f"y{d + 1}" if several else "y")
+            for kind, d in kinds
+        ]
+        return [
+            *(
+                caption or model.emission.describe(kind).letter
+                for caption, (kind, _) in zip(sums, kinds, strict=True)
+            ),
+            "Σ γ",
+        ]
 
     def _fraction(self, canvas: Canvas, k: int, entry: Entry) -> None:
         """The fraction itself as a picture: the terms of each sum over time, one above the other."""
         say, stretch, update = self.voice, self.stretch, update_of(self.run, k, entry)
-        width = canvas.width - _LEFT - _SUMS
+        width, quantity = canvas.width - _LEFT - _SUMS, self.model.emission.describe(update.kind)
         sides = zip(
             words_for(update, self.model, say),
             terms(stretch, k, entry),
@@ -161,21 +179,19 @@ class UpdatesView(RunView, name="updates"):
                 data.part_on_show(stretch, say),
                 colour,
             )
-            _bars(
-                canvas,
-                (_LEFT, y + 25, width, 78),
-                values,
-                colour,
-                y > 0 or update.kind not in entries.LETTERS,
-            )
+            shares = is_distribution(entry.table, self.model) or (y > 0 and quantity.bottom is ONE)
+            _bars(canvas, (_LEFT, y + 25, width, 78), values, colour, shares)
             data.dividers(canvas, (_LEFT, y + 25, width, 78), stretch, "line")
+            if np.isnan(total):
+                continue
             middle = canvas.width - _SUMS / 2
             written = number(total, entries.digits_of(entry, model_after(self.run, k)))
             canvas.text(middle, y + 66, f"Σ = {written}", 19, colour, bold=True, width=_SUMS - 14)
             if not stretch.is_all and (y == 0 or update.outcome != "frozen"):
                 here = say("em.here", value=number(float(values.sum()), 3))
                 canvas.text(middle, y + 88, here, 12, "muted", width=_SUMS - 14)
-        canvas.line([4, canvas.width - 8], [113, 113], "ink", 2.4)
+        if update.outcome != "own" and not np.isnan(update.top):
+            canvas.line([4, canvas.width - 8], [113, 113], "ink", 2.4)
         data.observed_row(canvas, (_LEFT, 225, width, 32), stretch, self.first)
         self._row(canvas, (2, 266, canvas.width - 10, canvas.height - 268), k, entry, update.role)
 
@@ -185,11 +201,9 @@ class UpdatesView(RunView, name="updates"):
         counts = count_table(run, k, table)[i]
         columns = list(window(entry.column, _MOST_COLUMNS, len(counts)))
         jumps: list[int | None] = [*(self._step_to(k, Entry(table, i, j)) for j in columns), None]
-        measures = table == "emission" and self.model.symbols is None
-        update = update_of(run, k, entry)
-        lines: list[Line] = [
-            (say("em.row.count"), [*map(number, counts[columns]), number(update.bottom)], jumps)
-        ]
+        measures, update = not is_distribution(table, self.model), update_of(run, k, entry)
+        sums = ["" if np.isnan(value) else number(value) for value in (*counts[columns], update.bottom)]
+        lines: list[Line] = [(say("em.row.count"), sums, jumps)]
         for key, model in (("before", run.models[k]), ("after", model_after(run, k))):
             texts = [
                 entries.text_of(Entry(table, i, j), model) if key == "before" or j <= entry.column else ""
@@ -203,6 +217,9 @@ class UpdatesView(RunView, name="updates"):
                 )
             )
         captions = self._captions(table, columns)
+        captions[-1] = (
+            sum_caption(self.model.emission.describe(update.kind).bottom) if measures else captions[-1]
+        )
         captions[-1] = say("em.row.free") if update.partial else captions[-1]
         _table(canvas, box, captions, lines, role, columns.index(entry.column))
 

@@ -39,16 +39,30 @@ class ForecastView(View, name="forecast"):
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         say, model, width = self.voice, self.subject.model, canvas.width - _LEFT - _RIGHT
-        box, right = (_LEFT, 22, width, 130), _LEFT + width + 12
+        has_mean = model.emission.provides("expectation")
+        height, right = 130 if has_mean else 314, _LEFT + width + 12
         data.heading(canvas, _LEFT, 9, width, say("em.forecast.states"))
         data.heading(canvas, right, 9, _RIGHT - 14, say("em.forecast.settled"))
-        bands(canvas, box, self.subject.states, [short(state, 24) for state in model.states])
-        bands(canvas, (right, 22, 44, 130), self._settled[None, :])
+        bands(
+            canvas,
+            (_LEFT, 22, width, height),
+            self.subject.states,
+            [short(state, 24) for state in model.states],
+        )
+        bands(canvas, (right, 22, 44, height), self._settled[None, :])
         pitch = width / len(self)
-        canvas.box(_LEFT + step * pitch, 22, max(pitch, 2), 130, edge="ink", weight=2.4)
+        canvas.box(_LEFT + step * pitch, 22, max(pitch, 2), height, edge="ink", weight=2.4)
+        if has_mean:
+            self._observations(canvas, width, right, step)
+        time_axis(canvas, _LEFT, 349, width, len(self))
+        canvas.text(_LEFT + width / 2, 368, say("em.forecast.ahead"), 13, "muted")
+        clickable_times(canvas, (_LEFT, 22, width, 314), len(self))
 
+    def _observations(self, canvas: Canvas, width: float, right: float, step: int) -> None:
+        """The chance of each symbol, or else the expected observation, on its way to the long run."""
+        say, model = self.voice, self.subject.model
         by_state = model.emission.expectation().reshape(model.n_states, -1)
-        symbolic = model.symbols is not None
+        symbolic = model.emission.is_table
         columns = data.largest(self._settled @ by_state, _MOST_LINES) if symbolic else [0]
         lines = binned(self.subject.states, int(width)) @ by_state[:, columns]
         ends = self._settled @ by_state[:, columns]
@@ -75,6 +89,3 @@ class ForecastView(View, name="forecast"):
             chart.dots(step + 0.5, self.subject.states[step] @ by_state[:, column], "ink", 4.6)
             canvas.line([right - 10, right + 8], [chart.y(end), level], "line", 1)
             canvas.text(right + 12, level, name, 13, align="left", width=_RIGHT - 26)
-        time_axis(canvas, _LEFT, 349, width, len(self))
-        canvas.text(_LEFT + width / 2, 368, say("em.forecast.ahead"), 13, "muted")
-        clickable_times(canvas, (_LEFT, 22, width, 314), len(self))

@@ -8,6 +8,7 @@ from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.voice import Voice
 from hmmviz.inference.forecast import Forecast
+from hmmviz.model import HMM
 from hmmviz.views.trellis.words import path_text
 
 _MOST_TERMS = 4
@@ -29,14 +30,20 @@ def explain_forecast(forecast: Forecast, h: int, say: Voice) -> Step:
         products = [row(num(number(p), "earlier"), "×", num(number(a), "transition")) for p, a in pairs]
         parts += ["=", joined("+", products)]
     formula = row(*parts, "=", num(number(forecast.states[h, j]), "result"))
-    expected = np.ravel(forecast.states[h] @ model.emission.expectation())
-    if model.symbols is None:
-        means = [number(mean, observation_digits(model, mean, d)) for d, mean in enumerate(expected)]
-        note = say("em.forecast.mean", value=path_text(means, say("punctuation.comma")))
-    else:
-        best = [model.symbols[k] for k in np.flatnonzero(np.isclose(expected, expected.max(), 1e-12, 0))]
-        names = path_text(best, say("punctuation.comma"))
-        key = "em.forecast.tie" if len(best) > 1 else "em.forecast.symbol"
-        note = say(key, symbol=names, symbols=names, value=number(expected.max()))
     lit = frozenset(Entry("transition", source, j) for source in range(model.n_states))
-    return Step(say("em.forecast.next" if h else "em.forecast.first"), (formula,), lit, note)
+    sentence = say("em.forecast.next" if h else "em.forecast.first")
+    return Step(sentence, (formula,), lit, _observation(model, forecast.states[h], say))
+
+
+def _observation(model: HMM, states: np.ndarray, say: Voice) -> str:
+    """What to expect to see, given a distribution over the states."""
+    if not model.emission.provides("expectation"):
+        return say("em.forecast.no_mean")
+    expected = np.ravel(states @ model.emission.expectation())
+    if not model.emission.is_table:
+        means = [number(mean, observation_digits(model, mean, d)) for d, mean in enumerate(expected)]
+        return say("em.forecast.mean", value=path_text(means, say("punctuation.comma")))
+    best = [model.symbols[k] for k in np.flatnonzero(np.isclose(expected, expected.max(), 1e-12, 0))]
+    names = path_text(best, say("punctuation.comma"))
+    key = "em.forecast.tie" if len(best) > 1 else "em.forecast.symbol"
+    return say(key, symbol=names, symbols=names, value=number(expected.max()))

@@ -41,9 +41,9 @@ def plane_of(run: Run, model: HMM, across: Entry, up: Entry, against: tuple[int 
 
 def _common_partner(model: HMM, one: Entry, other: Entry) -> int | None:
     """The symbol to trade against in both rows, so that swapping the two states mirrors the plane."""
-    if model.symbols is None or len(model.symbols) < 2:
+    if not model.emission.is_table or len(model.symbols) < 2:
         return None
-    rows = model.emission.probabilities[[one.row, other.row]]
+    rows = model.emission.as_table()[[one.row, other.row]]
     room = (rows + rows[:, [one.column]]).min(axis=0)
     room[one.column] = 0
     return int(room.argmax()) if room.any() else None
@@ -55,10 +55,12 @@ def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tu
         return across, up
     frozen = entries.frozen_tables(model, run.algorithm.frozen)
     learnt = matrices(run.model)["emission"]
-    column = 0 if model.symbols is None else int(np.ptp(learnt, axis=0).argmax())  # Where states differ most.
+    spreads = (
+        np.ptp(learnt, axis=0) * model.emission.is_table
+    )  # Of symbols, take where the states differ most.
+    first = [Entry("emission", 0, int(spreads.argmax()))] if learnt.size else []
     ranked = sorted(
-        [Entry("emission", 0, column), *entries.movers(run, 40)],
-        key=lambda entry: bool(frozen[entry.table][entry[1:]]),
+        [*first, *entries.movers(run, 40)], key=lambda entry: bool(frozen[entry.table][entry[1:]])
     )
     for one in [across or up] if across or up else ranked[:8]:
         assert one is not None
@@ -100,13 +102,13 @@ def nudges(run: Run, plane: Slice, walks: Sequence[Run], say: Voice) -> str:
     names = [
         entries.name_of(entries.find(p, plane.model), plane.model, say) for p in (plane.first, plane.second)
     ]
-    moves = [
+    moved = [
         say("em.landscape.moved", name=name, old=probability(old), new=number(new))
         for name, old, new in zip(names, own, used, strict=True)
         if not math.isclose(old, new)
     ]
-    if moves:
-        return say("em.landscape.nudged", moves=say.listing(moves))
+    if moved:
+        return say("em.landscape.nudged", moves=say.listing(moved))
     return say("em.landscape.inset") * _beside_edge(plane, plane.coordinates(walks[-1].models[0]))
 
 

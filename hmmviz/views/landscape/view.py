@@ -144,6 +144,9 @@ class LandscapeView(RunView, name="landscape"):
         )
         return [*(control for control in super().controls(step) if control.name != "sequence"), *menus, clear]
 
+    def offers(self, entry: Entry) -> bool:
+        return entry.table != "emission" or self.model.emission.provides("reestimate")
+
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
         if name == "start":
             (left, right), (bottom, top) = self.plane.limits

@@ -11,7 +11,7 @@ from hmmviz.arrays import log
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, ticks
-from hmmviz.drawing.distributions import curves, draw_curve, support
+from hmmviz.drawing.distributions import curves, draw_curve, no_curve, support
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.numbers import fixed, probability
@@ -28,7 +28,7 @@ _LONGEST_CAPTION = (13, 20)  # Characters, without and with a stop probability.
 
 @dataclass(frozen=True, eq=False)
 class DiagramView(ModelView, name="diagram"):
-    """The whole model, then the start, each state's moves, and each state's emissions."""
+    """The whole model, then the start, each state's transitions, and each state's emissions."""
 
     @cached_property
     def _parts(self) -> list[Distribution | None]:
@@ -108,11 +108,8 @@ class DiagramView(ModelView, name="diagram"):
                 yield state, (x, slot * (place + 0.5) - height / 2, _CARD_WIDTH, height)
 
     def _rows(self, state: int) -> int:
-        return (
-            4
-            if self.model.symbols is None
-            else int(np.count_nonzero(self.model.emission.probabilities[state]))
-        )
+        emission = self.model.emission
+        return int(np.count_nonzero(emission.as_table()[state])) if emission.is_table else 4
 
     def _card(self, canvas: Canvas, box: Box, state: int, lit: bool) -> None:
         """What one state emits: its likeliest symbols with bars, or its curve."""
@@ -128,18 +125,10 @@ class DiagramView(ModelView, name="diagram"):
         canvas.text(
             x + 26, y + 15, model.states[state], 15, align="left", bold=True, width=width - 32, height=28
         )
-        if model.symbols is None:
-            points, heights = curves(model, support(model))
-            chart = Chart(
-                canvas,
-                (x + 16, y + 32, width - 32, height - 56),
-                support(model),
-                (0, heights[:, state].max() * 1.05),
-            )
-            chart.axes(xticks=ticks(chart.xlim, 2), yticks={})
-            draw_curve(chart, points, heights[:, state], state)
+        if not model.emission.is_table:
+            self._curve(canvas, (x + 16, y + 32, width - 32, height - 56), state)
             return
-        values, room = model.emission.probabilities[state], int((height - 36) // 20)
+        values, room = model.emission.as_table()[state], int((height - 36) // 20)
         shown = largest(log(values), room if self._rows(state) <= room else room - 1)
         rows = [(model.symbols[k], values[k]) for k in shown]
         if more := self._rows(state) - len(shown):
@@ -167,6 +156,15 @@ class DiagramView(ModelView, name="diagram"):
                 bold=lit,
                 width=50,
             )
+
+    def _curve(self, canvas: Canvas, box: Box, state: int) -> None:
+        if (limits := support(self.model)) is None:
+            no_curve(canvas, box, self.voice)
+            return
+        points, heights = curves(self.model, limits)
+        chart = Chart(canvas, box, limits, (0, heights[:, state].max() * 1.05))
+        chart.axes(xticks=ticks(limits, 2), yticks={})
+        draw_curve(chart, points, heights[:, state], state)
 
     def _heat_map(self, canvas: Canvas, width: float, lit: int | None) -> None:
         """Too many arrows to follow: A as shades, with a row for each state."""

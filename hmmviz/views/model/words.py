@@ -1,17 +1,17 @@
 """A model explained: part by part, as a network unrolled in time, and as a way to draw data."""
 
 from dataclasses import dataclass
-from itertools import islice
 from typing import Literal
 
 import numpy as np
 
 from hmmviz.arrays import log
 from hmmviz.explain.arithmetic import largest
+from hmmviz.explain.families import family_words, noun
 from hmmviz.explain.formula import Formula, Part, Role, Row, joined, label, num, row, var
 from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import apart, number, probability
-from hmmviz.explain.step import Entry, Step, emission_columns, written
+from hmmviz.explain.step import Entry, Step, is_distribution, written
 from hmmviz.explain.tables import headings, matrices
 from hmmviz.explain.voice import Voice, moment
 from hmmviz.inference import Sample
@@ -49,29 +49,21 @@ class Distribution:
     def entries(self, model: HMM) -> frozenset[Entry]:
         """The row's largest entries that are not zero."""
         values = self.values(model)
-        chosen = largest(log(values), _MOST_TERMS) if self.is_table(model) else range(len(values))
+        is_row = is_distribution(self.table, model)
+        chosen = largest(log(values), _MOST_TERMS) if is_row else range(len(values))
         return frozenset(Entry(self.table, self.state, column) for column in chosen)
-
-    def is_table(self, model: HMM) -> bool:
-        """Whether the row lists probabilities, rather than the parameters of a family."""
-        return self.table != "emission" or model.symbols is not None
 
 
 def _family(model: HMM, state: int, say: Voice) -> Row:
-    """A Poisson or Gaussian state's distribution, with its parameters."""
-    texts = (
-        number(value, parameter_digits(model, state, column))
-        for column, value in enumerate(matrices(model)["emission"][state])
-    )
-    values = [
-        path_text(list(islice(texts, table.shape[1])), ", ") for table in emission_columns(model).values()
-    ]
-    names = [say(f"table.{name}") for name in emission_columns(model)]
-    parameters = joined(
-        ";  ",
-        [row(label(f"{name} "), num(text, "emission")) for name, text in zip(names, values, strict=True)],
-    )
-    return row(label(say(f"model.{model.emission.family}")), "(", parameters, ")")
+    """A state's distribution, with its parameters."""
+    emission, values, parameters = model.emission, model.emission.as_table()[state], []
+    for name, columns in emission.columns.items():
+        texts = [number(values[column], parameter_digits(model, state, column)) for column in columns]
+        parameters.append(
+            row(label(f"{noun(emission, name, say)} "), num(path_text(texts, ", "), "emission"))
+        )
+    family = family_words(emission, "name", type(emission).__name__, say)
+    return row(label(family), "(", joined(";  ", parameters), ")") if parameters else row(label(family))
 
 
 def explain_overview(model: HMM, hidden: bool, say: Voice) -> Step:
@@ -83,7 +75,7 @@ def explain_overview(model: HMM, hidden: bool, say: Voice) -> Step:
             say("model.chain", n=model.n_states),
             (states, row(say.theta, "=", "(", joined(", ", tables), ")")),
         )
-    if model.symbols is not None:
+    if model.emission.is_table:
         alphabet = var("V" if say.notation == "rabiner" else "O")
         states = row(states, ",   ", alphabet, "=", label("{" + path_text(model.symbols, ", ") + "}"))
     theta = row(say.theta, "=", "(", joined(", ", [*tables, row(var("B"), role="emission")]), ")")
@@ -93,9 +85,10 @@ def explain_overview(model: HMM, hidden: bool, say: Voice) -> Step:
 def explain_row(model: HMM, part: Distribution, say: Voice) -> Step:
     """Explain one distribution of a model."""
     state = model.states[part.state]
-    if not part.is_table(model):
+    if not is_distribution(part.table, model):
+        sentence = family_words(model.emission, "emits", say("model.family", state=state), say, state=state)
         formula = row(say.emission(label(state), var("y")), "=", _family(model, part.state, say))
-        return Step(say("model.family", state=state), (formula,), part.entries(model))
+        return Step(sentence, (formula,), part.entries(model))
     values = part.values(model)
     shown = largest(log(values), _MOST_TERMS)
     symbols: list[Part] = [part.symbol(model, column, say) for column in shown]
