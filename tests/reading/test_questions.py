@@ -63,6 +63,7 @@ def test_what_is_read_without_a_question(name, text, options, expected):
         ("a.csv", MONTHS + "Total,12\nSource: ONS,\n", Y, SKIP, [[3, 4, 5]]),
         ("a.csv", MONTHS + "\nSource: ONS\n", Y, SKIP, [[3, 4, 5]]),
         ("a.csv", MONTHS + "Subtotal,12\n" + "Apr,1\n" * 20, Y, SKIP, [[3, 4, 5] + [1] * 20]),
+        ("a.csv", MONTHS + "Q1,12\nApr,1\nMay,2\nJun,4\nQ2,7\nYear,19\n", Y, SKIP, [[3, 4, 5, 1, 2, 4]]),
         ("a.csv", MONTHS + "Mean,4\nSD,1\n", Y, SKIP, [[3, 4, 5]]),
         ("a.csv", MONTHS + "Insgesamt,12\n", Y, SKIP, [[3, 4, 5]]),
         ("a.csv", "month,y\nJan,0\nFeb,5\nMar,2\nAll,7\n", Y, SKIP, [[0, 5, 2]]),

@@ -7,6 +7,7 @@ from typing import Any
 from hmmviz.datasets.reading.values import is_numeric
 
 TAIL = 10  # This many rows are near the end.
+LONGEST_GROUP = 366  # Rows under one subtotal.
 _TOTAL = re.compile(r"totals?\b|[合总小総][计計]")
 NOTE = re.compile(
     r"(?i)(median|s\.?d|std?\.? ?(dev)?|variance|min(imum)?|max(imum)?|count|n)\W*"
@@ -28,13 +29,34 @@ def by_label(values: list[str], labels: list[str], first: bool) -> set[int]:
 
 
 def by_sum(values: list[Any]) -> set[int]:
-    """Of the last five numbers, any that is new and is the sum of three or more above, within rounding."""
+    """Subtotals, and any of the last five numbers that is the sum of the other numbers above it."""
+    found = _subtotals(values)
     rows = [i for i in range(len(values))[-TAIL:] if isinstance(values[i], int | float)][-5:]
-    found, terms = set(), [value for value in values[: min(rows, default=0)] if value is not None]
+    above = enumerate(values[: min(rows, default=0)])
+    terms = [value for i, value in above if value is not None and i not in found]
     for i in rows:
-        total = len(terms) >= 3 and math.isclose(values[i], sum(terms, 0.0), rel_tol=1e-3)
-        if total and values[i] not in terms:
+        if _is_sum(values[i], terms):
             found.add(i)
-        else:
+        elif i not in found:
             terms.append(values[i])
     return found
+
+
+def _subtotals(values: list[Any]) -> set[int]:
+    """Rows that each add up the group above them, if such groups fill the column."""
+    found: list[int] = []
+    group: list[Any] = []
+    for i, value in enumerate(values):
+        if isinstance(value, str) or len(group) > LONGEST_GROUP:
+            break
+        if value is not None and _is_sum(value, group):
+            found.append(i)
+            group = []
+        elif value is not None:
+            group.append(value)
+    return set(found) if len(found) > 1 and found[-1] >= len(values) - TAIL else set()
+
+
+def _is_sum(value: float, terms: list[float]) -> bool:
+    """Whether a number is new, and is the sum of three or more, within rounding."""
+    return len(terms) >= 3 and math.isclose(value, sum(terms, 0.0), rel_tol=1e-3) and value not in terms
