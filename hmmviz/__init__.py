@@ -18,9 +18,10 @@ _NAMES = {
     "datasets.hmmlearn_models": "from_hmmlearn to_hmmlearn",
     "drawing.figures": "plot",
     "export": "save load",
-    "widgets.player": "show Player",
+    "player.live": "show",
+    "widgets.player": "Player",
     "widgets.workbench": "workbench",
-    "widgets.exercises": "check check_answer practise",
+    "player.exercises": "check check_answer practise",
 }
 _HOME = {name: module for module, names in _NAMES.items() for name in names.split()}
 _MODULES = {"examples": "datasets.examples", "datasets": "datasets", "applications": "applications"}

@@ -51,10 +51,12 @@ def save(
 def rendered(
     view: "View", suffix: str, step: int | None, steps: Iterable[int] | slice | None, bare: bool = False
 ) -> bytes:
-    """The content of a picture file of a view."""
+    """The content of a file that holds pictures of a view, or its model."""
     from hmmviz.drawing import slide, svg
     from hmmviz.export import html
 
+    if suffix == ".json" and view.model is not None:
+        return to_json(view.model).encode()
     view = view.offline()
     if suffix in (".svg", ".png"):
         if steps is not None:

@@ -1,7 +1,7 @@
 """A view as the user has edited it, and the edits that lead from one draft to the next."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import Any, Self
 
 from hmmviz.datasets import examples
 from hmmviz.drawing.view import View
@@ -10,13 +10,12 @@ from hmmviz.explain.tables import headings
 from hmmviz.explain.voice import Complaint
 from hmmviz.model import HMM
 from hmmviz.player import editing, pasted, typed
-
-EDITS = ("entry", "observations", "example", "add", "remove", "rename")
+from hmmviz.player.editing import Kind
 
 
 @dataclass(frozen=True)
 class Draft:
-    """Beside the view stands what its model and observations do not tell.
+    """A view, with the history that its model and observations do not show.
 
     That is the `example` that was picked, each label `renamed` since as (kind, old, new), and the entries
     that are `held` because they were just typed. A draft is `restored` if it came straight from saved work.
@@ -24,7 +23,7 @@ class Draft:
 
     view: View
     example: str | None = None
-    renamed: tuple[tuple[editing.Kind, Any, Any], ...] = ()
+    renamed: tuple[tuple[Kind, Hashable, Hashable], ...] = ()
     held: tuple[Entry, ...] = ()
     restored: bool = False
 
@@ -33,38 +32,48 @@ class Draft:
         assert self.view.model is not None
         return self.view.model
 
-    def edited(self, name: str, value: Any, dragged: bool = False) -> Self:
-        """The draft after one of `EDITS`. An entry that is `dragged` moves all the rest of its row."""
-        view, model = self.view, self.model
-        match name, value:
-            case "entry", [table, row, column, text] if dragged:
-                return self.recomputed(editing.with_entry(model, Entry(table, row, column), float(text)))
-            case "entry", [table, row, column, text]:
-                rows = ["π"] if table == "start" else model.states
-                values = pasted.entries(
-                    text, Entry(table, row, column), rows, headings(model, view.voice)[table]
-                )
-                model, held = editing.with_entries(model, values, self.held)
-                return replace(self.recomputed(model), held=held)
-            case "observations", text:
-                return replace(self, view=view.recomputed(model, typed.from_text(text, model)))
-            case "example", key:
-                example = examples.ALL[key]()
-                view = view.recomputed(example.model, example.observations).knowing(example.true_states)
-                return type(self)(view, key)
-            case "add", kind:
-                return self.recomputed(editing.added(model, kind, view.voice(f"editor.new_{kind}")))
-            case "remove", [kind, index]:
-                label = getattr(model, kind)[index]
-                if kind == "symbols" and label in list(view.observations or ()):
-                    raise Complaint("error.symbol_in_use", symbol=label)
-                return self.recomputed(editing.removed(model, kind, index))
-            case "rename", [kind, index, text]:
-                old, model = getattr(model, kind)[index], editing.renamed(model, kind, index, text.strip())
-                change = kind, old, getattr(model, kind)[index]
-                return replace(self, view=view.renamed(model, *change), renamed=(*self.renamed, change))
-        raise ValueError(f"{name} cannot take {value!r}.")
+    def with_model(self, model: HMM, held: tuple[Entry, ...] = ()) -> "Draft":
+        return replace(self, view=self.view.recomputed(model, self.view.observations), held=held)
 
-    def recomputed(self, model: HMM) -> Self:
-        """The draft with another model."""
-        return replace(self, view=self.view.recomputed(model, self.view.observations), held=())
+    def type_entry(self, table: str, row: int, column: int, text: str) -> "Draft":
+        rows = ["π"] if table == "start" else self.model.states
+        columns = headings(self.model, self.view.voice)[table]
+        values = pasted.entries(text, Entry(table, row, column), rows, columns)
+        return self.with_model(*editing.with_entries(self.model, values, self.held))
+
+    def drag_entry(self, table: str, row: int, column: int, text: str) -> "Draft":
+        """Unlike typing, a drag moves all the other entries of the row."""
+        return self.with_model(editing.with_entry(self.model, Entry(table, row, column), float(text)))
+
+    def type_observations(self, text: str) -> "Draft":
+        return replace(self, view=self.view.recomputed(self.model, typed.from_text(text, self.model)))
+
+    def pick_example(self, key: str) -> "Draft":
+        example = examples.ALL[key]()
+        view = self.view.recomputed(example.model, example.observations)
+        return Draft(view.knowing(example.true_states), key)
+
+    def add(self, kind: Kind) -> "Draft":
+        return self.with_model(editing.added(self.model, kind, self.view.voice(f"editor.new_{kind}")))
+
+    def remove(self, kind: Kind, index: int) -> "Draft":
+        label = getattr(self.model, kind)[index]
+        if kind == "symbols" and label in list(self.view.observations or ()):
+            raise Complaint("error.symbol_in_use", symbol=label)
+        return self.with_model(editing.removed(self.model, kind, index))
+
+    def rename(self, kind: Kind, index: int, text: str) -> "Draft":
+        model = editing.renamed(self.model, kind, index, text.strip())
+        change = kind, getattr(self.model, kind)[index], getattr(model, kind)[index]
+        return replace(self, view=self.view.renamed(model, *change), renamed=(*self.renamed, change))
+
+
+# The actions that edit a draft, by the name that the front end sends.
+EDITS: dict[str, Callable[..., Draft]] = {
+    "entry": Draft.type_entry,
+    "observations": Draft.type_observations,
+    "example": Draft.pick_example,
+    "add": Draft.add,
+    "remove": Draft.remove,
+    "rename": Draft.rename,
+}

@@ -1,8 +1,9 @@
-"""What a live player holds in the kernel: the view, its history of edits, and the answer to each control."""
+"""What a live player holds: the view, its history of edits, and what each action does to them."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 from hmmviz.drawing.view import View, views_of
 from hmmviz.explain.voice import Complaint
@@ -20,7 +21,7 @@ _SWITCHES = ("language", "notation", "tables")
 class Session:
     """Every change builds and draws the new view first, so a failure leaves the last good one in place.
 
-    For that, attributes are replaced and never changed in place.
+    To allow that, attributes are replaced and never changed in place.
     """
 
     def __init__(self, view: View, step: int) -> None:
@@ -28,13 +29,13 @@ class Session:
         self.version = 0
         self._draft = Draft(view)
         self._history: list[Draft] = []
-        self._before: View | None = None
-        self._gesture: tuple[object, Draft, list[Draft]] = None, self._draft, []
+        self._before: View | None = None  # the view before the last edit
+        self._gesture: tuple[object, Draft, list[Draft]] = None, self._draft, []  # a drag, and where it began
         self._pages: dict[str, int] = {}
-        self._left: tuple[View, int] | None = None  # where to return to from practice
-        self._blanks: Json = {}  # the progress in each exercise, by its fingerprint
+        self._paused: tuple[View, int] | None = None  # the view and step that practice interrupted
+        self._answers: Json = {}  # the progress in each exercise, by its fingerprint
         self._last_action: object = None
-        self._rearranged = 0  # the version at which a control or an index last changed its meaning
+        self._stale_before = 0  # Controls or indices had other meanings before this version.
 
     @property
     def view(self) -> View:
@@ -56,7 +57,7 @@ class Session:
 
     def state(self) -> Json:
         """All that the front end needs to show the present step."""
-        view, practising = self.view, self._left is not None
+        view, practising = self.view, self._paused is not None
         return outline(view, self.step, live=True) | {
             "version": self.version,
             "frames": [self.frame(self.step)],
@@ -72,7 +73,7 @@ class Session:
         """
         if seen is not None and gesture is None and (name, value, seen) == self._last_action:
             return self.state(), ""
-        if seen is not None and seen < self._rearranged and name not in ("view", *_SWITCHES):
+        if seen is not None and seen < self._stale_before and name not in ("view", *_SWITCHES):
             raise Complaint("error.too_late")
         earlier, view = vars(self).copy(), self.view
         try:
@@ -84,7 +85,7 @@ class Session:
             self._last_action = name, value, seen
             relabelled = name not in ("rename", "add") and _labels(view) != _labels(self.view)
             if relabelled or type(self.view) is not type(view):
-                self._rearranged = self.version
+                self._stale_before = self.version
             self.step = min(self.step, len(self.view) - 1)
             return self.state(), notice
         except BaseException:
@@ -93,54 +94,67 @@ class Session:
 
     def work(self) -> Json | None:
         """The user's edits and answers as plain data, for the action "restore". None if there are none."""
-        view, step = self._left or (self.view, self.step)
+        view, step = self._paused or (self.view, self.step)
         done = work.edits_of(replace(self._draft, view=view), self.original)
-        if blanks := {key: progress for key, progress in self._blanks.items() if progress}:
+        if blanks := {key: progress for key, progress in self._answers.items() if progress}:
             done["blanks"] = blanks
-        place = {"switches": work.switches_of(view), "step": step, "practising": self._left is not None}
+        place = {"switches": work.switches_of(view), "step": step, "practising": self._paused is not None}
         return done | place if done else None
 
     def _apply(self, name: str, value: Any, dragged: bool) -> str:
-        view = self.view
-        if name == "view":
-            self.view, self._before = view.picked(self.step).sibling(value), None
-            self.step = self.view.step_from(view, self.step)
-        elif name in _SWITCHES or name in view.choices:
-            self.view, self.step = view.act(name, value, self.step)
-            if self._before is not None:
-                self._before = self._dressed(self._before)
-        elif name == "practise":
-            self._toggle_practice()
-        elif name == "undo":
-            if self._history:
-                *self._history, self._draft = self._history
-                self.view, self._before = self._dressed(self.view, view), view
-        elif name == "reset":
-            self._edit(Draft(self._dressed(self.original)))
-        elif name == "restore":
-            self._restore(value)
-        elif name == "page":
-            table, axis, count = value
-            page = self._pages.get(f"{table}.{axis}", 0) + 1
-            self._pages = {key: other for key, other in self._pages.items() if key != f"{table}.{axis}"}
-            if page < count:
-                self._pages[f"{table}.{axis}"] = page
-        elif name == "find":
-            found = disagreement(self._draft.model)
-            if found.observations is not None:
-                self._edit(replace(self._draft, view=view.recomputed(self._draft.model, found.observations)))
-            return disagreement_found(found, view.voice)
+        """Carry out one of the actions that every player has, an edit, or else an action of the view."""
+        arguments = value if isinstance(value, list) else [] if value is None else [value]
+        if name in _SWITCHES or name in self.view.choices:
+            self._switch(name, value)
+        elif name in self._ACTIONS:
+            return self._ACTIONS[name](self, *arguments) or ""
         elif name in EDITS:
-            self._edit(self._draft.edited(name, value, dragged))
+            edit = Draft.drag_entry if dragged and name == "entry" else EDITS[name]
+            self._edit(edit(self._draft, *arguments))
         else:
-            changed, self.step = view.act(name, value, self.step)
-            if isinstance(changed, PracticeView):
-                self._blanks = self._blanks | {work.fingerprint(changed): changed.progress}
-            if changed.subject is view.subject:
-                self.view = changed
-            else:
-                self._edit(replace(self._draft, view=changed))
+            self._pass_to_view(name, value)
         return ""
+
+    def _switch(self, name: str, value: object) -> None:
+        self.view, self.step = self.view.act(name, value, self.step)
+        if self._before is not None:
+            self._before = self._switched(self._before)
+
+    def _pass_to_view(self, name: str, value: object) -> None:
+        changed, self.step = self.view.act(name, value, self.step)
+        if isinstance(changed, PracticeView):
+            self._answers = self._answers | {work.fingerprint(changed): changed.progress}
+        if changed.subject is self.view.subject:
+            self.view = changed
+        else:
+            self._edit(replace(self._draft, view=changed))
+
+    def _open_sibling(self, name: str) -> None:
+        view = self.view
+        self.view, self._before = view.picked(self.step).sibling(name), None
+        self.step = self.view.step_from(view, self.step)
+
+    def _undo(self) -> None:
+        if self._history:
+            view = self.view
+            *self._history, self._draft = self._history
+            self.view, self._before = self._switched(self.view, view), view
+
+    def _reset(self) -> None:
+        self._edit(Draft(self._switched(self.original)))
+
+    def _turn_page(self, table: str, axis: Literal["rows", "columns"], count: int) -> None:
+        """Show the next part of a large table. After the last part, it follows the lit entries again."""
+        pages = self._pages = dict(self._pages)
+        if (page := pages.pop(f"{table}.{axis}", 0) + 1) < count:
+            pages[f"{table}.{axis}"] = page
+
+    def _find_disagreement(self) -> str:
+        model = self._draft.model
+        found = disagreement(model)
+        if found.observations is not None:
+            self._edit(replace(self._draft, view=self.view.recomputed(model, found.observations)))
+        return disagreement_found(found, self.view.voice)
 
     def _edit(self, changed: Draft, restored: bool = False) -> None:
         changed = replace(changed, restored=restored)
@@ -149,39 +163,50 @@ class Session:
 
     def _toggle_practice(self) -> None:
         view, self._before = self.view, None
-        if self._left:
-            (left, self.step), self._left = self._left, None
+        if self._paused:
+            (left, self.step), self._paused = self._paused, None
             self.view = replace(left, language=view.language, notation=view.notation)
         elif isinstance(practice := practice_of(view), PracticeView):
-            self._left, self.view = (view, self.step), self._resumed(practice)
+            self._paused, self.view = (view, self.step), self._resumed(practice)
             self.step = self.view.poster
 
     def _resumed(self, practice: PracticeView) -> PracticeView:
         """An exercise with the answers given to it, or else with those given to one with the same numbers."""
         key = work.fingerprint(practice)
-        for progress in [self._blanks[key]] if key in self._blanks else reversed(self._blanks.values()):
+        for progress in [self._answers[key]] if key in self._answers else reversed(self._answers.values()):
             with suppress(Complaint):
                 return practice.resumed(progress)
         return practice
 
     def _restore(self, saved: Json) -> None:
-        if self._left:
+        if self._paused:
             self._toggle_practice()
-        draft = work.with_edits(self._dressed(self.original), saved)
-        blanks = dict(saved.get("blanks", {}))
-        if isinstance(
-            draft.view, PracticeView
-        ):  # The cell made an exercise, so the answers are all there is.
-            self._blanks = self._blanks | blanks
-            self.view = draft.view.resumed(blanks.get(work.fingerprint(draft.view), [*blanks.values()][-1]))
-            self.step = self.view.poster
-            return
-        self._edit(replace(draft, view=work.with_switches(draft.view, saved["switches"])), restored=True)
-        self._blanks, self.step = self._blanks | blanks, min(max(int(saved["step"]), 0), len(self.view) - 1)
-        if saved["practising"]:
-            self._toggle_practice()
+        try:
+            draft, answers = work.with_edits(self._switched(self.original), saved), saved.get("blanks", {})
+            view, self._answers = draft.view, self._answers | answers
+            if isinstance(view, PracticeView):  # The cell made an exercise, so only answers were saved.
+                self.view = view.resumed(answers.get(work.fingerprint(view), [*answers.values()][-1]))
+                self.step = self.view.poster
+                return
+            self._edit(replace(draft, view=work.with_switches(view, saved["switches"])), restored=True)
+            self.step = min(max(int(saved["step"]), 0), len(self.view) - 1)
+            if saved["practising"]:
+                self._toggle_practice()
+        except (LookupError, TypeError, AttributeError, AssertionError):
+            raise Complaint("kept.damaged") from None
 
-    def _dressed(self, other: View, view: View | None = None) -> View:
+    # The actions that every player has, by the name that the front end sends. One may return a notice.
+    _ACTIONS: ClassVar[dict[str, Callable[..., str | None]]] = {
+        "view": _open_sibling,
+        "undo": _undo,
+        "reset": _reset,
+        "page": _turn_page,
+        "find": _find_disagreement,
+        "practise": _toggle_practice,
+        "restore": _restore,
+    }
+
+    def _switched(self, other: View, view: View | None = None) -> View:
         """An earlier view, with the switches as they stand in `view`: by default, the one on show."""
         view = self.view if view is None else view
         if type(other) is not type(view):

@@ -24,7 +24,7 @@ _OBSERVATIONS_COMPARED = 1000
 
 
 def fingerprint(view: View) -> str:
-    """What tells a view from the others of its cell. Single precision hides how machines differ."""
+    """A digest that tells a view from the others of its cell. Single precision makes machines agree."""
     shown = view.subject if isinstance(view, PracticeView) else view
     model, observations = shown.model, getattr(shown, "observations", None)
     start = [] if observations is None else list(islice(observations, _OBSERVATIONS_COMPARED))
@@ -61,18 +61,18 @@ def edits_of(draft: Draft, original: View) -> Json:
 def with_edits(original: View, edits: Json) -> Draft:
     """The inverse of `edits_of`. If the cell has changed, the view is not the one that was edited."""
     if edits.keys() & {"model", "observations"} and not original.editable:
-        siblings = map(original.sibling, views_of(original.subject))  # Such as the run views of restarts.
+        siblings = map(original.sibling, views_of(original.subject))  # Restarts are edited in a run's views.
         original = next((each for each in siblings if each.editable), original)
         if not original.editable:
             raise Complaint("kept.misfit")
     draft = Draft(original)
     if edits.get("example") in examples.ALL and original.takes_examples:
-        draft = draft.edited("example", edits["example"])
-    # A view may hold more by label than the model does, such as true states, and only a rename moves that.
+        draft = draft.pick_example(edits["example"])
+    # Renames are replayed, because a view may hold labels outside its model, such as the true states.
     for kind, old, new in edits.get("renamed", ()):
         labels = {"states": draft.model.states, "symbols": draft.model.symbols or ()}[kind]
         if old in labels and new not in labels:
-            draft = draft.edited("rename", [kind, labels.index(old), str(new)])
+            draft = draft.rename(kind, labels.index(old), str(new))
     if edits.keys() & {"model", "observations"}:
         view, model = draft.view, from_document(edits["model"]) if "model" in edits else draft.model
         observations, text = view.observations, edits.get("observations")

@@ -57,7 +57,7 @@ def test_tables_typed_in_any_order_end_as_typed(tables):
     draft = Draft(view_of(random_model(2, 4)))
     for *rows, order in tables:
         for i, j in (divmod(k, 4) for k in order):
-            draft = draft.edited("entry", ["emission", i, j, str(rows[i][j])])
+            draft = draft.type_entry("emission", i, j, str(rows[i][j]))
         assert draft.model.emission.probabilities.tolist() == rows
 
 
@@ -85,13 +85,13 @@ def test_rounded_rows_stay_as_typed_through_other_edits():
     ],
 )
 def test_a_pasted_table_is_taken_as_spreadsheets_and_python_write_it(text):
-    draft = Draft(view_of(WEATHER)).edited("entry", ["emission", 1, 1, text])
+    draft = Draft(view_of(WEATHER)).type_entry("emission", 1, 1, text)
     assert draft.model.emission.probabilities.tolist() == [[0.2, 0.3, 0.5], [0.25, 0.75, 0]]
 
 
 def test_pasted_numbers_are_not_mistaken_for_headings_or_arithmetic():
     def pasted(model, table, text):
-        return matrices(Draft(view_of(model)).edited("entry", [table, 0, 0, text]).model)[table].tolist()
+        return matrices(Draft(view_of(model)).type_entry(table, 0, 0, text).model)[table].tolist()
 
     numbered = random_model(2, 2)
     assert pasted(numbered, "transition", "0 1\n1 0") == [[0, 1], [1, 0]]

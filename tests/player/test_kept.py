@@ -7,9 +7,9 @@ from cases import CASES, DIARY, WEATHER, random_model, subjects
 
 import hmmviz as hv
 from hmmviz.drawing.view import view_of
+from hmmviz.player.keeping import Cell
 from hmmviz.player.session import Session
 from hmmviz.practice.views.player import practice_view
-from hmmviz.widgets.keeping import Cell
 
 # Version 1, as a notebook holds it. Every later release must restore it.
 STORED = """{
@@ -35,7 +35,7 @@ class Notebook:
         cell = Cell({"cellId": "a", "hmmviz": {"work": json.loads(json.dumps(self.records))}})
         players = [hv.Player(view) for view in views]
         for player in players:
-            player._keeper.join(cell)
+            player.keeper.join(cell)
             player.send = lambda reply, _buffers, player=player: self._receive(player, reply)
         cell.hand_out()
         return players
@@ -43,7 +43,7 @@ class Notebook:
     def _receive(self, player, reply):
         self.reply = reply
         if kept := reply.get("kept"):
-            gone = (player._keeper.id, *kept["drop"])
+            gone = (player.keeper.id, *kept["drop"])
             self.records = [each for each in self.records if not each["id"].startswith(gone)] + kept["own"]
 
     def act(self, player, name, value=None):

@@ -1,6 +1,6 @@
-"""Exercises in a notebook: checks whose verdicts display themselves, and the practice player.
+"""Exercises: checks whose verdicts display themselves, and the practice player.
 
-Drawing and the widget are imported only when they are needed.
+The drawing code is imported only when it is needed.
 """
 
 import base64
@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from hmmviz.practice import verdict
+from hmmviz.player import host
+from hmmviz.practice import answers, code, verdict
 
 if TYPE_CHECKING:
-    from hmmviz.widgets.player import Player
+    from hmmviz.player.live import LivePlayer
 
 # Mid tones that show on light and dark pages. The text keeps the page's colour, and the mark says the same.
 _EDGES = {"right": "#1a9e77", "not attempted": "#8a93a2"}
@@ -35,13 +36,13 @@ class Verdict(verdict.Verdict):
         return f'<div class="{classes}" lang="{self.language}" style="{style}">{"".join(parts)}</div>'
 
     def _picture(self, evidence: verdict.Evidence) -> str:
-        from hmmviz.export.pictures import png
         from hmmviz.practice.views.evidence import EvidenceView
 
-        view = EvidenceView(evidence, language=self.language)
-        data = base64.b64encode(png(view, 0, bare=True)).decode()
+        view, saver = EvidenceView(evidence, language=self.language), host.current().saver
+        suffix, kind = (".png", "png") if ".png" in saver.suffixes else (".svg", "svg+xml")
+        data = base64.b64encode(saver.render(view, suffix, 0, None, True)).decode()
         style = "max-width:100%;margin-top:8px;border-radius:8px"
-        source = f"data:image/png;base64,{data}"
+        source = f"data:image/{kind};base64,{data}"
         return f'<div><img alt="{escape(view.heading)}" width="640" style="{style}" src="{source}"></div>'
 
 
@@ -53,8 +54,6 @@ def check(name: str, function: Callable[..., Any], *, language: str = "en") -> V
     "m_step"       (gamma, xi, y, n_symbols) -> (start, transition, emission)
     "baum_welch"   (start, transition, emission, y, iterations) -> (start, transition, emission)
     """
-    from hmmviz.practice import code
-
     return Verdict(**vars(code.check(name, function, verdict.voice_for(language))))
 
 
@@ -66,12 +65,10 @@ def check_answer(
     `given` is a number, text, a list, an array, a path or a model, or a function of no arguments that
     returns one. `mistakes` lists pairs of a wrong value and what to say to someone who gives it.
     """
-    from hmmviz.practice import answers
-
     return Verdict(**vars(answers.check_answer(given, expected, mistakes, verdict.voice_for(language))))
 
 
-def practise(x: object, topic: str | None = None, blanks: Any = None, **options: Any) -> "Player":
+def practise(x: object, topic: str | None = None, blanks: Any = None, **options: Any) -> "LivePlayer":
     """Display a player in which you fill in the numbers yourself, and return it.
 
     `x` is a result of `forward`, `backward`, `viterbi` or `posterior` (with `topic` "gamma" or "xi"), a run
@@ -79,7 +76,6 @@ def practise(x: object, topic: str | None = None, blanks: Any = None, **options:
     by default all are asked for. Other keywords are as for `show`.
     """
     from hmmviz.practice.views.player import practice_view
-    from hmmviz.widgets.player import show
 
     step = options.pop("step", None)
-    return show(practice_view(x, topic, blanks, **options), step)
+    return host.current().display(practice_view(x, topic, blanks, **options), step)

@@ -5,13 +5,10 @@ front end writes there what a `Keeper` tells it. A record leaves only when it is
 """
 
 import uuid
-from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, ClassVar
-
-from IPython.core.getipython import get_ipython
+from typing import ClassVar
 
 from hmmviz.drawing.view import View
 from hmmviz.explain.voice import Complaint, Voice
@@ -26,47 +23,33 @@ _PARTS = ("model", "observations", "fields", "blanks")
 class Cell:
     """One run of a cell: the records that it came with, and the keepers of the players it shows."""
 
-    _running: ClassVar[dict[str, "Cell"]] = {}  # by the id of the request to run it
-    _ended: ClassVar[dict[str | None, "Cell"]] = {}  # the last run of each cell
+    _last_runs: ClassVar[dict[str | None, "Cell"]] = {}  # by the cell's id
 
     def __init__(self, metadata: Json) -> None:
         self.id: str | None = metadata.get("cellId")
+        self.ended = False
         self.keepers: list[Keeper] = []
         self.records: list[Json] = []
         match metadata:
             case {"hmmviz": {"work": list(records)}}:
                 self.records = [each for each in records if isinstance(each, dict) and "id" in each]
 
-    @classmethod
-    def running(cls) -> "Cell":
-        """The cell that is being run. Outside a notebook, and in a widget's callback, it has no `id`."""
-        shell: Any = get_ipython()
-        request = getattr(shell, "parent_header", {})
-        if "cellId" not in request.get("metadata", {}):
-            return cls({})
-        run = request["header"]["msg_id"]
-
-        def ended(_result: object) -> None:
-            shell.events.unregister("post_run_cell", ended)
-            cell = cls._running.pop(run)
-            earlier, cls._ended[cell.id] = cls._ended.get(cell.id), cell
-            cell.hand_out(earlier.keepers if earlier else [])
-
-        if run not in cls._running:
-            cls._running[run] = cls(request["metadata"])
-            shell.events.register("post_run_cell", ended)
-        return cls._running[run]
+    def end(self) -> None:
+        """The run is over, so all its players are known and the records can be offered to them."""
+        earlier = self._last_runs.get(self.id)
+        self._last_runs[self.id], self.ended = self, True
+        self.hand_out(earlier.keepers if earlier else [])
 
     @property
     def latest(self) -> "Cell":
         """The last run of this cell to have ended."""
-        return self if self in self._running.values() else self._ended.get(self.id, self)
+        return self._last_runs[self.id] if self.ended else self
 
     def hand_out(self, earlier: Sequence["Keeper"] = ()) -> None:
         """Offer each record to the player that made it or, if the cell has changed, to the most alike.
 
-        The last edit in an `earlier` run's player may have been under way when this run began, so what such
-        a player has made counts for more than the metadata.
+        An edit in an `earlier` run's player may have been under way when this run began. So the records
+        of those players replace their copies in the metadata.
         """
         for keeper in earlier:
             self.records = [record for record in self.records if not keeper.made(record)] + keeper.own
@@ -101,16 +84,15 @@ class Keeper:
     @cached_property
     def _player(self) -> Json:
         """What identifies the player: what it shows, how many before it show the same, and its place."""
-        earlier = Counter(keeper._fingerprint for keeper in self.cell.keepers[: self._place])
-        exercise = isinstance(self._view, PracticeView)
-        shows = self._fingerprint
-        return {"shows": shows, "twins": earlier[shows], "place": self._place, "exercise": exercise}
+        shows, exercise = self._fingerprint, isinstance(self._view, PracticeView)
+        twins = sum(keeper._fingerprint == shows for keeper in self.cell.keepers[: self._place])
+        return {"shows": shows, "twins": twins, "place": self._place, "exercise": exercise}
 
     def claim(self, record: Json) -> tuple[bool, ...]:
         """How well a record suits this player. The greatest claim wins."""
         maker = record["player"] if isinstance(record.get("player"), dict) else {}
         same = {key: maker.get(key) == value for key, value in self._player.items()}
-        # A player that made another record is not the changed form of this one's maker.
+        # A player that matches some record exactly is not a changed form of this record's maker.
         known = [each.get("player") for each in self.cell.records]
         new = not any(isinstance(each, dict) and each.get("shows") == self._fingerprint for each in known)
         return same["shows"], same["shows"] and same["twins"], same["exercise"], new, same["place"]
@@ -171,11 +153,11 @@ class Keeper:
         return [*filter(self.made, reversed(self.offers)), *filter(None, [self.record])]
 
     def orders(self) -> Json:
-        """What the front end must do to the metadata. Each is whole, so that a lost one does no harm."""
+        """What the front end must change in the metadata. Earlier orders are repeated, in case of loss."""
         return {"drop": self._dropped, "own": self.own}
 
     def described(self, say: Voice) -> list[Json]:
-        """The offers, for the bar that makes them."""
+        """The offers in words, for the bar above the player."""
         described = []
         for record in self.offers:
             work = record["work"] if isinstance(record.get("work"), dict) else {}
