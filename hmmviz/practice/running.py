@@ -3,15 +3,17 @@
 import ctypes
 import io
 import linecache
+import math
 import sys
 import sysconfig
 import threading
+import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
@@ -39,7 +41,8 @@ def _learners(filename: str) -> bool:
 
 def _is_helper(frame: FrameType) -> bool:
     """Whether a named function of the learner's led to this call. A lambda merely hands on the arguments."""
-    callers = [caller.f_code for caller, _ in traceback.walk_stack(frame)][1:]
+    stack = [caller.f_code for caller, _ in traceback.walk_stack(frame)][1:]
+    callers = takewhile(lambda code: code.co_filename != __file__, stack)  # as far out as `attempt`
     return any(_learners(code.co_filename) and not code.co_name.startswith("<") for code in callers)
 
 
@@ -132,14 +135,14 @@ def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -
     """Call on a thread of its own, and stop it after `seconds`, or after so many `lines` of the learner's.
 
     The count of lines ends an endless loop at once, and at the same place on every machine. The clock is
-    for whatever escapes the count.
+    for whatever escapes the count. Where there are no threads, the clock is read at each of those lines.
     """
-    made, left = Attempt(), lines or 0
+    made, left, deadline = Attempt(), lines or math.inf, None
 
     def count(_frame: FrameType, _event: str, _argument: object) -> Any:
         nonlocal left
         left -= 1
-        if left < 0:
+        if left < 0 or (deadline and time.monotonic() > deadline):
             raise Endless
         return count
 
@@ -148,7 +151,7 @@ def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -
             return None
         if frame.f_code not in made.ran:
             made.ran[frame.f_code] = _is_helper(frame)
-        return count if lines else None
+        return count if lines or deadline else None
 
     def work() -> None:
         with suppress(Endless):
@@ -160,9 +163,13 @@ def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -
 
     worker = threading.Thread(target=work, daemon=True)
     with redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings(action="ignore"):
-        worker.start()
         try:
+            worker.start()
             worker.join(seconds)
+        except RuntimeError:  # A browser's Python cannot start a thread.
+            deadline = time.monotonic() + seconds
+            work()
+            sys.settrace(None)
         finally:
             late = worker.is_alive()
             _stop(worker)
