@@ -55,7 +55,7 @@ def cumulative(rows: Array) -> Array:
 
 def count_pairs(rows: Array, columns: Array, shape: tuple[int, int]) -> Array:
     """How often each (row, column) pair occurs."""
-    cells = rows.astype(np.int64) * shape[1] + columns
+    cells = rows.astype(np.intp) * shape[1] + columns.astype(np.intp, copy=False)
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
 
 

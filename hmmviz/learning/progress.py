@@ -22,8 +22,11 @@ class Progress:
         if self.bar is not None:
             self.bar.update()
         elif self.enabled and self.done < self.total and time.monotonic() - self.began > QUIET_SECONDS:
-            from tqdm import tqdm
-
+            try:
+                from tqdm import tqdm
+            except ImportError:  # A browser's Python has no tqdm, and no terminal to show a bar in.
+                self.enabled = False
+                return
             self.bar = tqdm(total=self.total, initial=self.done, desc=self.description, leave=False)
 
     def __enter__(self) -> Self:
