@@ -96,9 +96,9 @@ class LivePlayer:
             keeper.drop(value)
             state = session.state()
         else:
-            undoes_restore = name == "undo" and session.restored
+            loses_work = session.cannot_undo(name)
             state, notice = session.act(name, value, request.get("gesture"), request.get("seen"))
-            if undoes_restore:  # There is no Redo, so the work goes back on offer.
+            if loses_work:
                 keeper.shelve()
         self._publish(state)  # This comes first, so that the picture does not wait for the work to be kept.
         try:

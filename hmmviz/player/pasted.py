@@ -8,6 +8,7 @@ from hmmviz.explain.step import Entry
 from hmmviz.explain.voice import Complaint
 
 MOST_PASTED = 1_000_000
+_FRAME = " \t[](),|:-"  # A line of only these is a bracket of an array, or a rule of a Markdown table.
 
 
 def entries(text: str, at: Entry, rows: Sequence[object], columns: Sequence[object]) -> dict[Entry, float]:
@@ -17,7 +18,7 @@ def entries(text: str, at: Entry, rows: Sequence[object], columns: Sequence[obje
     """
     if len(text) > MOST_PASTED:
         raise Complaint("error.paste_too_long", most=f"{MOST_PASTED:,}")
-    lines = [_cells(line) for line in re.split(r"[\r\n]+|\]\s*,?\s*\[", text) if line.strip(" \t[](),")]
+    lines = [_cells(line) for line in re.split(r"[\r\n]+|\]\s*,?\s*\[", text) if line.strip(_FRAME)]
     if not lines:
         raise Complaint("error.not_a_number", text=text)
     across = _places(lines[0][-len(columns) :], columns) if len(lines) > 1 else None
@@ -48,11 +49,11 @@ def entries(text: str, at: Entry, rows: Sequence[object], columns: Sequence[obje
 
 def _cells(line: str) -> list[str]:
     """Split a line at the first kind of separator in it. A lone comma between digits is a decimal one."""
-    line = line.strip(" [],").removesuffix("\t")
+    line = line.strip(" [],|\\").removesuffix("\t")
     if "\t" not in line and _is_number(line) and not re.search(r"\d\s+[-−][\d.]", line):  # "1 -2" is two
         return [line]
     separator = next(
-        (each for each in ("\t", "[;；]", r"[,，]\s+|[，、]", r"\s+") if re.search(each, line)), ","
+        (each for each in ("\t", "[;；&|]", r"[,，]\s+|[，、]", r"\s+") if re.search(each, line)), ","
     )
     return [cell.strip() for cell in re.split(separator, line)]
 

@@ -46,10 +46,13 @@ class Session:
     def view(self, view: View) -> None:
         self._draft = replace(self._draft, view=view)
 
-    @property
-    def restored(self) -> bool:
-        """Whether the last edit was that saved work came back."""
-        return self._draft.restored
+    def cannot_undo(self, name: str) -> bool:
+        """Whether an action would lose work for good: undoing a restore, or starting an exercise again."""
+        return (
+            name == "again"
+            if isinstance(self.view, PracticeView)
+            else name == "undo" and self._draft.restored
+        )
 
     def frame(self, step: int) -> Json:
         """One step of the present view."""
