@@ -48,11 +48,9 @@ class Session:
 
     def cannot_undo(self, name: str) -> bool:
         """Whether an action would lose work for good: undoing a restore, or starting an exercise again."""
-        return (
-            name == "again"
-            if isinstance(self.view, PracticeView)
-            else name == "undo" and self._draft.restored
-        )
+        if isinstance(self.view, PracticeView):
+            return name == "again"
+        return name == "undo" and self._draft.restored
 
     def frame(self, step: int) -> Json:
         """One step of the present view."""
