@@ -7,7 +7,7 @@ from hmmviz.datasets.download import contents, fetch
 
 
 class Morpheme(NamedTuple):
-    """A Japanese word: how it is written, the ways to read it, and its part of speech in three grades."""
+    """A Japanese word: its spelling, its readings, and its part of speech, subclass and inflection."""
 
     spelling: str
     readings: tuple[str, ...]
@@ -52,8 +52,8 @@ def kyoto(split: str = "train") -> list[list[Morpheme]]:
     for document in files[f"id/{split}.id"].decode().split():
         for block in files[f"knp/{document[:8]}/{document}.knp"].decode().split("EOS\n")[:-1]:
             header, *lines = block.splitlines()
-            # What stood in brackets is stored apart, and is no sentence. Lines that open with * or + hold
-            # syntax, which is not needed, and parsing it would take thirty times as long.
+            # Text from inside brackets is stored apart, and is not a sentence. Lines that open with * or +
+            # hold syntax, which is not needed, and parsing it would take thirty times as long.
             if "括弧始" not in header:
                 sentences.append([morpheme(line) for line in lines if not line.startswith(("* ", "+ "))])
     return sentences

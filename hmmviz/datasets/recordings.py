@@ -1,26 +1,22 @@
 """Sound: the spoken digits, and a user's own recordings."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from hmmviz.arrays import Array
 from hmmviz.datasets.corpora import check_split
 from hmmviz.datasets.download import contents
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 MAX_SECONDS = 60
 """The longest recording that is read. A spoken word takes about one second."""
 
 TEST_TAKES = 5
+"""The first takes of each digit by each speaker are the test split."""
 
 
 def as_word(label: object) -> str:
-    """Words are text, so that 3, a spreadsheet's 3.0 and "3" are one word."""
+    """A label as text, so that 3, a spreadsheet's 3.0 and "3" are one word."""
     return str(int(label) if isinstance(label, float) and label.is_integer() else label).strip()
 
 
@@ -28,7 +24,7 @@ def as_word(label: object) -> str:
 class Recording:
     """Sound as `samples` between -1 and 1, `rate` of them a second, and the `word` spoken if it is known."""
 
-    samples: NDArray = field(repr=False)
+    samples: Array = field(repr=False)
     rate: int
     name: str = ""
     word: str | None = None
@@ -72,7 +68,7 @@ def digits(split: str = "train") -> list[Recording]:
     return sorted(recordings, key=lambda recording: (recording.word, recording.speaker, recording.take))
 
 
-def _decode(source: Path | BytesIO, name: str) -> tuple[NDArray, int]:
+def _decode(source: Path | BytesIO, name: str) -> tuple[Array, int]:
     import soundfile
 
     try:

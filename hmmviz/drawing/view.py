@@ -186,7 +186,7 @@ class View:
     @property
     def editable(self) -> bool:
         """Whether the player can change the model."""
-        return type(self).recomputed is not View.recomputed
+        return self.model is not None and type(self).recomputed is not View.recomputed
 
     def index(self, step: int | None, default: int | None = None) -> int:
         """Resolve a Python index of a step. Without one it is `default`, or else the conclusion."""

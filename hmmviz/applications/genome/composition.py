@@ -1,4 +1,4 @@
-"""Two states that differ in their share of G and C and in nothing else, and EM that keeps them so."""
+"""Two states that differ in their share of G and C and in nothing else, and the Baum-Welch that fits them."""
 
 from collections.abc import Iterator
 
@@ -48,7 +48,7 @@ def _model(gc: np.ndarray, switch: np.ndarray) -> HMM:
 
 
 class TiedBaumWelch(BaumWelch):
-    """Baum-Welch among the models of `gc_model`'s form. Left free, it would as gladly part A from T.
+    """Baum-Welch among the models of `gc_model`'s form. A free model might tell A from T instead.
 
     G is tied to C and A to T, so each pair shares its expected counts. The start stays even, since what
     one sequence teaches about it would force a region onto the first few bases. A state's mean length
@@ -69,34 +69,35 @@ def xlogy(x: np.ndarray | float, y: np.ndarray | float) -> np.ndarray:
         return x * np.log(np.where(x == 0, 1, y))
 
 
-def one_state(strong: int, known: int) -> float:
-    """The log-likelihood of `known` bases, `strong` of them G or C, under the best single state."""
-    return float(xlogy(strong, strong / known / 2) + xlogy(known - strong, (1 - strong / known) / 2))
+def one_state_log_likelihood(n_gc: int, n_known: int) -> float:
+    """The log-likelihood of `n_known` bases, `n_gc` of them G or C, under the best single state."""
+    return float(xlogy(n_gc, n_gc / n_known / 2) + xlogy(n_known - n_gc, (1 - n_gc / n_known) / 2))
 
 
-def starts(strong: np.ndarray) -> Iterator[HMM]:
+def starting_models(is_gc: np.ndarray) -> Iterator[HMM]:
     """Starting guesses, from whether each known base is G or C.
 
     The first is vague, and finds regions that are common. One island in a long sequence hardly moves it,
     so the second starts from the window, of any width, that differs most from the rest.
     """
-    n, total = len(strong), int(strong.sum())
+    n, total = len(is_gc), int(is_gc.sum())
     gc = (total + 2) / (n + 4)
     yield gc_model(gc + 0.2 * gc * (1 - gc), gc - 0.2 * gc * (1 - gc))
 
-    so_far, windows = np.r_[0, np.cumsum(strong, dtype=np.int32)], []
+    so_far, windows = np.r_[0, np.cumsum(is_gc, dtype=np.int32)], []
     for width in (SHORTEST * 2**power for power in range(((n - 1) // SHORTEST).bit_length())):
         edges = so_far[:: width // 4]
         counts = edges[4:] - edges[:-4]
         for inside in (int(counts.min()), int(counts.max())):
-            windows.append((one_state(inside, width) + one_state(total - inside, n - width), inside, width))
+            outside = one_state_log_likelihood(total - inside, n - width)
+            windows.append((one_state_log_likelihood(inside, width) + outside, inside, width))
     if windows:
         _, inside, width = max(windows)
         lengths = np.array([width, n - width])
         yield _model((np.array([inside, total - inside]) + 1) / (lengths + 2), 1 / lengths.clip(SHORTEST))
 
 
-def favoured(model: HMM, strong: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """For each stretch, the state that explains its known bases better, if it has to emit them all."""
+def likelier_state(model: HMM, n_gc: np.ndarray, n_known: np.ndarray) -> np.ndarray:
+    """For each stretch, the state that is likelier to emit all its known bases in a row."""
     gc, stay = gc_shares(model)[:, None], np.diag(model.transition)[:, None]
-    return (xlogy(strong, gc) + xlogy(known - strong, 1 - gc) + xlogy(known - 1, stay)).argmax(axis=0)
+    return (xlogy(n_gc, gc) + xlogy(n_known - n_gc, 1 - gc) + xlogy(n_known - 1, stay)).argmax(axis=0)

@@ -45,14 +45,14 @@ class Region(NamedTuple):
 
 
 class _Stretch(NamedTuple):
-    """A region before it is named. Of its `known` bases, `strong` are G or C."""
+    """A region before it is named. Of its `n_known` bases, `n_gc` are G or C."""
 
     record: str
     start: int
     end: int
     state: int
-    strong: int
-    known: int
+    n_gc: int
+    n_known: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,7 +71,7 @@ class Segmentation:
         return dict(zip(self.records, self.run.sequences, strict=True))
 
     def sequence(self, record: str | None = None) -> Observations:
-        """A record, the first by default, as any call of the library takes it, with None for each N."""
+        """A record, the first by default, encoded for any call of the library. Each N is missing."""
         if record is not None and record not in self.records:
             raise ValueError(f"There is no record {record!r}. The first is {next(iter(self.records))!r}.")
         return self._encoded[next(iter(self.records)) if record is None else record]
@@ -88,8 +88,8 @@ class Segmentation:
         self, starts: np.ndarray, ends: np.ndarray, record: str | None = None, fewest: int = 1
     ) -> np.ndarray:
         """The share of G and C among each stretch's known bases, or NaN if it has under `fewest` of them."""
-        strong, known = self._counts(starts, ends, record)
-        return strong / np.where(known >= fewest, known, np.nan)
+        n_gc, n_known = self._counts(starts, ends, record)
+        return n_gc / np.where(n_known >= fewest, n_known, np.nan)
 
     def _counts(self, starts: np.ndarray, ends: np.ndarray, record: str | None) -> list[np.ndarray]:
         """How many bases of each stretch are G or C, and how many are known."""
@@ -102,16 +102,16 @@ class Segmentation:
 
     @cached_property
     def _stretches(self) -> list[_Stretch]:
-        """Viterbi's path in pieces, without those that only unknown bases have put in their state."""
+        """The runs of one state on Viterbi's path. Those that rest only on unknown bases are left out."""
         stretches = []
         for record in self.records:
             path = self.path(record)
             cuts = np.r_[0, np.flatnonzero(np.diff(path)) + 1, len(path)]
             starts, ends = cuts[:-1], cuts[1:]
-            strong, known = self._counts(starts, ends, record)
-            table = np.column_stack([starts, ends, path[starts], strong, known])[known > 0]
+            n_gc, n_known = self._counts(starts, ends, record)
+            table = np.column_stack([starts, ends, path[starts], n_gc, n_known])[n_known > 0]
             if self.tied:
-                table = table[composition.favoured(self.model, table[:, 3], table[:, 4]) == table[:, 2]]
+                table = table[composition.likelier_state(self.model, table[:, 3], table[:, 4]) == table[:, 2]]
             stretches += [_Stretch(record, *row) for row in table.tolist()]
         return stretches
 
@@ -121,28 +121,28 @@ class Segmentation:
         return isinstance(self.run.algorithm, composition.TiedBaumWelch)
 
     @cached_property
-    def _wholes(self) -> list[_Stretch]:
+    def _undivided(self) -> list[_Stretch]:
         """Each record that has a known base, in one piece."""
         wholes = []
         for record, bases in self.records.items():
             a, c, g, t = map(bases.count, BASES)
             wholes.append(_Stretch(record, 0, len(bases), 0, c + g, a + c + g + t))
-        return [whole for whole in wholes if whole.known]
+        return [whole for whole in wholes if whole.n_known]
 
     @property
     def gain(self) -> float:
         """By how much the log-likelihood beats that of one state with the DNA's own share of G and C."""
-        strong = sum(whole.strong for whole in self._wholes)
-        return self.run.log_likelihood - composition.one_state(strong, self.run.n_observations)
+        n_gc = sum(whole.n_gc for whole in self._undivided)
+        return self.run.log_likelihood - composition.one_state_log_likelihood(n_gc, self.run.n_observations)
 
     @property
     def price(self) -> float:
-        """What BIC asks of that gain for a second share and two chances to switch, if they were fitted."""
+        """BIC's penalty for a second share of G and C and two transitions, or 0 if they were not fitted."""
         return 3 / 2 * float(np.log(self.run.n_observations)) if self.run.n_updates else 0.0
 
     @cached_property
     def has_regions(self) -> bool:
-        """Whether Viterbi's path uses more than one state, and tied states are worth their price."""
+        """Whether Viterbi's path uses more than one state, and tied states gain more than their `price`."""
         worth = not self.tied or self.gain > self.price
         return worth and len({stretch.state for stretch in self._stretches}) > 1
 
@@ -150,10 +150,10 @@ class Segmentation:
     def regions(self) -> list[Region]:
         """The stretches of the Viterbi path, record by record. With no regions, each record is `UNIFORM`."""
         divided = self.has_regions or not self.tied
-        stretches, names = (self._stretches, self.model.states) if divided else (self._wholes, [UNIFORM])
+        stretches, names = (self._stretches, self.model.states) if divided else (self._undivided, [UNIFORM])
         return [
-            Region(record, start, end, str(names[state]), strong / known)
-            for record, start, end, state, strong, known in stretches
+            Region(record, start, end, str(names[state]), n_gc / n_known)
+            for record, start, end, state, n_gc, n_known in stretches
         ]
 
     def bed(self) -> str:
@@ -184,36 +184,34 @@ def segment(
     """Fit a model to DNA by Baum-Welch. `dna` is bases, named strings of them, or FASTA text or its path.
 
     `encoding` is that of a file. The default start is `gc_model` around the DNA's own share of G and C.
-    States that are named like `gc_model`'s differ in that share alone, and end with names that are true
-    of their regions. A model with other names is fitted freely.
+    States that are named like `gc_model`'s differ in that share alone, and end with names that describe
+    their regions. A model with other names is fitted freely.
     """
     records = _records(_read(dna, encoding))
-    reader = model or gc_model()
-    if reader.symbols != tuple(BASES):
+    given = model or gc_model()
+    if given.symbols != tuple(BASES):
         raise ValueError(f"The model's symbols must be {list(BASES)}, in that order.")
     codes = [_CODES[np.frombuffer(bases.encode(), np.uint8)] for bases in records.values()]
-    data = read(reader, *(Observations(reader.emission, each) for each in codes))
-    algorithm = prepare("baum-welch", reader, data, max_iter, tol, 0, None)
-    if set(reader.states) not in (set(RICH), set(RELATIVE)):
-        return Segmentation(records, train(reader, algorithm, progress=True))
+    data = read(given, *(Observations(given.emission, each) for each in codes))
+    algorithm = prepare("baum-welch", given, data, max_iter, tol, 0, None)
+    if set(given.states) not in (set(RICH), set(RELATIVE)):
+        return Segmentation(records, train(given, algorithm, progress=True))
 
-    strong = np.concatenate([((each == 1) | (each == 2))[each < 4] for each in codes])
-    tried = []
-    for start in [composition.tied(model)] if model else composition.starts(strong):
-        found = Segmentation(
-            records, train(start, composition.TiedBaumWelch(**vars(algorithm)), progress=True)
-        )
+    is_gc = np.concatenate([((each == 1) | (each == 2))[each < 4] for each in codes])
+    tied, tried = composition.TiedBaumWelch(**vars(algorithm)), []
+    for start in [composition.tied(model)] if model else composition.starting_models(is_gc):
+        found = Segmentation(records, train(start, tied, progress=True))
         if found.has_regions or found.run.stop_reason == "interrupted":
-            return _truly_named(found)
+            return _named_by_gc(found)
         tried.append(found)
-    return _truly_named(tried[0])
+    return _named_by_gc(tried[0])
 
 
-def _truly_named(found: Segmentation) -> Segmentation:
+def _named_by_gc(found: Segmentation) -> Segmentation:
     """Put the state with more G and C first. Use the names `RICH` only if they are true of every region."""
     order = np.argsort(-gc_shares(found.model), kind="stable").tolist()
     rich = found.has_regions and all(
-        2 * each.strong > each.known if each.state == order[0] else 2 * each.strong < each.known
+        2 * each.n_gc > each.n_known if each.state == order[0] else 2 * each.n_gc < each.n_known
         for each in found._stretches
     )
     names = RICH if rich else RELATIVE

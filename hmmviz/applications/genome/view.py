@@ -1,7 +1,7 @@
 """The posterior along a genome, under its GC content, at any zoom and at every iteration of EM."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -9,7 +9,6 @@ import numpy as np
 
 from hmmviz.applications.genome.composition import gc_shares
 from hmmviz.applications.genome.segmentation import Segmentation
-from hmmviz.applications.genome.words import explain_segmentation
 from hmmviz.applications.shared.iterations import IterationView
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
@@ -17,8 +16,9 @@ from hmmviz.drawing.chart import Chart, bands, legend, span, ticks
 from hmmviz.drawing.strips import state_strip
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
+from hmmviz.explain.formula import Formula, label, num, row
 from hmmviz.explain.labels import short
-from hmmviz.explain.numbers import percent
+from hmmviz.explain.numbers import logarithm, number, percent
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Complaint
 from hmmviz.model import HMM
@@ -44,10 +44,12 @@ def _typed_positions(typed: str) -> list[int]:
     return [int(re.sub(r"\D", "", part)) for part in parts]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class GenomeView(IterationView, name="genome"):
     """`window` is the first and last base on show, counted from 1, of `record`."""
 
+    subject: Segmentation
+    _: KW_ONLY
     record: str | None = None
     window: tuple[int, int] | None = None
     tables: bool = False
@@ -78,7 +80,7 @@ class GenomeView(IterationView, name="genome"):
 
     def controls(self, step: int) -> list[Control]:
         say, shown, length = self.voice, self._shown, len(self._bases)
-        stuck = {
+        at_limit = {
             "earlier": shown.start == 0,
             "later": shown.stop == length,
             "in": len(shown) <= _FEWEST_BASES,
@@ -86,9 +88,8 @@ class GenomeView(IterationView, name="genome"):
             "whole": len(shown) == length,
         }
         controls = [Control("field", "typed", say("genome.window"), f"{shown.start + 1:,}-{shown.stop:,}")]
-        controls += [
-            Control("button", "move", say(f"genome.{way}"), way, disabled=stuck[way]) for way in stuck
-        ]
+        for way, disabled in at_limit.items():
+            controls.append(Control("button", "move", say(f"genome.{way}"), way, disabled=disabled))
         if len(self.subject.records) > 1:
             names = {name: short(name, 30, around=0) for name in list(self.subject.records)[:_MOST_LISTED]}
             controls.insert(0, Control("menu", "record", say("genome.record"), self._record, names))
@@ -123,14 +124,44 @@ class GenomeView(IterationView, name="genome"):
         return replace(self, window=(first + 1, first + size))
 
     def explain(self, step: int) -> Step:
+        say, run, found = self.voice, self.subject.run, self.subject.has_regions
         _, path = _decoded(self.subject, self._record, step)
-        regions = 1 + np.count_nonzero(np.diff(path))
-        return explain_segmentation(self.subject, step, int(regions), self.voice)
+        regions, last = 1 + np.count_nonzero(np.diff(path)), step == run.n_updates
+        gain = number(max(0, run.log_likelihoods[step] - run.log_likelihoods[step - 1]), 3)
+        sentence = say.join(
+            say("genome.update", gain=gain) if step else say("genome.start"),
+            say("genome.regions", n=f"{regions:,}") if found or not last else "",
+            say(f"genome.{run.stop_reason}") if last else "",
+            self._why_no_regions() if last and not found else "",
+        )
+        model = run.models[step]
+        formulas = tuple(self._state_formula(model, state) for state in range(model.n_states)[:2])
+        return Step(sentence, formulas, note=say("genome.hint"))
+
+    def _state_formula(self, model: HMM, index: int) -> Formula:
+        """A state's share of G and C, and how long it lasts."""
+        say, state = self.voice, label(model.states[index])
+        with np.errstate(divide="ignore"):
+            # The probabilities of leaving are added up, since 1 − a loses them when a is very near to 1.
+            length = 1 / np.delete(model.exits[index], index).sum()
+        gc = say.emission(state, label("G")), "+", say.emission(state, label("C"))
+        share = num(number(gc_shares(model)[index], 3), "result")
+        mean = row("1", "/", "(", "1", "−", say.transition(state, state), ")")
+        bases = num(f"{length:,.0f}" if 100 <= length < 1e9 else number(length, 3), "result")
+        return row(*gc, "=", share, label(f"      {say('genome.length')}"), "=", mean, "=", bases)
+
+    def _why_no_regions(self) -> str:
+        gain, price = self.subject.gain, self.subject.price
+        if not self.subject.tied or gain > price:
+            return self.voice("genome.one_state")
+        if gain < 0.05:
+            return self.voice("genome.no_gain")
+        return self.voice("genome.small_gain", gain=logarithm(gain, 2), price=logarithm(price, 2))
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         say, shown, length = self.voice, self._shown, len(self._bases)
-        states, beside = self.subject.model.states, 250 * (canvas.width > 900)
-        width = canvas.width - _LEFT - 14 - beside
+        states, curve_width = self.subject.model.states, 250 * (canvas.width > 900)
+        width = canvas.width - _LEFT - 14 - curve_width
         gamma, path = _decoded(self.subject, self._record, step)
         gamma = gamma[shown.start : shown.stop]
 
@@ -144,36 +175,28 @@ class GenomeView(IterationView, name="genome"):
             state_strip(canvas, (_LEFT, 6, width, 12), path, [""] * len(states))
             self._path(canvas, width, path[shown.start : shown.stop])
         frame = max(4, width * len(shown) / length)
-        canvas.box(
-            _LEFT + (width - frame) * shown.start / max(length - len(shown), 1),
-            3,
-            frame,
-            18,
-            3,
-            edge="ink",
-            weight=2,
-        )
+        offset = (width - frame) * shown.start / max(length - len(shown), 1)
+        canvas.box(_LEFT + offset, 3, frame, 18, 3, edge="ink", weight=2)
         canvas.hotspot(_LEFT, 0, width, 24, action=("centre", None), pick=True, title=say("genome.go"))
         self._gc(canvas, width, step)
         canvas.text(_LEFT, 183, say("genome.posterior"), 14, align="left", bold=True, width=width * 0.55)
         legend(canvas, _LEFT + width * 0.6, 183, width * 0.4, states)
         bands(canvas, (_LEFT, 196, width, 100), gamma)
-        for y, text in (
-            (12, say("genome.all")),
-            (246, "γ"),
-            (312, "" if undivided else say("genome.viterbi")),
-        ):
+        names = {12: say("genome.all"), 246: "γ", 312: "" if undivided else say("genome.viterbi")}
+        for y, text in names.items():
             canvas.text(_LEFT - 8, y, text, 13, "muted", align="right", width=_LEFT - 10)
         self._positions(canvas, width, gamma)
         canvas.hotspot(_LEFT, 50, width, 272, action=("zoom", None), pick=True, title=say("genome.in"))
-        if beside:
-            box = canvas.width - 170, 50, 160, 282
-            self.curve(canvas, box, self.subject.run.log_likelihoods, step, "retraining.likelihood")
+        if curve_width:
+            self.draw_log_likelihood(canvas, (canvas.width - 170, 50, 160, 282), step)
 
     def _path(self, canvas: Canvas, width: float, path: np.ndarray) -> None:
-        """A region has its whole name or none: an initial would pass for a base. Unknown bases get none."""
+        """Draw Viterbi's path. A region is named if it has a known base and its whole name fits.
+
+        An initial is never used, since it would look like a base.
+        """
         states, pitch = self.subject.model.states, width / len(path)
-        unbroken = np.repeat(path, max(1, int(pitch)))  # a wide base would be drawn as a chip of its own
+        unbroken = np.repeat(path, max(1, int(pitch)))  # This keeps wide bases from being drawn apart.
         state_strip(canvas, (_LEFT, 302, width, 20), unbroken, [""] * len(states))
         cuts = np.r_[0, np.flatnonzero(np.diff(path)) + 1, len(path)]
         gc = self.subject.gc(self._shown.start + cuts[:-1], self._shown.start + cuts[1:], self._record)
@@ -184,7 +207,7 @@ class GenomeView(IterationView, name="genome"):
     def _gc(self, canvas: Canvas, width: float, step: int) -> None:
         """The share of G and C in a sliding window, which narrows on zooming in, and in each state."""
         shown = self._shown
-        reach = int(float(f"{max(10, 2 * len(shown) ** 0.5, len(shown) / 100):.0e}"))  # one digit, then zeros
+        reach = int(float(f"{max(10, 2 * len(shown) ** 0.5, len(shown) / 100):.0e}"))  # rounded to one digit
         middles = np.unique(np.linspace(shown.start, shown.stop - 1, int(width / 2)).round().astype(int))
         # At the edge of a gap, a window with a few known bases would swing to 0% or 100%.
         gc = 100 * self.subject.gc(middles - reach // 2, middles + reach // 2, self._record, reach // 2)
@@ -203,7 +226,9 @@ class GenomeView(IterationView, name="genome"):
         for place, base in enumerate(self._bases[shown.start : shown.stop] if lettered else ""):
             x = _LEFT + pitch * (place + 0.5)
             canvas.text(x, 336, base, 16, "ink" if base in "GC" else "muted", bold=base in "GC", width=pitch)
-            if pitch >= 30 and (pitch >= 42 or place % 2):  # Where they would touch, every other one.
+            if pitch >= 30 and (
+                pitch >= 42 or place % 2
+            ):  # If they would touch, every other one is left out.
                 canvas.text(x, 206, percent(gamma[place, 0], 0, among=gamma[place]), 12, "on-state")
         y = 348 if lettered else 324
         for position in ticks((shown.start + 1, shown.stop), int(width // 110), whole=True):

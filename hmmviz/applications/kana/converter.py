@@ -3,65 +3,33 @@
 We observe only the words' readings, run together.
 """
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from hmmviz.applications.kana import romaji
-from hmmviz.applications.kana.lattice import BEGINNING, NO_STATE, Lattice, Word
+from hmmviz.applications.kana.lattice import Lattice, as_kana, lattice_of
+from hmmviz.applications.kana.lexicon import Lexicon
 from hmmviz.datasets import Morpheme
 from hmmviz.model import HMM
 
-MOST_KANA = 2000
-"""The longest text that is converted at once. A long sentence has about two hundred kana."""
-
 Sentences = Sequence[Sequence[Morpheme]]
 _FUNCTION_WORDS = ("助詞", "助動詞", "判定詞", "特殊", "接尾辞")
-_WITH_READING = re.compile("(.+)/(.+)")
-_OPEN = ("記号", "名詞性名詞接尾辞", "名詞性名詞助数辞", "名詞性特殊接尾辞")
+_OPEN_CLASSES = ("記号", "名詞性名詞接尾辞", "名詞性名詞助数辞", "名詞性特殊接尾辞")
 
 
 def word_class(word: Morpheme) -> str:
     """A word's state: its part of speech and inflection. Each particle, ending and mark is its own state."""
-    itself = word.spelling if word.part in _FUNCTION_WORDS and word.subpart not in _OPEN else ""
+    itself = word.spelling if word.part in _FUNCTION_WORDS and word.subpart not in _OPEN_CLASSES else ""
     return " ".join(filter(None, (word.subpart or word.part, word.form, itself)))
 
 
-class Converter:
+class Converter(Lexicon):
     """Turns kana into ordinary Japanese writing, with any model whose symbols are words.
 
     A symbol carries its reading, as in "字/じ", or finds it in `readings`, or is read as it is written.
     """
-
-    def __init__(self, model: HMM, readings: Mapping[str, str] | None = None) -> None:
-        if not model.emission.is_table or model.stop is not None:
-            raise ValueError("A converter needs a model with symbols, and with no stop probabilities.")
-        self.model, self.readings = model, dict(readings or {})
-        table = model.emission.as_table()
-        self._entries: dict[str, list[tuple[str, int, int, float]]] = {}
-        symbols, states = np.nonzero(table.T)
-        for symbol, state in zip(symbols.tolist(), states.tolist(), strict=True):
-            spelling, reading = self.word(model.symbols[symbol])
-            entry = (spelling, state, symbol, float(np.log(table[state, symbol])))
-            self._entries.setdefault(romaji.hiragana(reading), []).append(entry)
-        self._longest = max(map(len, self._entries))
-
-    def word(self, symbol: object) -> tuple[str, str]:
-        """How a symbol is written, and how it is read."""
-        name = str(symbol)
-        both = None if name in self.readings else _WITH_READING.fullmatch(name)
-        return (both[1], both[2]) if both else (name, self.readings.get(name, name))
-
-    def renamed(self, model: HMM, old: object, new: object) -> "Converter":
-        """The converter of `model`, whose symbol `new` was `old`. It keeps its reading, unless it has one."""
-        if new == old:
-            return Converter(model, self.readings)
-        readings = {name: kana for name, kana in self.readings.items() if name not in (str(old), str(new))}
-        kept = {} if _WITH_READING.fullmatch(str(new)) else {str(new): self.word(old)[1]}
-        return Converter(model, readings | kept)
 
     @classmethod
     def train(cls, sentences: Sentences, state_of: Callable[[Morpheme], str] = word_class) -> "Converter":
@@ -79,53 +47,20 @@ class Converter:
         emission = np.zeros((len(states), len(symbols)))
         emission[tuple(np.transpose(list(emitted)))] = list(emitted.values())
 
-        moves = np.zeros((len(states) + 1, len(states)))  # the last row is the beginning
+        counts = np.zeros((len(states) + 1, len(states)))  # The last row counts each sentence's first state.
         for sentence in sentences:
             path = [-1, *(index[word] for word in sentence)]
-            np.add.at(moves, (path[:-1], path[1:]), 1)
+            np.add.at(counts, (path[:-1], path[1:]), 1)
         # Witten-Bell smoothing: a state that was followed by many different states will meet new ones too.
-        variety = np.maximum(np.count_nonzero(moves, axis=1, keepdims=True), 1)
-        moves = _shares(moves + variety * moves.sum(axis=0) / moves.sum())
-        return cls(
-            HMM(
-                states=list(states),
-                symbols=list(symbols),
-                start=moves[-1],
-                transition=moves[:-1],
-                emission=_shares(emission),
-            )
-        )
-
-    @cached_property
-    def log_moves(self) -> np.ndarray:
-        """log A, with two more rows and columns. After `BEGINNING` comes π.
-
-        Reaching `NO_STATE` is free. It might have been any state, so after it comes the mean row of A.
-        """
-        n, transition = self.model.n_states, self.model.transition
-        moves = np.ones((n + 2, n + 2))
-        moves[:n, :n] = transition
-        moves[BEGINNING, :n], moves[NO_STATE, :n] = self.model.start, transition.mean(axis=0)
-        with np.errstate(divide="ignore"):
-            return np.log(moves)
+        variety = np.maximum(np.count_nonzero(counts, axis=1, keepdims=True), 1)
+        counts += variety * counts.sum(axis=0) / counts.sum()
+        a, b = (table / table.sum(axis=1, keepdims=True) for table in (counts, emission))
+        model = HMM(states=list(states), symbols=list(symbols), start=a[-1], transition=a[:-1], emission=b)
+        return cls(model)
 
     def lattice(self, kana: str) -> Lattice:
-        """All the ways to write hiragana, katakana or romaji. What no word covers passes through as typed.
-
-        Romaji that can be read in two ways is read as the words cover best, and then as is likelier.
-        """
-        first, *others = map(self._lattice, _typed(kana))
-        return (
-            max(first, *others, key=lambda each: (-each.n_unknown, each.log_likelihood)) if others else first
-        )
-
-    def _lattice(self, kana: str) -> Lattice:
-        sounds = romaji.hiragana(kana)
-        words = [Word(start, start + 1, character) for start, character in enumerate(kana)]
-        for start in range(len(kana)):
-            for end in range(start + 1, min(len(kana), start + self._longest) + 1):
-                words += [Word(start, end, *entry) for entry in self._entries.get(sounds[start:end], ())]
-        return Lattice(self, kana, *_fewest_unknown(words, len(kana)))
+        """All the ways to write hiragana, katakana or romaji. What no word covers passes through as typed."""
+        return lattice_of(self, kana)
 
     def convert(self, kana: str) -> str:
         """The likeliest way to write the kana."""
@@ -146,7 +81,7 @@ def most_frequent_spelling(sentences: Sentences) -> Callable[[str], str]:
     longest = max(map(len, commonest), default=1)
 
     def convert(kana: str) -> str:
-        rest, text = romaji.hiragana(_typed(kana)[0]), ""
+        rest, text = romaji.hiragana(as_kana(kana)[0]), ""
         while rest:
             reading = next((rest[:n] for n in range(longest, 0, -1) if rest[:n] in commonest), rest[0])
             text, rest = text + commonest.get(reading, reading), rest[len(reading) :]
@@ -181,27 +116,3 @@ def illustrative_converter() -> Converter:
         ),
         readings={"変な": "へんな", "字": "じ", "痔": "じ", "自我": "じが", "出る": "でる"},
     )
-
-
-def _shares(counts: np.ndarray) -> np.ndarray:
-    return counts / counts.sum(axis=1, keepdims=True)
-
-
-def _typed(text: str) -> list[str]:
-    """The ways to read a text as kana, once it is checked."""
-    if not isinstance(text, str) or not text.strip():
-        raise ValueError(f"Type some kana, such as へんなじがでる, not {text!r}.")
-    if len(text) > MOST_KANA:
-        raise ValueError(f"The text has {len(text):,} characters, and the limit is {MOST_KANA:,}.")
-    return romaji.readings(text)
-
-
-def _fewest_unknown(words: list[Word], length: int) -> tuple[list[Word], int]:
-    """The words of the whole paths that let the fewest characters pass through, and how many those are."""
-    words = sorted(words, key=lambda word: word.start)
-    before, after = [0] + [length] * length, [length] * length + [0]
-    for word in words:
-        before[word.end] = min(before[word.end], before[word.start] + (word.state == NO_STATE))
-    for word in reversed(words):
-        after[word.start] = min(after[word.start], after[word.end] + (word.state == NO_STATE))
-    return [w for w in words if before[w.start] + (w.state == NO_STATE) + after[w.end] == after[0]], after[0]

@@ -12,32 +12,19 @@ import heapq
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from hmmviz.applications.kana import romaji
+from hmmviz.applications.kana.lexicon import BEGINNING, NO_STATE, Lexicon, Word
+from hmmviz.explain.numbers import percent
 from hmmviz.inference.forward import forward_step
 from hmmviz.inference.logs import Logs
 from hmmviz.inference.viterbi import viterbi_step
 
-if TYPE_CHECKING:
-    from hmmviz.applications.kana.converter import Converter
-
-NO_STATE = -1
-"""The state of a character that passes through."""
-BEGINNING = -2
-"""The state before the first word."""
-
-
-class Word(NamedTuple):
-    """One way to write kana[start:end]. `state` and `symbol` are indices into the model."""
-
-    start: int
-    end: int
-    spelling: str
-    state: int = NO_STATE
-    symbol: int = -1
-    log_emission: float = 0.0
+MOST_KANA = 2000
+"""The longest text that is converted at once. A long sentence has about two hundred kana."""
 
 
 class Candidate(NamedTuple):
@@ -49,18 +36,20 @@ class Candidate(NamedTuple):
     share: float
 
     def __repr__(self) -> str:
-        return f"{self.text} ({self.share:.1%})"
+        return f"{self.text} ({percent(self.share)})"
 
 
 class Lattice:
     """Every way to write some kana. `words[0]` is empty, and stands for the beginning.
 
-    Every path lets `n_unknown` characters pass through.
+    A character that no word covers passes through as it was typed. Only the paths with the fewest such
+    characters are kept, and `n_unknown` is that number.
     """
 
-    def __init__(self, converter: "Converter", kana: str, words: Sequence[Word], n_unknown: int = 0) -> None:
-        self.converter, self.model, self.kana, self.n_unknown = converter, converter.model, kana, n_unknown
-        self.words = (Word(-1, 0, "", BEGINNING), *sorted(words, key=lambda word: (word.start, word.end)))
+    def __init__(self, lexicon: Lexicon, kana: str) -> None:
+        self.lexicon, self.model, self.kana = lexicon, lexicon.model, kana
+        words, self.n_unknown = _fewest_unknown(lexicon.words_in(kana), len(kana))
+        self.words = (Word(-1, 0, "", BEGINNING), *words)
         self._states = np.array([word.state for word in self.words])
         self._emissions = np.array([word.log_emission for word in self.words])
         self.starting: list[list[int]] = [[] for _ in range(len(kana) + 1)]
@@ -69,28 +58,27 @@ class Lattice:
             self.starting[word.start].append(index)
             self.ending[word.end].append(index)
 
-    def log_moves(self, sources: Sequence[int], targets: Sequence[int]) -> np.ndarray:
+    def log_transitions(self, sources: Sequence[int], targets: Sequence[int]) -> np.ndarray:
         """log a, from each of some words (rows) to each of others (columns)."""
-        return self.converter.log_moves[self._states[sources, None], self._states[targets]]
+        return self.lexicon.log_transitions[self._states[sources, None], self._states[targets]]
 
     def _sweep(self, step: Callable[[Logs, Logs, Logs], Logs]) -> np.ndarray:
         """Score every word from left to right, by one step of the trellis at each cut between words."""
         scores, emissions = Logs(np.zeros(len(self.words))), Logs(self._emissions)
         for sources, targets in zip(self.ending, self.starting, strict=True):
             if targets:
-                scores[targets] = step(
-                    scores[sources], Logs(self.log_moves(sources, targets)), emissions[targets]
-                )
+                transitions = Logs(self.log_transitions(sources, targets))
+                scores[targets] = step(scores[sources], transitions, emissions[targets])
         return scores.logs
 
     @cached_property
     def log_alpha(self) -> np.ndarray:
-        """For each word, the total probability of the paths that end with it."""
+        """For each word, the log of the total probability of the paths that end with it."""
         return self._sweep(forward_step)
 
     @cached_property
     def log_delta(self) -> np.ndarray:
-        """For each word, the probability of the best path that ends with it."""
+        """For each word, the log probability of the best path that ends with it."""
         return self._sweep(viterbi_step)
 
     @property
@@ -101,7 +89,7 @@ class Lattice:
     def ways_into(self, index: int, scores: np.ndarray) -> list[tuple[int, float]]:
         """The sources of a word, the best first, each with its score times the transition, in logs."""
         sources = self.ending[self.words[index].start]
-        ways = scores[sources] + self.log_moves(sources, [index])[:, 0]
+        ways = scores[sources] + self.log_transitions(sources, [index])[:, 0]
         return [(sources[k], float(ways[k])) for k in np.argsort(-ways, kind="stable")]
 
     def candidates(self, k: int = 5) -> list[Candidate]:
@@ -123,7 +111,7 @@ class Lattice:
         while queue and len(found) < k and queue[0][0] < np.inf:
             cost, path, text = heapq.heappop(queue)
             first = path[0]
-            # A worse path with the same text adds nothing, and no word needs more than k endings.
+            # Skip a worse path to the same text, and any word that already has k different continuations.
             if (first, text) in seen or visits[first] == k:
                 continue
             seen.add((first, text))
@@ -144,3 +132,29 @@ class Lattice:
 
     def __repr__(self) -> str:
         return f"Lattice({self.kana} → {self.text}, {len(self.words) - 1} words)"
+
+
+def lattice_of(lexicon: Lexicon, text: str) -> Lattice:
+    """The lattice of a typed text. Of two ways to read it, the better covered wins, and then the likelier."""
+    first, *others = (Lattice(lexicon, kana) for kana in as_kana(text))
+    return max(first, *others, key=lambda each: (-each.n_unknown, each.log_likelihood)) if others else first
+
+
+def as_kana(text: str) -> list[str]:
+    """Check a typed text, and list the ways to read it as kana."""
+    if not isinstance(text, str) or not text.strip():
+        raise ValueError(f"Type some kana, such as へんなじがでる, not {text!r}.")
+    if len(text) > MOST_KANA:
+        raise ValueError(f"The text has {len(text):,} characters, and the limit is {MOST_KANA:,}.")
+    return romaji.readings(text)
+
+
+def _fewest_unknown(words: list[Word], length: int) -> tuple[list[Word], int]:
+    """The words on the paths with the fewest unknown characters, in reading order, and that number."""
+    words = sorted(words, key=lambda word: (word.start, word.end))
+    before, after = [0] + [length] * length, [length] * length + [0]
+    for word in words:
+        before[word.end] = min(before[word.end], before[word.start] + (word.state == NO_STATE))
+    for word in reversed(words):
+        after[word.start] = min(after[word.start], after[word.end] + (word.state == NO_STATE))
+    return [w for w in words if before[w.start] + (w.state == NO_STATE) + after[w.end] == after[0]], after[0]

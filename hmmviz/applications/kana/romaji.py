@@ -53,15 +53,16 @@ _SYLLABLE = re.compile("|".join(sorted(_KANA, key=len, reverse=True)))
 _LONG_VOWELS = dict(zip("āīūēōâîûêô’", ["aa", "ii", "uu", "ee", "ou"] * 2 + ["'"], strict=True))
 _MARKS = {".": "。", ",": "、", "[": "「", "]": "」", "~": "〜"}
 _WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|['’＇－-])*")
-_WORD_AMONG_KANA = re.compile("(?<![A-Za-z])[a-z][a-z'-]*")  # There, capitals mark a name such as NASA.
+_WORD_AMONG_KANA = re.compile("(?<![A-Za-z])[a-z][a-z'-]*")  # Capitals among kana are a name, as in NASA.
 
 
 def readings(text: str) -> list[str]:
     """The kana of a text, however it was typed: in romaji, at half width, or with separate voicing marks.
 
     Before a vowel, nn may be meant in two ways, and then both are returned. In print, kinnen is きんねん.
-    On a keyboard nn is always ん, so it is きんえん. The keyboard's comes first if another nn shows its use.
-    Likewise mm is んま in print, as in samma, and っま on a keyboard.
+    On a keyboard nn is always ん, so it is きんえん. That comes first if the text also has an nn with no
+    vowel after it, which only a keyboard needs. Likewise mm is んま in print, as in samma, and っま on a
+    keyboard.
     """
     import jaconv
 
@@ -78,7 +79,7 @@ def readings(text: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    """Letters as the table has them: small, narrow, and with each long vowel spelt out."""
+    """Letters as `_KANA` has them: in lower case, at half width, and with each long vowel spelt out."""
     return unicodedata.normalize("NFKC", text).lower().translate(str.maketrans(_LONG_VOWELS))
 
 

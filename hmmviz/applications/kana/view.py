@@ -1,7 +1,7 @@
 """A word lattice, stepped through like a trellis, over its ranked conversions."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, ClassVar, Literal, Self
@@ -9,12 +9,13 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from hmmviz.applications.kana import words
-from hmmviz.applications.kana.converter import MOST_KANA, Converter
-from hmmviz.applications.kana.lattice import NO_STATE, Candidate, Lattice
+from hmmviz.applications.kana.lattice import MOST_KANA, Candidate, Lattice, lattice_of
+from hmmviz.applications.kana.lexicon import NO_STATE, Lexicon
 from hmmviz.applications.kana.words import Combine
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.grid import LOOKS, Look
+from hmmviz.drawing.marks import Dash
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import from_log, percent
@@ -31,13 +32,15 @@ _KANA_WIDTH, _WORD_WIDTH = 36, 102
 _TOP, _HEIGHT = 38, 240
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class LatticeView(View, name="lattice"):
     """The steps are the words on show, then the end of the kana, then the best conversions, the winner last.
 
     `combine` is "max" for Viterbi and "sum" for forward.
     """
 
+    subject: Lattice
+    _: KW_ONLY
     combine: Combine = "max"
 
     choices: ClassVar[Mapping[str, Sequence[str]]] = {"combine": ("sum", "max")}
@@ -53,8 +56,8 @@ class LatticeView(View, name="lattice"):
 
     @cached_property
     def rows(self) -> dict[int, int]:
-        """The row of each word on show, in reading order: the best conversions' words, while they fit."""
-        lattice: Lattice = self.subject
+        """The row of each word on show, in reading order. The best conversions' words are placed first."""
+        lattice = self.subject
         rows: dict[int, int] = {}
         taken = np.zeros((_MOST_ROWS, len(lattice.kana)), bool)
         groups = [candidate.words for candidate in self._found]
@@ -86,30 +89,22 @@ class LatticeView(View, name="lattice"):
 
     @property
     def model(self) -> HMM | None:
-        """A trained model's thousands of words make no table worth showing."""
+        """The model, if it is small enough for its tables to be shown and edited."""
         return self.subject.model if self.subject.model.n_states <= _MOST_TABULATED else None
 
-    @property
-    def editable(self) -> bool:
-        return self.model is not None
-
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
-        return replace(
-            self, subject=Converter(model, self.subject.converter.readings).lattice(self.subject.kana)
-        )
+        lexicon = Lexicon(model, self.subject.lexicon.readings)
+        return replace(self, subject=lattice_of(lexicon, self.subject.kana))
 
     def renamed(self, model: HMM, kind: Literal["states", "symbols"], old: Any, new: Any) -> Self:
         if kind == "states":
             return super().renamed(model, kind, old, new)
-        return replace(
-            self, subject=self.subject.converter.renamed(model, old, new).lattice(self.subject.kana)
-        )
+        lexicon = self.subject.lexicon.renamed(model, old, new)
+        return replace(self, subject=lattice_of(lexicon, self.subject.kana))
 
     def controls(self, step: int) -> list[Control]:
-        return [
-            *super().controls(step),
-            Control("field", "kana", self.voice("lattice.kana"), self.subject.kana),
-        ]
+        field = Control("field", "kana", self.voice("lattice.kana"), self.subject.kana)
+        return [*super().controls(step), field]
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
         if name != "kana":
@@ -118,7 +113,7 @@ class LatticeView(View, name="lattice"):
             raise Complaint("lattice.empty")
         if len(value) > MOST_KANA:
             raise Complaint("lattice.too_long", most=f"{MOST_KANA:,}")
-        view = replace(self, subject=self.subject.converter.lattice(value))
+        view = replace(self, subject=lattice_of(self.subject.lexicon, value))
         return view, len(view) - 1
 
     def explain(self, step: int) -> Step:
@@ -141,7 +136,7 @@ class LatticePicture:
 
     def __init__(self, canvas: Canvas, view: LatticeView, step: int) -> None:
         self.canvas, self.view, self.step = canvas, view, step
-        self.lattice: Lattice = view.subject
+        self.lattice = view.subject
         self.steps = {index: place for place, index in enumerate(view.rows)}
         self.scores = words.scores(self.lattice, view.combine)
         self.rank = len(view) - 1 - step if step > len(view.rows) else None
@@ -179,11 +174,13 @@ class LatticePicture:
         y = _TOP + self.row * (self.view.rows[index] + 0.5) - height / 2
         return self.edges[start] + 15, y, max(self.edges[end] - self.edges[start] - 30, 6), height
 
-    def _arrows(self, pairs: Sequence[tuple[int, int]], colour: str, weight: float, **style: Any) -> None:
+    def _arrows(
+        self, pairs: Iterable[tuple[int, int]], colour: str, weight: float, dash: Dash = "solid"
+    ) -> None:
         boxes = [(self._box(a), self._box(b)) for a, b in pairs if a in self.visible and b in self.visible]
         tails = [(x + width, y + height / 2) for (x, y, width, height), _ in boxes]
         tips = [(x - 1, y + height / 2 + np.clip((a[1] - y) / 8, -14, 14)) for a, (x, y, _, height) in boxes]
-        self.canvas.arrows(tails, tips, colour, weight, **style)
+        self.canvas.arrows(tails, tips, colour, weight, dash=dash)
 
     def draw(self, before: LatticeView | None) -> None:
         """Draw the frame. Scores that differ from `before` show their direction."""
@@ -204,12 +201,12 @@ class LatticePicture:
             mine, rival = self.view.candidates[self.rank], words.rival_of(self.view.candidates, self.rank)
             looks |= dict.fromkeys(rival.words, "later")
             looks |= dict.fromkeys(mine.words, "current")
-            self._arrows(list(pairwise(rival.words)), "later", 1.8, dash="dashed")
-            self._arrows(list(pairwise(mine.words)), "ink", 2.6)
-        comparable = before is not None and [w[:4] for w in before.subject.words] == [
-            w[:4] for w in lattice.words
-        ]
-        earlier = words.scores(before.subject, combine) if before is not None and comparable else self.scores
+            self._arrows(pairwise(rival.words), "later", 1.8, dash="dashed")
+            self._arrows(pairwise(mine.words), "ink", 2.6)
+        earlier = self.scores
+        # Scores can be compared only if the edit left the same words, in the same states.
+        if before is not None and [w[:4] for w in before.subject.words] == [w[:4] for w in lattice.words]:
+            earlier = words.scores(before.subject, combine)
         for index in self.visible:
             self._word(index, looks[index], direction(earlier[index], self.scores[index]))
         self._kana()
@@ -219,25 +216,19 @@ class LatticePicture:
         canvas, word = self.canvas, self.lattice.words[index]
         x, y, width, height = box = self._box(index)
         style, colour = LOOKS[look], LOOKS[look].ink
-        state = (
-            self.view.voice("lattice.unknown")
-            if word.state == NO_STATE
-            else self.lattice.model.states[word.state]
-        )
+        known = word.state != NO_STATE
+        state = str(self.lattice.model.states[word.state]) if known else self.view.voice("lattice.unknown")
         style.draw(canvas, box, 8)
         canvas.hotspot(*box, step=self.steps[index], title=f"{word.spelling} ({state})")
-        if width < _WORD_WIDTH - 31:  # the window's edge leaves too little of it to write on
+        if width < _WORD_WIDTH - 31:  # The window's edge has cut off too much of the box to write in it.
             return
         middle, room, tall = x + width / 2, width - 6, height >= 54
-        # A trained state's name goes on to its inflection, for which there is seldom room.
-        names = [
-            name for name in (str(state), str(state).split(" ")[0] + "…") if fonts.measure(name, 10) <= room
-        ]
+        # A trained state's name ends with its inflection, which is left out unless there is room for it.
+        names = [name for name in (state, state.split(" ")[0] + "…") if fonts.measure(name, 10) <= room]
         if tall and names:
             canvas.text(middle, y + 10, names[0], 12, colour, width=room)
-        canvas.text(
-            middle, y + height * (0.48 if tall else 0.32), word.spelling, 19, colour, bold=True, width=room
-        )
+        level = y + height * (0.48 if tall else 0.32)
+        canvas.text(middle, level, word.spelling, 19, colour, bold=True, width=room)
         if look != "empty":
             score = from_log(self.scores[index], 3 if self.scores[index] > -9 else 2)
             canvas.text(middle, y + height - 10, score, 13, colour, width=room)

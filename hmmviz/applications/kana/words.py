@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from hmmviz.applications.kana.lattice import BEGINNING, NO_STATE, Candidate, Lattice
-from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, under, var
+from hmmviz.applications.kana.lattice import Candidate, Lattice
+from hmmviz.applications.kana.lexicon import BEGINNING, NO_STATE
+from hmmviz.explain.formula import Formula, Part, Role, joined, label, num, row, sub, under, var
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import from_log, percent
 from hmmviz.explain.step import Entry, Step
@@ -35,32 +36,29 @@ def explain_word(lattice: Lattice, index: int, combine: Combine, say: Voice) -> 
     value = num(from_log(table[index]), "result")
     if not ways:
         return Step(say("lattice.none", word=word.spelling), (row(left, "=", value),))
-    passes = word.state == NO_STATE
-    state = "" if passes else lattice.model.states[word.state]
+    unknown = word.state == NO_STATE
+    state = "" if unknown else lattice.model.states[word.state]
     names = {"word": word.spelling, "state": state, "reading": lattice.kana[word.start : word.end]}
-    own: list[Part] = [] if passes else ["×", num(from_log(word.log_emission, 3), "emission")]
-    emission: list[Part] = [] if passes else ["·", say.emission(label(state), label(word.spelling))]
-    moves = [num(from_log(move, 3), "transition") for move in lattice.log_moves(ways, [index])[:, 0]]
+    log_a = lattice.log_transitions(ways, [index])[:, 0]
+    transitions = [num(from_log(each, 3), "transition") for each in log_a]
+    b_number: list[Part] = [] if unknown else ["×", num(from_log(word.log_emission, 3), "emission")]
+    b_symbol: list[Part] = [] if unknown else ["·", say.emission(label(state), label(word.spelling))]
     numbers: Formula
     if word.start == 0:
         sentence = say("lattice.first", **names)
-        symbols, numbers = row(label(1)) if passes else say.start(label(state)), moves[0]
+        symbols, numbers = row(label(1)) if unknown else say.start(label(state)), transitions[0]
     else:
-        best = lattice.words[ways[0]].spelling
-        sentence = say(f"lattice.{combine}", n=len(ways), best=best, **names)
-        terms = [
-            row(num(from_log(table[j], 3), "earlier"), "×", move) for j, move in zip(ways, moves, strict=True)
-        ]
+        sentence = say(f"lattice.{combine}", n=len(ways), best=lattice.words[ways[0]].spelling, **names)
+        earlier = [num(from_log(table[j], 3), "earlier") for j in ways]
+        terms = [joined("×", pair) for pair in zip(earlier, transitions, strict=True)]
         numbers = _combined(terms, combine, say)
         source = row(var(letter), "(", var("w"), ")", role="earlier")
-        move: list[Part] = [] if passes else ["·", say.transition(var("w"), label(state))]
-        symbols = row("[", sub("Σ" if combine == "sum" else "max", var("w")), label(" "), source, *move, "]")
+        a_symbol: list[Part] = [] if unknown else ["·", say.transition(var("w"), label(state))]
+        operator = sub("Σ" if combine == "sum" else "max", var("w"))
+        symbols = row("[", operator, label(" "), source, *a_symbol, "]")
     lit = {entry for source in ways[:MOST_TERMS] for entry in _entries(lattice, source, index)}
-    return Step(
-        say("lattice.passes", **names) if passes else sentence,
-        (row(left, "=", symbols, *emission), under(left, "=", numbers, *own, "=", value)),
-        frozenset(lit),
-    )
+    lines = row(left, "=", symbols, *b_symbol), under(left, "=", numbers, *b_number, "=", value)
+    return Step(say("lattice.passes", **names) if unknown else sentence, lines, frozenset(lit))
 
 
 def explain_end(lattice: Lattice, combine: Combine, say: Voice) -> Step:
@@ -91,51 +89,48 @@ def rival_of(candidates: Sequence[Candidate], rank: int) -> Candidate:
 
 def explain_candidate(lattice: Lattice, candidates: Sequence[Candidate], rank: int, say: Voice) -> Step:
     """Set a candidate beside its rival, leaving out the factors that they share."""
-    mine, rival = candidates[rank], rival_of(candidates, rank)
-    head, tail = (0, 0) if mine is rival else difference(mine, rival)
+    candidate, rival = candidates[rank], rival_of(candidates, rank)
+    head, tail = (0, 0) if candidate is rival else difference(candidate, rival)
     lines, parts, lit = [], [], set()
-    for candidate in dict.fromkeys((mine, rival)):
-        path = (0, *candidate.words)
-        own = range(head + 1, len(path) - tail)
-        factors: list[tuple[float, str]] = []
-        for place in range(own.start, min(own.stop + 1, len(path))):
+    for each in dict.fromkeys((candidate, rival)):
+        path = (0, *each.words)
+        differing = range(head + 1, len(path) - tail)
+        factors: list[tuple[float, Role]] = []
+        for place in range(differing.start, min(differing.stop + 1, len(path))):
             source, target = path[place - 1], path[place]
             if lattice.words[target].state != NO_STATE:
-                factors.append((lattice.log_moves([source], [target])[0, 0], "transition"))
-                factors += [(lattice.words[target].log_emission, "emission")] * (place in own)
-                lit |= {e for e in _entries(lattice, source, target) if place in own or e.table != "emission"}
-        parts.append(short("・".join(lattice.words[path[place]].spelling for place in own), 14, around=0))
-        written = [
-            num(from_log(value, 3), "emission" if role == "emission" else "transition")
-            for value, role in factors
-        ]
+                factors.append((lattice.log_transitions([source], [target])[0, 0], "transition"))
+                factors += [(lattice.words[target].log_emission, "emission")] * (place in differing)
+                entries = _entries(lattice, source, target)
+                lit |= {entry for entry in entries if place in differing or entry.table != "emission"}
+        parts.append(short("・".join(lattice.words[path[k]].spelling for k in differing), 14, around=0))
+        written = [num(from_log(value, 3), role) for value, role in factors]
         product: list[Part] = [joined("×", written), "="] if 1 < len(factors) <= 2 * MOST_COMPARED + 1 else []
         total = num(from_log(sum(value for value, _ in factors), 3), "result")
         lines.append(row(label(f"{parts[-1]}:  "), *product, total))
-    gap = abs(mine.log_probability - rival.log_probability)
-    key = "alone" if mine is rival else "tie" if gap < 1e-9 else "loses" if rank else "wins"
+    gap = abs(candidate.log_probability - rival.log_probability)
+    key = "alone" if candidate is rival else "tie" if gap < 1e-9 else "loses" if rank else "wins"
     sentence = say(
         f"lattice.{key}",
         rank=rank + 1,
         mine=parts[0],
         rival=parts[-1],
         times=from_log(gap, max(3, 1 - int(np.log10(max(gap, 1e-9)) - 1))),
-        share=percent(candidates[rank].share, among=[each.share for each in candidates]),
+        share=percent(candidate.share, among=[each.share for each in candidates]),
     )
-    return Step(sentence, tuple(lines), frozenset(lit), "" if mine is rival else say("lattice.shared"))
+    return Step(sentence, tuple(lines), frozenset(lit), "" if candidate is rival else say("lattice.shared"))
 
 
 def _combined(terms: Sequence[Formula], combine: Combine, say: Voice) -> Formula:
+    """The sum or the maximum of some terms. If they are many, the last ones are only counted."""
     if len(terms) == 1:
         return terms[0]
-    shown = list(terms)
     if len(terms) > MOST_TERMS:
-        shown[MOST_TERMS - 1 :] = [
-            row(label(say("trellis.others", n=len(terms) - MOST_TERMS + 1)), role="muted")
-        ]
-    return (
-        row("[", joined("+", shown), "]") if combine == "sum" else row("max", "[", joined(", ", shown), "]")
-    )
+        others = label(say("trellis.others", n=len(terms) - MOST_TERMS + 1))
+        terms = [*terms[: MOST_TERMS - 1], row(others, role="muted")]
+    if combine == "sum":
+        return row("[", joined("+", terms), "]")
+    return row("max", "[", joined(", ", terms), "]")
 
 
 def _entries(lattice: Lattice, source: int, target: int) -> set[Entry]:

@@ -16,7 +16,7 @@ class Letters:
     run: Run
 
     def groups(self, iteration: int = -1) -> list[str]:
-        """For each state, the letters that it emits more readily than the other does."""
+        """For each state, the letters that it is likelier to emit than the other state is."""
         model = self.run.models[iteration]
         owners = model.emission.as_table().argmax(axis=0)
         pairs = list(zip(model.symbols, owners, strict=True))
@@ -27,7 +27,7 @@ class Letters:
 
 
 def learn_letters(text: str, n: int = 6, seed: int = 0, max_iter: int = 200) -> Letters:
-    """Fit two states to the letters of a text, from `n` random starts. All else becomes a space."""
+    """Fit two states to the letters of a text, from `n` random starts. Anything else counts as a space."""
     words = re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", text).lower())
     if not words:
         raise ValueError("The text has no letters.")

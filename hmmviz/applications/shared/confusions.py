@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from hmmviz.explain.numbers import percent
+
 
 class Confusions:
     """Counts of (right label, given label) pairs. `examples` keeps what was labelled, for each pair."""
@@ -29,4 +31,4 @@ class Confusions:
         return [(right, given) for (right, given), _ in self.counts.most_common() if right != given]
 
     def __repr__(self) -> str:
-        return f"{self.correct:,} of {self.total:,} right ({self.accuracy:.2%})"
+        return f"{self.correct:,} of {self.total:,} right ({percent(self.accuracy, 2)})"

@@ -12,7 +12,6 @@ from hmmviz.explain.formula import Formula, Fraction, label, num, row
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import percent
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import Voice
 
 _MOST_MISTAKES = 10
 _MOST_LABELS = 20
@@ -22,13 +21,15 @@ _MOST_LABELS = 20
 class ConfusionsView(View, name="confusions"):
     """The table of right against given labels. After the whole score, a step is one kind of mistake."""
 
+    subject: Confusions
+
     @cached_property
     def _pairs(self) -> list[tuple[str, str] | None]:
         return [None, *self.subject.mistakes[:_MOST_MISTAKES]]
 
     @cached_property
     def _labels(self) -> list[str]:
-        """All labels, or of very many those in the commonest mistakes."""
+        """The labels on show. If there are too many, those in the commonest mistakes are kept."""
         wanted = [label for pair in self.subject.mistakes for label in pair] + self.subject.labels
         return sorted(list(dict.fromkeys(wanted))[:_MOST_LABELS])
 
@@ -40,7 +41,17 @@ class ConfusionsView(View, name="confusions"):
         return 0
 
     def explain(self, step: int) -> Step:
-        return explain_confusion(self.subject, self._pairs[step], self.voice)
+        confusions, pair, say = self.subject, self._pairs[step], self.voice
+        if pair is None:
+            formula = share_formula(say("confusions.accuracy"), confusions.correct, confusions.total)
+            return Step(say("confusions.all"), (formula,))
+        right, given = pair
+        cases = sum(n for (truth, _), n in confusions.counts.items() if truth == right)
+        formula = share_formula(f"{right} → {given}", confusions.counts[pair], cases)
+        commonest = Counter(confusions.examples[pair]).most_common(5)
+        examples = [short(example, 20, around=0) + (f" ({n})" if n > 1 else "") for example, n in commonest]
+        note = say("confusions.examples", examples=say.listing(examples))
+        return Step(say("confusions.mistake", right=right, given=given), (formula,), note=note)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         counts, labels, say = self.subject.counts, self._labels, self.voice
@@ -61,9 +72,8 @@ class ConfusionsView(View, name="confusions"):
                     canvas.box(*box, fill="faint" if i == j else "alert", opacity=1 if i == j else shade)
                     canvas.text(box[0] + pitch / 2, y + line / 2, n, min(15, line * 0.66), width=pitch - 4)
                     if (right, given) in self._pairs:
-                        canvas.hotspot(
-                            *box, step=self._pairs.index((right, given)), title=f"{right} → {given}"
-                        )
+                        index = self._pairs.index((right, given))
+                        canvas.hotspot(*box, step=index, title=f"{right} → {given}")
         if pair := self._pairs[step]:
             i, j = map(labels.index, pair)
             canvas.box(left + pitch * j, top + line * i, pitch, line, 3, edge="ink", weight=2.5)
@@ -79,24 +89,7 @@ class ConfusionsView(View, name="confusions"):
                     canvas.hotspot(0, y, 214, 33, step=index, title=name)
 
 
-def explain_confusion(confusions: Confusions, pair: tuple[str, str] | None, say: Voice) -> Step:
-    """One kind of mistake, or with None the score as a whole."""
-    if pair is None:
-        formula = share_formula(say("confusions.accuracy"), confusions.correct, confusions.total)
-        return Step(say("confusions.all"), (formula,))
-    right, given = pair
-    cases = sum(n for (truth, _), n in confusions.counts.items() if truth == right)
-    commonest = Counter(confusions.examples[pair]).most_common(5)
-    examples = say.listing(
-        short(example, 20, around=0) + (f" ({n})" if n > 1 else "") for example, n in commonest
-    )
-    return Step(
-        say("confusions.mistake", right=right, given=given),
-        (share_formula(f"{right} → {given}", confusions.counts[pair], cases),),
-        note=say("confusions.examples", examples=examples),
-    )
-
-
 def share_formula(name: str, part: int, whole: int) -> Formula:
+    """A named share, as a fraction and in per cent."""
     fraction = Fraction(num(f"{part:,}", "emission"), num(f"{whole:,}", "earlier"))
     return row(label(name), "=", fraction, "=", num(percent(part / whole), "result"))

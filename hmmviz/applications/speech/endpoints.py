@@ -20,7 +20,7 @@ DRIFT = 2.0
 MARGIN = 0.5
 """How far speech stands above the noise around it."""
 SHARE = 0.5
-"""A sound apart from the main one is speech too, if it has this share of that one's weight."""
+"""A separate sound counts as speech if it has this share of the main sound's summed level."""
 
 
 def spoken(loudness: np.ndarray, spectrum: np.ndarray) -> slice:
@@ -58,12 +58,12 @@ def _above_noise(loudness: np.ndarray, spectrum: np.ndarray, outside: np.ndarray
     pauses = np.flatnonzero((steady | alike) & outside)
     if not len(pauses):
         return np.inf
-    # Speech must clear the noise band by band, and also as a whole: a sound that drowns in hum is no use.
+    # Speech must clear the noise band by band, and also as a whole: a sound under the hum cannot be used.
     return np.minimum(_above(level, pauses), _above(loudness, pauses)) - MARGIN
 
 
 def _above(levels: np.ndarray, pauses: np.ndarray) -> np.ndarray:
-    """Each level over that of the pauses on either side of it."""
+    """How far each level lies above the noise, interpolated between the pauses on either side."""
     noise = np.median(_windows(levels, PAUSE)[pauses], axis=1)
     usual = noise < np.median(noise) + DRIFT
     return levels - np.interp(np.arange(len(levels)), pauses[usual], noise[usual])

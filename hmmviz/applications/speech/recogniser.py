@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from hmmviz.applications.shared.confusions import Confusions
-from hmmviz.applications.speech.sound import features
+from hmmviz.applications.speech.sound import features, spoken_features
 from hmmviz.datasets import Recording
 from hmmviz.datasets.recordings import as_word
 from hmmviz.inference import Viterbi, forward, log_likelihood, viterbi
@@ -18,21 +18,21 @@ from hmmviz.model import HMM, Gaussian
 def left_to_right(examples: Sequence[np.ndarray], n_states: int) -> HMM:
     """A start for EM: cut each example into equal parts, and give each part a state.
 
-    A state may stay, move on or skip one, but never go back. EM never changes a zero, so that holds for
-    good. Skips and late starts let a word be hurried, or have its first sound clipped off.
+    A state may stay, move on or skip one, but never go back. EM never changes a zero, so that stays
+    true. Skips and late starts let a word be hurried, or have its first sound clipped off.
     """
     frames = np.concatenate(examples)
     longest = max(map(len, examples))
     if not 1 <= n_states <= longest:
         raise ValueError(f"n_states must be from 1 to {longest}, the longest example's number of frames.")
     parts = np.concatenate([np.arange(len(each)) * n_states // len(each) for each in examples])
-    moves = sum(share * np.eye(n_states, k=jump) for jump, share in enumerate([0.7, 0.28, 0.02]))
+    transition = sum(share * np.eye(n_states, k=jump) for jump, share in enumerate([0.7, 0.28, 0.02]))
     start = np.r_[1, np.full(n_states - 1, 0.1)]
     means = np.array([frames[parts == state].mean(axis=0) for state in range(n_states)])
     return HMM(
         states=range(1, n_states + 1),
         start=start / start.sum(),
-        transition=moves / np.sum(moves, axis=1, keepdims=True),
+        transition=transition / np.sum(transition, axis=1, keepdims=True),
         emission=Gaussian(means=means, variances=np.tile(frames.var(axis=0) + 1e-6, (n_states, 1))),
     )
 
@@ -71,9 +71,9 @@ class Recogniser:
         """Score a recording under every word's model."""
         if not isinstance(recording, Recording):
             raise ValueError("Give a Recording. datasets.read_recording(path) reads one from a file.")
-        heard = features(recording)
-        scores = {word: log_likelihood(model, heard) for word, model in self.models.items()}
-        return Recognition(self, recording, heard, scores)
+        table, frames = spoken_features(recording)
+        scores = {word: log_likelihood(model, table) for word, model in self.models.items()}
+        return Recognition(self, recording, table, scores, frames)
 
     def evaluate(self, recordings: Iterable[Recording]) -> Confusions:
         """Score the recogniser on recordings whose words are known."""
@@ -91,6 +91,8 @@ class Recognition:
     recording: Recording
     features: np.ndarray
     scores: Mapping[str, float]
+    frames: slice
+    """Which of the recording's frames the features describe."""
 
     @cached_property
     def ranking(self) -> list[str]:

@@ -11,8 +11,8 @@ RATE = 8000
 """Samples a second. Other recordings are resampled to this, the rate of a telephone."""
 FRAME, HOP = 0.025, 0.010
 """Each observation describes FRAME seconds of sound, and the next starts HOP seconds later."""
-BOTTOM, TOP = 20, 3800
-"""The lowest and highest frequency that is heard, in Hz."""
+LOWEST_HZ, HIGHEST_HZ = 20, 3800
+"""The lowest and highest frequency that the features cover."""
 
 
 def features(recording: Recording) -> np.ndarray:
@@ -20,10 +20,10 @@ def features(recording: Recording) -> np.ndarray:
 
     The first is the frame's loudness, relative to the loudest. Silence and noise at either end are left out.
     """
-    return heard(recording)[0]
+    return spoken_features(recording)[0]
 
 
-def heard(recording: Recording) -> tuple[np.ndarray, slice]:
+def spoken_features(recording: Recording) -> tuple[np.ndarray, slice]:
     """The features, and which of the recording's frames they describe."""
     import kaldi_native_fbank as kaldi
     from scipy.fft import dct
@@ -42,9 +42,9 @@ def spectrogram(recording: Recording, bands: int = 48) -> np.ndarray:
     return _frames(recording, bands)[1]
 
 
-def pitch_position(hertz: float) -> float:
+def mel_position(hertz: float) -> float:
     """How far up the spectrogram a frequency lies, from 0 to 1."""
-    low, mel, high = np.log1p(np.array([BOTTOM, hertz, TOP]) / 700)
+    low, mel, high = np.log1p(np.array([LOWEST_HZ, hertz, HIGHEST_HZ]) / 700)
     return float((mel - low) / (high - low))
 
 
@@ -59,7 +59,7 @@ def resampled(recording: Recording) -> Recording:
 
 
 def _frames(recording: Recording, bands: int) -> tuple[np.ndarray, np.ndarray]:
-    """The log energy of each frame: in all, and band by band."""
+    """The log energy of each frame, in total and in each band."""
     import kaldi_native_fbank as kaldi
 
     name, samples = recording.name or "The recording", np.asarray(recording.samples, float)
@@ -70,10 +70,10 @@ def _frames(recording: Recording, bands: int) -> tuple[np.ndarray, np.ndarray]:
     samples = resampled(recording).samples
     options = kaldi.FbankOptions()
     options.use_energy = True
-    frame = options.frame_opts
+    frame, mel = options.frame_opts, options.mel_opts
     frame.samp_freq, frame.frame_length_ms, frame.frame_shift_ms = RATE, 1000 * FRAME, 1000 * HOP
     frame.dither = 0  # random noise would make two runs differ
-    options.mel_opts.num_bins, options.mel_opts.low_freq, options.mel_opts.high_freq = bands, BOTTOM, TOP
+    mel.num_bins, mel.low_freq, mel.high_freq = bands, LOWEST_HZ, HIGHEST_HZ
     stream = kaldi.OnlineFbank(options)
     stream.accept_waveform(RATE, (samples * 2**15).tolist())
     stream.input_finished()
@@ -86,7 +86,7 @@ _VOWELS = {"a": (750, 1200), "i": (290, 2300), "u": (320, 800)}
 
 
 def synthetic_words(takes: int = 10, seed: int = 0) -> list[Recording]:
-    """Two made-up words that need no download. Each is the other backwards, so only the order tells."""
+    """Two made-up words that need no download. They differ only in the order of their vowels."""
     random = np.random.default_rng(seed)
     return [
         Recording(_say(word, random), RATE, f"{word}_robot_{take}", word, "robot", take)
@@ -103,7 +103,7 @@ def _say(word: str, random: np.random.Generator) -> np.ndarray:
     holds = np.column_stack([ends - lengths + 0.02, ends - 0.02]).ravel()
     targets = np.repeat([_VOWELS[vowel] for vowel in word], 2, axis=0) * random.uniform(0.92, 1.08)
     pitch = random.uniform(100, 150)
-    harmonics = np.arange(pitch, TOP, pitch)[:, None]
+    harmonics = np.arange(pitch, HIGHEST_HZ, pitch)[:, None]
     loudness = sum(1 / (1 + ((harmonics - np.interp(time, holds, hz)) / 90) ** 2) for hz in targets.T)
     sound = (loudness * np.sin(2 * np.pi * harmonics * time)).sum(axis=0) + random.normal(0, 0.02, len(time))
     fade = np.minimum(1, np.minimum(time, time[-1] - time) / 0.02)

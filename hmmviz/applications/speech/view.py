@@ -2,14 +2,14 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from hmmviz.applications.speech.sound import HOP, heard, pitch_position, resampled, spectrogram
-from hmmviz.applications.speech.words import explain_frame
+from hmmviz.applications.speech.recogniser import Recognition
+from hmmviz.applications.speech.sound import HOP, mel_position, resampled, spectrogram
 from hmmviz.datasets import Recording
 from hmmviz.datasets.recordings import as_word
 from hmmviz.drawing.canvas import Canvas
@@ -17,19 +17,23 @@ from hmmviz.drawing.chart import Chart, binned, ticks
 from hmmviz.drawing.strips import clickable_times
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
+from hmmviz.explain.formula import Formula, label, num, row, sub, var
 from hmmviz.explain.numbers import logarithm
 from hmmviz.explain.step import Step
+from hmmviz.inference import Viterbi
 
 _LEFT = 58
 _SCORES_WIDTH = 300
 _MOST_SCORES = 12
-_RANGE = 11  # of log energy, from the loudest band down to blank paper
+_DYNAMIC_RANGE = 11  # A band whose log energy is this far under the loudest is left blank.
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class RecognitionView(View, name="speech"):
     """A step is a frame. `word` is the model to align with, and `recordings` fill a menu to pick from."""
 
+    subject: Recognition
+    _: KW_ONLY
     word: str | int | None = None
     recordings: Sequence[Recording] = ()
 
@@ -44,18 +48,13 @@ class RecognitionView(View, name="speech"):
         return self.subject.word if self.word is None else as_word(self.word)
 
     @cached_property
-    def _alignment(self) -> Any:
+    def _alignment(self) -> Viterbi:
         return self.subject.alignment(self._word)
 
     @cached_property
-    def _spoken(self) -> slice:
-        """The frames of the recording that are on show."""
-        return heard(self.subject.recording)[1]
-
-    @cached_property
     def _shades(self) -> np.ndarray:
-        energies = binned(spectrogram(self.subject.recording)[self._spoken], 400)
-        return np.clip(1 + (energies - energies.max()) / _RANGE, 0, 1).T[::-1] ** 1.5
+        energies = binned(spectrogram(self.subject.recording)[self.subject.frames], 400)
+        return np.clip(1 + (energies - energies.max()) / _DYNAMIC_RANGE, 0, 1).T[::-1] ** 1.5
 
     @cached_property
     def _sound(self) -> str:
@@ -73,24 +72,45 @@ class RecognitionView(View, name="speech"):
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
         if name != "pick":
             return super().act(name, value, step)
-        view = replace(
-            self, subject=self.subject.recogniser.recognise(self.recordings[int(value)]), word=None
-        )
+        recognition = self.subject.recogniser.recognise(self.recordings[int(value)])
+        view = replace(self, subject=recognition, word=None)
         return view, len(view) - 1
 
     def explain(self, step: int) -> Step:
-        return explain_frame(self.subject, step, self._word, self._alignment.path[step], self.voice)
+        say, running, truth = self.voice, self.subject.running_scores, self.subject.recording.word
+        leader, *rivals = ranking = sorted(running, key=lambda word: -running[word][step])
+        lead = logarithm(running[leader][step] - running[rivals[0]][step], 1) if rivals else ""
+        if step < len(self) - 1:
+            sentence = say("speech.frame", t=step + 1, word=self._word, state=self._alignment.path[step])
+            verdict = say("speech.race", leader=leader, lead=lead) if rivals else ""
+        else:
+            sentence = say("speech.heard" if rivals else "speech.only", word=leader, lead=lead)
+            key = "right" if truth == leader else "wrong" if truth in running else "untrained"
+            verdict = "" if truth is None else say(f"speech.{key}", truth=truth)
+        compared = [self._word, *(word for word in ranking if word != self._word)][:2]
+        formulas = tuple(self._score_formula(word, step) for word in compared)
+        return Step(say.join(sentence, verdict), formulas, note=say("speech.note"))
+
+    def _score_formula(self, word: str, t: int) -> Formula:
+        """A word's score after frame t: its score before, plus the log density of that frame."""
+        say, scores = self.voice, self.subject.running_scores[word]
+        before, now = scores[t - 1] if t else 0.0, scores[t]
+        heard, theta = say.observed(label(f"1…{t + 1}")), sub(say.theta, label(word))
+        left = row("log ", var("p"), "(", heard, "|", theta, ")")
+        change = "−" if now < before else "+", num(logarithm(abs(now - before), 1), "emission")
+        earlier, result = num(logarithm(before, 1), "earlier"), num(logarithm(now, 1), "result")
+        return row(left, "=", earlier, *change, "=", result)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         say, frames, path = self.voice, len(self), self._alignment.indices
         width, states = canvas.width - _LEFT - _SCORES_WIDTH - 30, self._alignment.model.states
         sound = Chart(canvas, (_LEFT, 28, width, 160), (0, frames), (0, 1))
         canvas.heat(sound.box, self._shades, "earlier")
-        pitches = {pitch_position(hz): str(hz) for hz in (300, 1000, 2000, 3500)}
+        pitches = {mel_position(hz): str(hz) for hz in (300, 1000, 2000, 3500)}
         sound.axes(say("speech.spectrogram", name=self.subject.recording.name), xticks={}, yticks=pitches)
 
         stairs = Chart(canvas, (_LEFT, 224, width, 112), (0, frames), (-0.5, len(states) - 0.5))
-        first, stop = self._spoken.start, self._spoken.stop
+        first, stop = self.subject.frames.start, self.subject.frames.stop
         seconds = {time / HOP - first: text for time, text in ticks((first * HOP, stop * HOP), 8).items()}
         marked = range(len(states) - 1, -1, -(1 + len(states) // 7))
         levels: dict[float, str] = {level: str(states[level]) for level in marked}

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from hmmviz.applications.shared.confusions_view import share_formula
-from hmmviz.applications.shared.iterations import IterationView, likelihood_formula
+from hmmviz.applications.shared.iterations import IterationView
 from hmmviz.applications.tagging.spelling import Vocabulary
 from hmmviz.applications.tagging.tagger import Retraining
 from hmmviz.drawing.canvas import Canvas
@@ -17,31 +17,41 @@ from hmmviz.explain.formula import label, num, row
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import logarithm, percent
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import Voice
 
 
 @dataclass(frozen=True, eq=False)
 class VocabularyView(View, name="vocabulary"):
     """Frequency against rank, on log scales. The steps visit ranks 1, 10, 100 and so on, then the tail."""
 
+    subject: Vocabulary
+
     @cached_property
-    def _counts(self) -> np.ndarray:
-        return np.sort(list(self.subject.frequencies.values()))[::-1]
+    def _ranked(self) -> list[tuple[str, int]]:
+        return self.subject.frequencies.most_common()
 
     @cached_property
     def _ranks(self) -> list[int]:
-        repeated = int((self._counts > 1).sum())
-        tail = [repeated + 1] if repeated < len(self._counts) else []
+        repeated = sum(n > 1 for _, n in self._ranked)
+        tail = [repeated + 1] if repeated < len(self._ranked) else []
         return [10**power for power in range(9) if 10**power <= repeated] + tail
 
     def __len__(self) -> int:
         return len(self._ranks)
 
     def explain(self, step: int) -> Step:
-        return explain_rank(self.subject, self._ranks[step], self.voice)
+        say, rank, total = self.voice, self._ranks[step], self.subject.frequencies.total()
+        word, times = self._ranked[rank - 1]
+        if times == 1:
+            once = len(self._ranked) - (rank - 1)
+            sentence = say("vocabulary.once", once=f"{once:,}", words=f"{len(self._ranked):,}")
+            formula = share_formula(say("vocabulary.new"), once, total)
+            return Step(sentence, (formula,), note=say("vocabulary.elsewhere"))
+        word, covered = short(word, 24, around=0), sum(n for _, n in self._ranked[:rank])
+        sentence = say("vocabulary.rank", rank=f"{rank:,}", word=word, times=f"{times:,}")
+        return Step(sentence, (share_formula(say("vocabulary.covered", rank=f"{rank:,}"), covered, total),))
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        counts, say, width = self._counts, self.voice, canvas.width / 2 - 90
+        counts, say, width = np.array([n for _, n in self._ranked]), self.voice, canvas.width / 2 - 90
         ranks = np.unique(np.geomspace(1, len(counts), 400).round().astype(int))
         across, top = (-0.1, np.log10(len(counts)) + 0.1), np.log10(counts[0]) + 0.4
         zipf = Chart(canvas, (64, 34, width, 298), across, (-0.15, top))
@@ -56,16 +66,14 @@ class VocabularyView(View, name="vocabulary"):
         cover.axes(say("vocabulary.coverage"), say("vocabulary.ranks"), _powers(across[1]), quarters)
         zipf.line(np.log10(ranks), np.log10(counts[ranks - 1]), "emission", 2.5)
         cover.line(np.log10(ranks), covered[ranks - 1], "emission", 2.5)
-        ranked = self.subject.frequencies.most_common()
         for index, rank in enumerate(self._ranks):
+            colour, radius = ("ink", 6) if index == step else ("line", 4)
             for chart, height in ((zipf, np.log10(counts[rank - 1])), (cover, covered[rank - 1])):
-                chart.dots(
-                    np.log10(rank), height, "ink" if index == step else "line", 6 if index == step else 4
-                )
+                chart.dots(np.log10(rank), height, colour, radius)
                 x, y = chart.x(np.log10(rank)), chart.y(height)
                 canvas.hotspot(x - 14, y - 14, 28, 28, step=index, title=f"{rank:,}")
                 if chart is zipf and counts[rank - 1] > 1:
-                    word = f"“{short(ranked[rank - 1][0], 12, around=0)}”"
+                    word = f"“{short(self._ranked[rank - 1][0], 12, around=0)}”"
                     canvas.text(x + 8, y - 14, word, 15, align="left", bold=index == step, width=100)
 
 
@@ -73,42 +81,22 @@ def _powers(top: float) -> dict[float, str]:
     return {power: f"{10**power:,}" for power in range(int(top) + 1)}
 
 
-def explain_rank(vocabulary: Vocabulary, rank: int, say: Voice) -> Step:
-    """How much of the text the commonest words make up."""
-    ranked, total = vocabulary.frequencies.most_common(), vocabulary.frequencies.total()
-    word, times = ranked[rank - 1]
-    if times == 1:
-        once = sum(n == 1 for _, n in ranked)
-        sentence = say("vocabulary.once", once=f"{once:,}", words=f"{len(ranked):,}")
-        formula = share_formula(say("vocabulary.new"), once, total)
-        return Step(sentence, (formula,), note=say("vocabulary.elsewhere"))
-    covered = sum(n for _, n in ranked[:rank])
-    sentence = say("vocabulary.rank", rank=f"{rank:,}", word=short(word, 24, around=0), times=f"{times:,}")
-    return Step(sentence, (share_formula(say("vocabulary.covered", rank=f"{rank:,}"), covered, total),))
-
-
 @dataclass(frozen=True, eq=False)
 class RetrainingView(IterationView, name="retraining"):
-    """The likelihood that EM raises, beside the accuracy that it knows nothing of."""
+    """The log-likelihood at each iteration of EM, beside the accuracy of the tags, which EM never sees."""
+
+    subject: Retraining
 
     def explain(self, step: int) -> Step:
-        return explain_retraining(self.subject, step, self.voice)
+        say, likelihoods, accuracies = self.voice, self.subject.run.log_likelihoods, self.subject.accuracies
+        gain, change = likelihoods[step] - likelihoods[0], accuracies[step] - accuracies[0]
+        key = "start" if step == 0 else "falls" if change < 0 else "holds"
+        sentence = say(f"retraining.{key}", gain=logarithm(gain, 0), points=logarithm(100 * abs(change), 1))
+        accuracy = row(label(say("confusions.accuracy")), "=", num(percent(accuracies[step]), "result"))
+        return Step(sentence, (self.log_likelihood_formula(step), accuracy))
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        half = canvas.width / 2
-        likelihoods, accuracies = self.subject.run.log_likelihoods, 100 * self.subject.accuracies
-        self.curve(canvas, (84, 34, half - 110, 298), likelihoods, step, "retraining.likelihood")
-        self.curve(canvas, (half + 70, 34, half - 90, 298), accuracies, step, "retraining.accuracy", "alert")
-
-
-def explain_retraining(retraining: Retraining, iteration: int, say: Voice) -> Step:
-    """What an update did to the likelihood, and what it did to the tags."""
-    run, accuracies = retraining.run, retraining.accuracies
-    change = accuracies[iteration] - accuracies[0]
-    sentence = say(
-        "retraining.start" if iteration == 0 else "retraining.falls" if change < 0 else "retraining.holds",
-        gain=logarithm(run.log_likelihoods[iteration] - run.log_likelihoods[0], 0),
-        points=logarithm(100 * abs(change), 1),
-    )
-    accuracy = row(label(say("confusions.accuracy")), "=", num(percent(accuracies[iteration]), "result"))
-    return Step(sentence, (likelihood_formula(run, iteration, say), accuracy))
+        half, accuracies = canvas.width / 2, 100 * self.subject.accuracies
+        self.draw_log_likelihood(canvas, (84, 34, half - 110, 298), step)
+        box = half + 70, 34, half - 90, 298
+        self.draw_curve(canvas, box, step, accuracies, "retraining.accuracy", "alert")

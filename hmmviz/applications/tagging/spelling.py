@@ -1,4 +1,4 @@
-"""What a word's spelling says about its tag, which is all there is to go on when the word is new.
+"""What a word's spelling says about its tag, which is the only evidence when the word is new.
 
 A guess starts from the tags of all rare words, and is refined by ever more specific evidence: the word's
 shape, its last letter, its last two, and so on, then the word in any letter case, then the word itself.
@@ -11,14 +11,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import chain
+from typing import Literal, NamedTuple
 
 import numpy as np
+
+from hmmviz.explain.numbers import fixed
 
 LONGEST_SUFFIX = 5
 RARE = 10
 """New words behave like words seen at most this often, and not like "the"."""
-WEIGHTS = {"rare": 1.0, "shape": 5.0, "suffix": 8.0, "any_case": 1.0, "word": 0.5}
+Kind = Literal["rare", "shape", "suffix", "any_case", "word"]
+WEIGHTS: dict[Kind, float] = {"rare": 1.0, "shape": 5.0, "suffix": 8.0, "any_case": 1.0, "word": 0.5}
 
 _SHAPES = {
     "address": re.compile(r".*(\w@\w|://|^www\.|\.(com|org|net|edu|gov)\b).*", re.IGNORECASE),
@@ -29,7 +33,7 @@ _SHAPES = {
 
 
 def shape(word: str) -> str:
-    """The look of a word: "address", "number", "digits", "marks", "upper", "capital" or "lower"."""
+    """The shape of a word: "address", "number", "digits", "marks", "upper", "capital" or "lower"."""
     for name, pattern in _SHAPES.items():
         if pattern.fullmatch(word):
             return name
@@ -39,9 +43,9 @@ def shape(word: str) -> str:
 
 
 class Clue(NamedTuple):
-    """A group of training words that a word resembles. `kind` is a key of `WEIGHTS`."""
+    """A group of training words that a word resembles."""
 
-    kind: str
+    kind: Kind
     shape: str = ""
     text: str = ""
 
@@ -69,15 +73,15 @@ class Guess:
 
     @property
     def tag(self) -> str:
-        """The likeliest tag, before the neighbouring words have their say."""
+        """The likeliest tag, without regard to the neighbouring words."""
         return self.vocabulary.tags[int(self.probabilities[-1].argmax())]
 
     def __repr__(self) -> str:
-        return f"Guess({self.word!r} is {self.tag} with probability {self.probabilities[-1].max():.2f})"
+        return f"Guess({self.word!r} is {self.tag} with probability {fixed(self.probabilities[-1].max())})"
 
 
 class Vocabulary:
-    """The words of tagged sentences, counted, and a symbol of the model for every word there could be."""
+    """The counts of tagged words. It gives every word, seen or new, one of the model's symbols."""
 
     def __init__(self, sentences: Sequence[Sequence[tuple[str, str]]], tags: Sequence[str]) -> None:
         self.tags = tuple(tags)
@@ -89,16 +93,13 @@ class Vocabulary:
             column = self.tags.index(tag)
             counts[any_case][column] += n
             counts[itself][column] += n
-            # A group of look-alikes counts each of its words once, however often it came.
+            # In the general groups each rare word counts once, however often it was seen.
             for clue in general if self.frequencies[word] <= RARE else ():
                 counts[clue][column] += n / self.frequencies[word]
         self._counts = dict(counts)
         self._counts.setdefault(Clue("rare"), np.zeros(len(self.tags)))
-        self._spellings = {
-            spelling: None
-            for word in self.frequencies
-            for spelling in (word, word.lower(), word.capitalize(), word.upper())
-        }
+        cases = ((word, word.lower(), word.capitalize(), word.upper()) for word in self.frequencies)
+        self._spellings = dict.fromkeys(chain.from_iterable(cases))
 
     def __contains__(self, word: str) -> bool:
         return word in self.frequencies
@@ -133,8 +134,8 @@ class Vocabulary:
         # New words will turn up about as often as words seen once did (Good and Turing).
         once = sum(n == 1 for n in self.frequencies.values())
         unseen = max(once, 1) / (len(evidence) - len(self))
-        done: dict[tuple[Clue, ...], np.ndarray] = {}
-        joint = np.array([self._estimate(chain, done) for chain in evidence.values()]).T
+        cache: dict[tuple[Clue, ...], np.ndarray] = {}
+        joint = np.array([self._estimate(each, cache) for each in evidence.values()]).T
         joint *= [self.frequencies.get(symbol, unseen) for symbol in evidence]
         return list(evidence), joint / joint.sum(axis=1, keepdims=True)
 
@@ -143,14 +144,16 @@ class Vocabulary:
         usable = (clue for clue in clues(word) if clue.kind != "any_case" or word in self._spellings)
         return tuple(clue for clue in usable if clue in self._counts)
 
-    def _estimate(self, evidence: tuple[Clue, ...], done: dict[tuple[Clue, ...], np.ndarray]) -> np.ndarray:
-        """P(tag | evidence). Many words share their first clues, so `done` keeps what was worked out."""
+    def _estimate(self, evidence: tuple[Clue, ...], cache: dict[tuple[Clue, ...], np.ndarray]) -> np.ndarray:
+        """P(tag | evidence). Many words share their first clues, so `cache` keeps the estimates."""
         if not evidence:
             return np.full(len(self.tags), 1 / len(self.tags))
-        if evidence not in done:
+        if evidence not in cache:
             counts, weight = self._counts[evidence[-1]], WEIGHTS[evidence[-1].kind]
-            done[evidence] = (counts + weight * self._estimate(evidence[:-1], done)) / (counts.sum() + weight)
-        return done[evidence]
+            cache[evidence] = (counts + weight * self._estimate(evidence[:-1], cache)) / (
+                counts.sum() + weight
+            )
+        return cache[evidence]
 
 
 def _name(clue: Clue) -> str:

@@ -75,9 +75,7 @@ class Tagger:
 
     def tag(self, sentence: str | Sequence[str], readings: int = 3) -> "Tagging":
         """Tag a sentence, given as text or as a list of words, and keep its best few readings."""
-        words = (
-            tokenize(sentence) if isinstance(sentence, str) else list(() if sentence is None else sentence)
-        )
+        words = tokenize(sentence) if isinstance(sentence, str) else [] if sentence is None else [*sentence]
         if not words or not all(isinstance(word, str) and word for word in words):
             raise ValueError("Give a sentence, as text or as a list of words.")
         text = sentence if isinstance(sentence, str) else " ".join(words)
@@ -171,6 +169,7 @@ class Retraining:
 
 
 def _listed(sentences: Tagged) -> list[list[tuple[str, str]]]:
+    """Check the sentences, and store them so that they can be read more than once."""
     listed = [list(sentence) for sentence in sentences]
     for pair in (pair for sentence in listed for pair in sentence):
         if not isinstance(pair, tuple | list) or len(pair) != 2 or not isinstance(pair[0], str):

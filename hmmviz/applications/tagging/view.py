@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from hmmviz.applications.tagging.spelling import Guess
 from hmmviz.applications.tagging.tagger import Tagger, Tagging, tokenize
 from hmmviz.applications.tagging.words import clue_name, explain_guess, explain_tag
 from hmmviz.drawing import fonts
@@ -29,6 +30,8 @@ _READINGS_SHOWN = 5
 class TaggingView(View, name="tagging"):
     """Each word's likeliest tags, over the sentence's best readings. A step is a word."""
 
+    subject: Tagging
+
     takes_examples = False
 
     def __len__(self) -> int:
@@ -39,12 +42,8 @@ class TaggingView(View, name="tagging"):
 
     @property
     def model(self) -> HMM | None:
-        """Only a model that was written out has tables worth showing and editing."""
+        """The model, unless it was trained: its tables would then be too large to show or edit."""
         return self.subject.model if self.subject.tagger.vocabulary is None else None
-
-    @property
-    def editable(self) -> bool:
-        return self.model is not None
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
         tagging = self._tagged(Tagger(model), self.subject.words)
@@ -65,7 +64,7 @@ class TaggingView(View, name="tagging"):
 
     @cached_property
     def _colours(self) -> dict[int, str]:
-        """A treebank has more tags than there are colours, so this sentence's tags choose first."""
+        """Each tag's colour. A treebank has too many tags, so those of this sentence get theirs first."""
         tagging = self.subject
         used = [int(i) for reading in tagging.readings for i in reading.indices if self.model is None]
         order = dict.fromkeys([*used, *range(tagging.model.n_states)])
@@ -105,21 +104,15 @@ class TaggingView(View, name="tagging"):
         readings = tagging.readings[:_READINGS_SHOWN]
         line = min(38, 140 / len(readings))
         canvas.box(_LEFT + (step - first) * pitch, 1, pitch, 238 + line * len(readings), 10, fill="panel")
-        canvas.text(
-            0, 118, say("tagging.confidence"), 14, "muted", align="left", width=_LEFT - 12, height=120
-        )
-        canvas.text(0, 218, say("tagging.readings"), 14, "muted", align="left", width=_LEFT - 6, height=34)
+        for top, key, width, height in (
+            (118, "confidence", _LEFT - 12, 120),
+            (218, "readings", _LEFT - 6, 34),
+        ):
+            canvas.text(0, top, say(f"tagging.{key}"), 14, "muted", align="left", width=width, height=height)
         for rank in range(len(readings)):
-            y = 236 + line * (rank + 0.5)
+            y, share = 236 + line * (rank + 0.5), percent(tagging.shares[rank], among=tagging.shares)
             canvas.text(0, y, f"{rank + 1}.", 15, "muted", align="left")
-            canvas.text(
-                _LEFT - 22,
-                y,
-                percent(tagging.shares[rank], among=tagging.shares),
-                16,
-                align="right",
-                bold=rank == 0,
-            )
+            canvas.text(_LEFT - 22, y, share, 16, align="right", bold=rank == 0)
         for t in range(first, first + count):
             with canvas.region(_LEFT + (t - first) * pitch, 0, pitch, canvas.height):
                 self._column(canvas, t, t == step)
@@ -139,18 +132,14 @@ class TaggingView(View, name="tagging"):
         """A word over its likeliest tags, each with a bar for its probability."""
         tagging, width = self.subject, canvas.width
         word, gamma = tagging.words[t], tagging.posterior.gamma[t]
-        colour = "emission" if focused else "ink"
-        canvas.text(
-            width / 2, 22, short(word, 20, around=0), 19, colour, bold=True, width=width - 10, height=34
-        )
+        colour, shown = "emission" if focused else "ink", short(word, 20, around=0)
+        canvas.text(width / 2, 22, shown, 19, colour, bold=True, width=width - 10, height=34)
         if not tagging.tagger.knows(word):
             canvas.text(width / 2, 47, self.voice("tagging.unknown"), 12, "alert", width=width - 6)
         for place, state in enumerate(np.argsort(-gamma, kind="stable")[:_TAGS_SHOWN].tolist()):
             if gamma[state] >= 0.0005:
-                y = 58 + 50 * place
-                canvas.text(
-                    width / 2, y + 9, tagging.model.states[state], 14, bold=not place, width=width - 12
-                )
+                y, tag = 58 + 50 * place, tagging.model.states[state]
+                canvas.text(width / 2, y + 9, tag, 14, bold=not place, width=width - 12)
                 canvas.box(7, y + 19, width - 14, 7, 3, fill="faint")
                 canvas.box(7, y + 19, max(2, (width - 14) * gamma[state]), 7, 3, fill=self._colours[state])
                 canvas.text(width / 2, y + 36, percent(gamma[state], among=gamma), 13, "muted")
@@ -159,6 +148,8 @@ class TaggingView(View, name="tagging"):
 @dataclass(frozen=True, eq=False)
 class GuessView(View, name="guess"):
     """P(tag) after each clue in a word's spelling. A step is a clue."""
+
+    subject: Guess
 
     def __len__(self) -> int:
         return len(self.subject.clues)
@@ -188,10 +179,8 @@ class GuessView(View, name="guess"):
         canvas.box(0, 32 + line * step, canvas.width, line, 8, fill="panel")
         canvas.text(8, 16, say("guess.group"), 14, "muted", align="left", width=left - 90)
         canvas.text(left - 14, 16, say("guess.count"), 14, "muted", align="right", width=66)
-        for column, tag in enumerate(tags):
-            canvas.text(
-                left + pitch * (column + 0.5), 16, guess.vocabulary.tags[tag], 15, bold=True, width=pitch - 8
-            )
+        for column, name in enumerate(guess.vocabulary.tags[tag] for tag in tags):
+            canvas.text(left + pitch * (column + 0.5), 16, name, 15, bold=True, width=pitch - 8)
         for depth, clue in enumerate(guess.clues):
             y, name = 32 + line * (depth + 0.5), clue_name(clue, say)
             colour = "ink" if depth <= step else "muted"
@@ -204,6 +193,5 @@ class GuessView(View, name="guess"):
                 canvas.box(x, y + 6, pitch - 12, 7, 3, fill="faint")
                 canvas.box(x, y + 6, (pitch - 12) * share, 7, 3, fill=state_colour(column))
                 leads = share == guess.probabilities[depth].max()
-                canvas.text(
-                    x + pitch / 2 - 6, y - 5, percent(share), 14, "ink" if leads else "muted", bold=leads
-                )
+                colour = "ink" if leads else "muted"
+                canvas.text(x + pitch / 2 - 6, y - 5, percent(share), 14, colour, bold=leads)

@@ -11,7 +11,7 @@ from scipy.signal import resample_poly
 
 from hmmviz.applications import Recogniser, features, synthetic_words
 from hmmviz.applications.speech import sound
-from hmmviz.applications.speech.sound import HOP, RATE, pitch_position, spectrogram
+from hmmviz.applications.speech.sound import HOP, RATE, mel_position, spectrogram
 from hmmviz.datasets import Recording, read_recording
 from hmmviz.drawing.view import view_of
 
@@ -39,7 +39,7 @@ def test_no_state_ever_goes_back(robot):
 def test_the_mfccs_are_kaldis():
     options = kaldi.MfccOptions()
     options.frame_opts.samp_freq, options.frame_opts.dither = RATE, 0
-    options.mel_opts.num_bins, options.mel_opts.high_freq = 23, sound.TOP
+    options.mel_opts.num_bins, options.mel_opts.high_freq = 23, sound.HIGHEST_HZ
     stream = kaldi.OnlineMfcc(options)
     stream.accept_waveform(RATE, (sound.resampled(SAID[0]).samples * 2**15).tolist())
     theirs = np.array([stream.get_frame(t) for t in range(stream.num_frames_ready)])
@@ -65,7 +65,7 @@ def test_a_recording_as_people_save_it(robot, tmp_path, name, subtype):
 def test_the_room_before_and_after_a_word_is_left_out(room):
     for said in SAID:
         recording, start = in_a_room(said, **ROOMS[room])
-        spoken = sound.heard(recording)[1]
+        spoken = sound.spoken_features(recording)[1]
         assert (spoken.start * HOP, spoken.stop * HOP) == pytest.approx(
             (start, start + said.seconds), abs=0.07
         )
@@ -110,7 +110,7 @@ def test_a_word_may_be_given_as_a_number(tmp_path, three):
 @pytest.mark.parametrize("hertz", [300, 1000, 3000])
 def test_a_tone_lies_at_its_mark_on_the_spectrogram(hertz):
     tone = Recording(np.sin(2 * np.pi * hertz * np.arange(800) / RATE), RATE)
-    assert (spectrogram(tone)[2].argmax() + 0.5) / 48 == pytest.approx(pitch_position(hertz), abs=0.025)
+    assert (spectrogram(tone)[2].argmax() + 0.5) / 48 == pytest.approx(mel_position(hertz), abs=0.025)
 
 
 def test_bad_input(robot, tmp_path):
