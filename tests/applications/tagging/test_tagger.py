@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hmmviz as hv
-from hmmviz.applications import Tagger, learn_letters, most_frequent_tag, tokenize
+from hmmviz.applications import Tagger, most_frequent_tag, tokenize
 from hmmviz.applications.tagging.words import evidence
 
 TINY = Tagger.train(
@@ -105,16 +105,3 @@ def test_em_raises_the_likelihood_and_lowers_the_accuracy(tagger, ewt):
     assert retraining.accuracies[0] == tagger.evaluate(ewt["test"][:300]).accuracy
     assert (np.diff(retraining.run.log_likelihoods) > 0).all()
     assert (np.diff(retraining.accuracies) < 0).all()
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_two_states_find_the_vowels(ewt, seed):
-    text = " ".join(word for sentence in ewt["dev"] for word, _ in sentence)
-    vowels, consonants = sorted(learn_letters(text[:50_000], seed=seed).groups(), key=len)
-    assert set("aeiou␣") <= set(vowels)
-    assert set("bcdfghlmnprstvw") <= set(consonants)
-
-
-def test_in_alice_another_division_beats_the_vowels(alice):
-    assert "Gutenberg" not in alice
-    assert min(learn_letters(alice[:50_000], n=60).groups(), key=len) == "hlnux␣"
