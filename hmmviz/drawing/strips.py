@@ -41,9 +41,7 @@ def state_strip(canvas: Canvas, box: Box, indices: np.ndarray, states: Sequence[
     pitch = width / len(indices)
     names = _fitting(states, pitch - 6, size) if pitch >= _LEAST_CHIP else None
     starts = np.arange(len(indices)) if names else np.flatnonzero(np.diff(indices, prepend=-1))
-    runs = zip(
-        indices[starts].tolist(), starts.tolist(), np.diff(starts, append=len(indices)).tolist(), strict=True
-    )
+    runs = np.column_stack([indices[starts], starts, np.diff(starts, append=len(indices))]).tolist()
     gap, short = (2 if names else 0), _initials(states)
     for state, start, count in sorted(runs):
         left, room = x + start * pitch + gap / 2, count * pitch - gap

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,8 @@ from numpy.typing import ArrayLike
 from hmmviz.explain.formula import Formula, Part, Role, Row, joined, num, row
 from hmmviz.explain.numbers import DIGITS, from_log, logarithm, share
 
-Factor = tuple[float, Role | None]  # a logarithm, and where it comes from
+Scale = Literal["raw", "scaled", "log"]
+Factor = tuple[float, Role]  # a logarithm, and where it comes from
 
 
 def log_sum(logs: ArrayLike) -> float:

@@ -130,6 +130,11 @@ def sub(base: Part, *below: Part) -> Script:
     return Script(_formula(base), row(*below))
 
 
+def starred(base: Formula) -> Script:
+    """Mark a path or a state as the best one."""
+    return Script(base, above=label("*"))
+
+
 def mathml(formula: Formula) -> str:
     """Write a formula as MathML that needs no maths font."""
     return f'<math displaystyle="true">{_markup(formula)}</math>'

@@ -1,5 +1,9 @@
 """Long labels and paths, cut to fit a sentence or a chart."""
 
+from collections.abc import Sequence
+
+MOST_NAMED = 8
+
 
 def short(label: object, most: int = 11, around: int | None = None) -> str:
     """A label in about `most` characters, with … where it is cut.
@@ -13,3 +17,8 @@ def short(label: object, most: int = 11, around: int | None = None) -> str:
         return text if len(text) <= most else f"{text[: most - 4]}…{text[-3:]}"
     first = max(0, min(around - most // 3, len(text) - most))
     return "…" * (first > 0) + text[first : first + most] + "…" * (first + most < len(text))
+
+
+def path_text(states: Sequence[object], gap: str = " → ") -> str:
+    """A path on one line, without the end of a long one."""
+    return gap.join([*map(str, states[:MOST_NAMED]), *["…"] * (len(states) > MOST_NAMED)])

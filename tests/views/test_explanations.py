@@ -137,15 +137,15 @@ def plain_float_death(model, y):
 def test_the_step_at_which_plain_floats_die():
     y = DIARY[:3] * 400
     view = view_of(hv.forward(WEATHER, y))
-    assert view.table.underflow + 1 == plain_float_death(WEATHER, y) == 641
+    assert view.trellis.underflow + 1 == plain_float_death(WEATHER, y) == 641
     assert "t = 641" in view.explain(1280).note
     assert "641: floats die" in words(view, 1280)
     assert "×10⁻⁶⁰⁷" in str(view.explain(len(view) - 1))
     assert "0" not in words(view, bare=True)
     for seed in range(4):
         model, y = with_data(random_model(3, 6, seed), 900)
-        assert view_of(hv.forward(model, y)).table.underflow + 1 == plain_float_death(model, y)
-    assert view_of(hv.forward(WEATHER, DIARY)).table.underflow is None
+        assert view_of(hv.forward(model, y)).trellis.underflow + 1 == plain_float_death(model, y)
+    assert view_of(hv.forward(WEATHER, DIARY)).trellis.underflow is None
 
 
 @pytest.mark.parametrize("scale", ["raw", "scaled", "log"])

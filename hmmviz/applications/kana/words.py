@@ -126,7 +126,7 @@ def _combined(terms: Sequence[Formula], combine: Combine, say: Voice) -> Formula
     if len(terms) == 1:
         return terms[0]
     if len(terms) > MOST_TERMS:
-        others = label(say("trellis.others", n=len(terms) - MOST_TERMS + 1))
+        others = label(say("terms.others", n=len(terms) - MOST_TERMS + 1))
         terms = [*terms[: MOST_TERMS - 1], row(others, role="muted")]
     if combine == "sum":
         return row("[", joined("+", terms), "]")

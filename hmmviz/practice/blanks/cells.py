@@ -9,13 +9,14 @@ import numpy as np
 from hmmviz.arrays import Array
 from hmmviz.explain.arithmetic import Arithmetic
 from hmmviz.explain.formula import Formula, Script, joined, label, row, sub, under, var, wrapped
+from hmmviz.explain.products import Product
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Voice, moment
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, factors
 from hmmviz.practice.mistakes import Slips
-from hmmviz.views.paths.words import Product, explain_product
-from hmmviz.views.trellis.recursion import Recursion
+from hmmviz.views.paths.words import explain_product
+from hmmviz.views.trellis.recursion import Trellis
 from hmmviz.views.trellis.words import explain_trellis
 
 
@@ -23,28 +24,28 @@ class TrellisExercise(SequenceExercise):
     """Each cell in the order of filling, then the total."""
 
     @cached_property
-    def table(self) -> Recursion:
+    def trellis(self) -> Trellis:
         """The table to fill."""
-        return Recursion(self.result)
+        return Trellis(self.result)
 
     @property
     def logs(self) -> Array:
-        return self.table.table
+        return self.trellis.logs
 
     def cell(self, t: int, i: int) -> Spot:
         """The entry in a cell."""
         return Spot(self.topic, t, i)
 
     def list_spots(self) -> Iterator[Spot]:
-        times = range(self.result.length)[:: -1 if self.table.backward else 1]
+        times = range(self.result.length)[:: -1 if self.trellis.backward else 1]
         yield from (self.cell(t, i) for t in times for i in range(self.model.n_states))
-        yield Spot("back_total" if self.table.backward else "total", times[-1])
+        yield Spot("back_total" if self.trellis.backward else "total", times[-1])
 
     def step_of(self, spot: Spot) -> int:
         """The step at which the ordinary player explains an entry."""
         if spot.kind == "path":
             return self.logs.size + self.result.length - 1 - spot.t
-        return self.logs.size if spot.kind.endswith("total") else self.table.step_of(spot.t, spot.i)
+        return self.logs.size if spot.kind.endswith("total") else self.trellis.step_of(spot.t, spot.i)
 
     def name(self, spot: Spot) -> Any:
         return (
@@ -53,7 +54,7 @@ class TrellisExercise(SequenceExercise):
 
     def right(self, spot: Spot) -> float:
         total = spot.kind.endswith("total")
-        return float(np.exp(self.table.log_total if total else self.logs[spot.t, spot.i]))
+        return float(np.exp(self.trellis.log_total if total else self.logs[spot.t, spot.i]))
 
     def is_plain(self, spot: Spot) -> bool:
         return super().is_plain(spot) and not spot.kind.endswith("total")
@@ -75,7 +76,7 @@ class TrellisExercise(SequenceExercise):
         return factors(*way_in, problem.emitted[t, i])
 
     def worked(self, spot: Spot, say: Voice) -> Step:
-        return explain_trellis(self.table, self.step_of(spot), say)
+        return explain_trellis(self.trellis, self.step_of(spot), say)
 
 
 class ForwardExercise(TrellisExercise):
@@ -132,7 +133,7 @@ class ViterbiExercise(TrellisExercise):
     def accepted(self, spot: Spot) -> tuple[int, ...]:
         if spot.kind == "pointer":
             return self.result.tied(spot.t, spot.i)
-        return self.table.focus(self.step_of(spot)).winners
+        return self.trellis.focus(self.step_of(spot)).winners
 
     def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
         problem, delta = self.problem(reading), reading(self.result.delta)
@@ -149,7 +150,7 @@ class ViterbiExercise(TrellisExercise):
         said = super().worked(spot, say)
         if spot.kind == "delta" or (spot.kind == "path" and not self.opens(spot)):
             return said
-        focus, j, states = self.table.focus(self.step_of(spot)), var("j"), self.model.states
+        focus, j, states = self.trellis.focus(self.step_of(spot)), var("j"), self.model.states
         state, winner = label(states[spot.i]), states[focus.winners[0]]
         left: Formula = Script(say.hidden(moment(spot.t)), above=label("*"))
         symbols = [row(say.cell("δ", moment(focus.source_t or 0), j), role="earlier")]
@@ -176,8 +177,7 @@ class PathExercise(SequenceExercise):
     @cached_property
     def product(self) -> Product:
         """The factors of the path."""
-        path = self.result
-        return Product(path.model, path.observations, path.log_emissions, path.indices)
+        return Product(self.result, self.result.indices)
 
     @property
     def logs(self) -> Array:

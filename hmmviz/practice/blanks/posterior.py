@@ -65,7 +65,7 @@ class XiExercise(PosteriorExercise):
 
     def refuse_unsuited(self) -> None:
         if self.result.length < 2:
-            raise Unsuited(Voice()("error.no_moves"))
+            raise Unsuited(Voice()("xi.none"))
         super().refuse_unsuited()
 
     def list_spots(self) -> Iterator[Spot]:

@@ -19,8 +19,8 @@ def draw_trellis(canvas: Canvas, board: Board) -> None:
     """Forward, backward or Viterbi."""
     exercise, spot, grid = board.exercise, board.focus, _grid(canvas, board)
     assert isinstance(exercise, TrellisExercise)
-    backward, states = exercise.table.backward, range(exercise.model.n_states)
-    focus = exercise.table.focus(exercise.step_of(spot)) if spot and board.lit else None
+    backward, states = exercise.trellis.backward, range(exercise.model.n_states)
+    focus = exercise.trellis.focus(exercise.step_of(spot)) if spot and board.lit else None
     emitter = (
         None if focus is None or spot is None or spot.is_state else focus.source_t if backward else focus.t
     )
@@ -28,7 +28,7 @@ def draw_trellis(canvas: Canvas, board: Board) -> None:
         lambda t, i: board.step_of(exercise.cell(t, i)),
         {} if emitter is None or (spot and spot.kind == "total") else {emitter: "emission"},
     )
-    grid.arrows(grid.moves(), "faint")
+    grid.arrows(grid.transitions(), "faint")
     sources = {(focus.source_t, j) for j in focus.terms} if focus else set()
     look: Look = "later" if backward else "earlier"
     cells = {
@@ -36,7 +36,7 @@ def draw_trellis(canvas: Canvas, board: Board) -> None:
         for t in grid.columns
         for i in states
     }
-    if exercise.table.maximises:
+    if exercise.trellis.maximises:
         cells |= _decisions(grid, board, cells)
     grid.cells(cells)
     if spot and focus and focus.phase == "cell" and focus.source_t is not None:
@@ -86,7 +86,7 @@ def draw_path(canvas: Canvas, board: Board) -> None:
     assert isinstance(exercise, PathExercise)
     spots, now = list(exercise.spots), board.t
     grid.headings(lambda t, _: board.step_of(spots[t]), {now: "emission"} if board.lit else {})
-    grid.arrows(grid.moves(), "faint")
+    grid.arrows(grid.transitions(), "faint")
     moves = [(before.t, before.i, after.i) for before, after in pairwise(spots)]
     grid.arrows(moves, "muted", 2.4)
     cells: dict[tuple[int, int], Cell] = {}

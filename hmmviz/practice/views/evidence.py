@@ -60,7 +60,7 @@ class EvidenceView(View, name="evidence"):
         t, states = work.first_wrong[0], range(work.n_states)
         grid = Grid(canvas, self.model.replace(states=self._states), work.y.tolist(), t, say)
         grid.headings(lambda *_: 0)
-        grid.arrows(grid.moves(), "faint")
+        grid.arrows(grid.transitions(), "faint")
         if work.name != "path":
             grid.cells({(time, i): self._cell(time, i) for time in grid.columns for i in states})
             grid.badge(t, work.first_wrong[1], [(self._should_be, "alert")])

@@ -1,7 +1,7 @@
 """Filtering, smoothing and Viterbi side by side, along the whole sequence."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -48,24 +48,22 @@ class DecodersView(PosteriorView, name="decoders"):
         width = min(canvas.width - _LEFT - (62 if truth is not None else 10), 150 * length)
         seen_height = 30 if model.emission.is_table else 64
         band_height = (canvas.height - 66 - seen_height - (_STRIP + 4) * len(answers)) / 2 - 6
+        caption = partial(canvas.text, _LEFT - 10, align="right", width=_LEFT - 12)
 
         def name(y: float, height: float, key: str) -> None:
-            canvas.text(
-                _LEFT - 10, y + height / 2, say(key), 14, align="right", width=_LEFT - 12, height=height
-            )
+            caption(y + height / 2, say(key), 14, height=height)
 
         legend(canvas, _LEFT, 9, width, model.states)
-        name(24, seen_height, "trellis.observed")
+        name(24, seen_height, "grid.observed")
         observation_strip(canvas, (_LEFT, 24, width, seen_height), result.observations, model)
         y: float = 28 + seen_height
         for key, shares in (("filtered", result.forward.filtered), ("smoothed", result.gamma)):
             name(y, band_height, f"decoders.{key}_shares")
             bands(canvas, (_LEFT, y, width, band_height), shares)
             y += band_height + 6
-        canvas.heat(
-            (_LEFT, y, width, 6), binned(self._decoders.disputed.astype(float), int(width))[None] > 0, "alert"
-        )
-        canvas.text(_LEFT - 10, y + 2, say("decoders.disputed"), 12, "alert", align="right", width=_LEFT - 12)
+        disputed = binned(self._decoders.disputed.astype(float), int(width)) > 0
+        canvas.heat((_LEFT, y, width, 6), disputed[None], "alert")
+        caption(y + 2, say("decoders.disputed"), 12, "alert")
         y += 11
         if truth is not None:
             canvas.text(_LEFT + width + 32, y - 10, say("decoders.right"), 12, "muted", width=56)
@@ -81,13 +79,6 @@ class DecodersView(PosteriorView, name="decoders"):
             y += _STRIP + 4
         time_axis(canvas, _LEFT, y + 11, width, length, self.first)
         cursor = max(width / length, 4)
-        canvas.box(
-            _LEFT + width * (step + 0.5) / length - cursor / 2,
-            22,
-            cursor,
-            y - 23,
-            3,
-            edge="ink",
-            weight=2 if cursor > 4 else 1.2,
-        )
+        x = _LEFT + width * (step + 0.5) / length - cursor / 2
+        canvas.box(x, 22, cursor, y - 23, 3, edge="ink", weight=2 if cursor > 4 else 1.2)
         clickable_times(canvas, (_LEFT, 22, width, y - 23), length, self.first)

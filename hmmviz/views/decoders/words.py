@@ -9,12 +9,12 @@ import numpy as np
 
 from hmmviz.explain.arithmetic import shares
 from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, var
+from hmmviz.explain.labels import path_text
+from hmmviz.explain.products import Product
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Voice, moment
 from hmmviz.inference import TIE, Disagreement, Posterior, Viterbi, viterbi
-from hmmviz.views.paths.words import Product
 from hmmviz.views.posterior.words import log_through
-from hmmviz.views.trellis.words import path_text
 
 _MOST_STATES = 3
 
@@ -33,18 +33,16 @@ class Decoders:
     @cached_property
     def answers(self) -> dict[str, np.ndarray]:
         """The state indices that each decoder picks."""
-        result, best = self.result, self._best
+        result, best, truth = self.result, self._best, self.true_states
         answers = {"filtered": result.forward.indices, "smoothed": result.indices, "viterbi": best.indices}
-        if self.true_states is None:
+        if truth is None:
             return answers
         index = {state: i for i, state in enumerate(result.model.states)}
-        if len(self.true_states) != result.length:
-            raise ValueError(
-                f"There are {len(self.true_states)} true states for {result.length} observations."
-            )
-        if unknown := [state for state in self.true_states if state not in index]:
+        if len(truth) != result.length:
+            raise ValueError(f"There are {len(truth)} true states for {result.length} observations.")
+        if unknown := [state for state in truth if state not in index]:
             raise ValueError(f"The true state {unknown[0]!r} is not one of the model's: {list(index)}.")
-        return answers | {"truth": np.array([index[state] for state in self.true_states])}
+        return answers | {"truth": np.array([index[state] for state in truth])}
 
     @cached_property
     def disputed(self) -> np.ndarray:
@@ -54,12 +52,10 @@ class Decoders:
 
     @cached_property
     def broken_at(self) -> int | None:
-        """The first time at which the smoothed states take a move of probability 0."""
-        result = self.result
-        if result.path_is_possible:
+        """The first time at which the smoothed states take a transition of probability 0."""
+        if self.result.path_is_possible:
             return None
-        product = Product(result.model, result.observations, result.log_emissions, result.indices)
-        return int(np.argmax(product.running == -np.inf))
+        return int(np.argmax(Product(self.result, self.result.indices).running == -np.inf))
 
     def explain(self, t: int, say: Voice, first: int = 1) -> Step:
         """Say what each decoder makes of one time. Times are counted from `first`."""
@@ -70,8 +66,8 @@ class Decoders:
         truth = say("decoders.truly", **picks) if "truth" in picks else ""
         so_far = sub(say.data, label(1), "…", moment(t))
         lines = (
-            self._beliefs(t, so_far, result.forward.log_filtered[t], say),
-            self._beliefs(t, say.data, log_through(result, t), say),
+            self._distribution(t, so_far, result.forward.log_filtered[t], say),
+            self._distribution(t, say.data, log_through(result, t), say),
         )
         note = ""
         if (broken := self.broken_at) is not None:
@@ -83,23 +79,20 @@ class Decoders:
         """Whether any of the three had to choose between equally good states."""
         result, best = self.result, self._best
         rivals = best.tied(t + 1, int(best.indices[t + 1])) if t + 1 < result.length else best.tied_last
-        beliefs = result.forward.filtered[t], result.gamma[t]
-        return len(rivals) > 1 or any((each >= each.max() * (1 - TIE)).sum() > 1 for each in beliefs)
+        distributions = result.forward.filtered[t], result.gamma[t]
+        return len(rivals) > 1 or any((each >= each.max() * (1 - TIE)).sum() > 1 for each in distributions)
 
-    def _beliefs(self, t: int, given: Part, logs: np.ndarray, say: Voice) -> Formula:
+    def _distribution(self, t: int, given: Part, logs: np.ndarray, say: Voice) -> Formula:
         states, texts = self.result.model.states, shares(logs, 3)
         likeliest = sorted(np.argsort(-logs, kind="stable")[:_MOST_STATES])
+        top = logs == logs.max()
         terms = [
-            row(
-                label(f"{say.state(states[i])}: "),
-                num(texts[i]),
-                role="result" if logs[i] == logs.max() else None,
-            )
+            row(label(f"{say.state(states[i])}: "), num(texts[i]), role="result" if top[i] else None)
             for i in likeliest
         ]
         more = ["…"] * (len(states) > _MOST_STATES)
-        belief = row(var("P"), "(", say.hidden(moment(t)), "|", given, ")")
-        return row(belief, "=", "{", joined(",  ", [*terms, *more]), "}")
+        left = row(var("P"), "(", say.hidden(moment(t)), "|", given, ")")
+        return row(left, "=", "{", joined(",  ", [*terms, *more]), "}")
 
 
 def disagreement_found(found: Disagreement, say: Voice) -> str:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, var
+from hmmviz.explain.labels import path_text
 from hmmviz.explain.measures import observation_digits
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.voice import Voice
 from hmmviz.inference.forecast import Forecast
 from hmmviz.model import HMM
-from hmmviz.views.trellis.words import path_text
 
 _MOST_TERMS = 4
 

@@ -132,7 +132,7 @@ class DiagramView(ModelView, name="diagram"):
         shown = largest(log(values), room if self._rows(state) <= room else room - 1)
         rows = [(model.symbols[k], values[k]) for k in shown]
         if more := self._rows(state) - len(shown):
-            rows.append((self.voice("trellis.others", n=more), np.delete(values, shown).sum()))
+            rows.append((self.voice("terms.others", n=more), np.delete(values, shown).sum()))
         pitch = min(30, (height - 36) / len(rows))
         for place, (symbol, value) in enumerate(rows):
             level = y + 31 + pitch * (place + 0.5)

@@ -43,7 +43,7 @@ class Unrolled:
     ) -> None:
         """Draw the arrows up to node `reached`, lighting the one into `lit`. `paint` draws a node."""
         canvas, wide, high = self.canvas, min(self.half_width, self.pitch / 2 - 16), self.half_height
-        for key, y in (("network.hidden", self.hidden_y), ("trellis.observed", self.observed_y)):
+        for key, y in (("network.hidden", self.hidden_y), ("grid.observed", self.observed_y)):
             canvas.text(_LEFT - 14, y, say(key), 15, "muted", align="right", width=_LEFT - 16)
         for node in range(2 * self.times.start, 2 * self.times.stop):
             (x, y), observed = self.centre(node), node % 2

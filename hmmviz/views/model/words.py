@@ -9,15 +9,15 @@ from hmmviz.arrays import log
 from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.families import family_words, noun
 from hmmviz.explain.formula import Formula, Part, Role, Row, joined, label, num, row, var
+from hmmviz.explain.labels import path_text
 from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import apart, number, probability
+from hmmviz.explain.products import joint, joint_in_symbols
 from hmmviz.explain.step import Entry, Step, is_distribution, written
 from hmmviz.explain.tables import headings, matrices
 from hmmviz.explain.voice import Voice, moment
 from hmmviz.inference import Sample
 from hmmviz.model import HMM
-from hmmviz.views.paths.words import joint, joint_in_symbols
-from hmmviz.views.trellis.words import path_text
 
 _MOST_TERMS = 6
 _MOST_LIT = 60

@@ -1,4 +1,4 @@
-"""The posterior: γ in its cell, ξ on its arrow, and three decoders side by side."""
+"""The posterior: γ in its cell, and ξ on its arrow."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,25 +9,17 @@ import numpy as np
 
 from hmmviz.arrays import log
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.grid import Grid, Look
+from hmmviz.drawing.grid import Cell, Grid, Place
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import View
 from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.formula import bracketed
 from hmmviz.explain.numbers import from_log
 from hmmviz.explain.step import Step
-from hmmviz.explain.tables import direction
 from hmmviz.explain.voice import Complaint
 from hmmviz.inference import posterior
 from hmmviz.model import HMM
-from hmmviz.views.posterior.words import (
-    explain_gamma,
-    explain_xi,
-    gamma_texts,
-    log_gamma,
-    xi_factors,
-    xi_text,
-)
+from hmmviz.views.posterior.words import explain_gamma, explain_xi, gamma_texts, log_through, xi_text
 from hmmviz.views.sequence import SequenceView
 
 _MOST_ARROWS = 7
@@ -69,24 +61,23 @@ class PosteriorView(SequenceView):
     def step_from(self, other: View, step: int) -> int:
         return self.step_of(other.time_of(step), 0) if isinstance(other, PosteriorView) else 0
 
-    def _gammas(self, grid: Grid, looks: dict[tuple[int, int], tuple[Look, str]], filled: int) -> None:
-        """Draw the first `filled` cells of γ with a bar each, except where `looks` says otherwise."""
+    def _gammas(self, grid: Grid, looks: dict[Place, Cell], filled: int) -> dict[Place, Cell]:
+        """Draw and return the first `filled` cells of γ, with a bar unless `looks` puts α or β there."""
         result, n = self.subject, self.subject.model.n_states
-        logs = np.array([log_gamma(result, t) for t in grid.columns])
-        shown = np.arange(logs.size).reshape(logs.shape) + grid.columns.start * n < filled
-        cells: dict[tuple[int, int], tuple[Look, str]] = {
-            (t, i): ("done", text) if shown[place, i] else ("empty", "")
-            for place, t in enumerate(grid.columns)
+        gamma = np.exp([np.minimum(log_through(result, t) - result.log_likelihood, 0) for t in grid.columns])
+        cells = {
+            (t, i): looks.get((t, i), ("done", text))
+            for t in grid.columns
             for i, text in enumerate(gamma_texts(result, t))
+            if t * n + i < filled
         }
-        grid.cells(cells | looks, np.exp(logs) * shown)
-        for i in range(n * grid.roomy):
-            for place, t in enumerate(grid.columns):
-                if shown[place, i] and looks.get((t, i), ("current",))[0] == "current":
-                    x, y, width, height = grid.box(t, i)
-                    grid.canvas.box(
-                        x + 7, y + height - 6, (width - 14) * np.exp(logs[place, i]), 4, fill=state_colour(i)
-                    )
+        grid.cells(cells, gamma)
+        for t, i in sorted(cells, key=lambda place: place[1]) if grid.roomy else ():
+            if cells[t, i][0] in ("done", "current"):
+                x, y, width, height = grid.box(t, i)
+                bar = (width - 14) * gamma[t - grid.columns.start, i]
+                grid.canvas.box(x + 7, y + height - 6, bar, 4, fill=state_colour(i))
+        return cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,65 +103,56 @@ class GammaView(PosteriorView, name="gamma"):
         grid = Grid(canvas, model, self.observations, t, self.voice)
         roles = {time: "earlier" if time <= t else "later" for time in grid.columns}
         grid.headings(self.step_of, roles, {i})
-        grid.arrows(grid.moves(), "faint")
+        grid.arrows(grid.transitions(), "faint")
+        weight = 2.4 if grid.roomy else 1.2
         if t:
             ways = result.forward.log_alpha[t - 1] + log(model.transition[:, i])
-            grid.arrows(
-                [(t - 1, j, i) for j in largest(ways, _MOST_ARROWS)], "earlier", 2.4 if grid.roomy else 1.2
-            )
+            grid.arrows([(t - 1, j, i) for j in largest(ways, _MOST_ARROWS)], "earlier", weight)
         if t + 1 < result.length:
             ways = log(model.transition[i]) + result.log_emissions[t + 1] + result.backward.log_beta[t + 1]
-            grid.arrows([(t, i, j) for j in largest(ways, _MOST_ARROWS)], "later", 2.4 if grid.roomy else 1.2)
-        self._gammas(grid, {(t, i): ("current", gamma_texts(result, t)[i])}, step + 1)
+            grid.arrows([(t, i, j) for j in largest(ways, _MOST_ARROWS)], "later", weight)
+        cells = self._gammas(grid, {(t, i): ("current", gamma_texts(result, t)[i])}, step + 1)
         grid.badge(t, i, [("α", "earlier"), ("×", "ink"), ("β", "later")])
         if before is not None and before.subject.gamma.shape == result.gamma.shape:
-            for place in range(
-                grid.columns.start * model.n_states, min(step + 1, grid.columns.stop * model.n_states)
-            ):
-                cell: tuple[int, int] = divmod(place, model.n_states)
-                grid.change(
-                    *cell,
-                    direction(before.subject.gamma[cell], result.gamma[cell]),
-                    "paper" if place == step else "ink",
-                )
+            grid.changes(cells, before.subject.gamma[grid.columns], result.gamma[grid.columns])
 
 
 @dataclass(frozen=True, eq=False)
 class XiView(PosteriorView, name="xi"):
-    """Each possible move, with an arrow as thick as its ξ."""
+    """Each possible transition, with an arrow as thick as its ξ."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.subject.length < 2 or not len(self._moves):
-            raise Complaint("error.no_moves")
+        if self.subject.length < 2 or not len(self._transitions):
+            raise Complaint("xi.none")
 
     @cached_property
-    def _moves(self) -> np.ndarray:
+    def _transitions(self) -> np.ndarray:
         return np.argwhere(self.subject.model.transition > 0)
 
     def __len__(self) -> int:
-        return (self.subject.length - 1) * len(self._moves)
+        return (self.subject.length - 1) * len(self._transitions)
 
-    def _move(self, step: int) -> tuple[int, int, int]:
-        t, move = divmod(step, len(self._moves))
-        return t, int(self._moves[move, 0]), int(self._moves[move, 1])
+    def _transition(self, step: int) -> tuple[int, int, int]:
+        t, place = divmod(step, len(self._transitions))
+        return t, int(self._transitions[place, 0]), int(self._transitions[place, 1])
 
     def time_of(self, step: int) -> int:
-        return step // len(self._moves)
+        return step // len(self._transitions)
 
     def step_of(self, t: int, state: int) -> int:
-        """The first move out of a cell."""
-        move = min(int(np.searchsorted(self._moves[:, 0], state)), len(self._moves) - 1)
-        return min(t, self.subject.length - 2) * len(self._moves) + move
+        """The first transition out of a cell."""
+        place = min(int(np.searchsorted(self._transitions[:, 0], state)), len(self._transitions) - 1)
+        return min(t, self.subject.length - 2) * len(self._transitions) + place
 
     def explain(self, step: int) -> Step:
-        return explain_xi(self.subject, *self._move(step), self.voice)
+        return explain_xi(self.subject, *self._transition(step), self.voice)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        result, (t, i, j) = self.subject, self._move(step)
+        result, (t, i, j) = self.subject, self._transition(step)
         grid = Grid(canvas, result.model, self.observations, t + 1, self.voice)
         grid.headings(self.step_of, {t + 1: "emission"}, {i, j})
-        grid.arrows(grid.moves(), "faint")
+        grid.arrows(grid.transitions(), "faint")
         for time in range(grid.columns.start, t + 1):
             xi = result.xi_at(time)
             for source, target in np.argwhere(xi > 0.02).tolist():
@@ -178,14 +160,12 @@ class XiView(PosteriorView, name="xi"):
                     grid.arrows([(time, source, target)], "line", self._weight(grid, xi[source, target]))
         share = result.xi_at(t)[i, j]
         grid.arrows([(t, i, j)], "transition", max(2, self._weight(grid, share)))
-        alpha, _, emission, beta = (value for value, _ in xi_factors(result, t, i, j))
-        looks: dict[tuple[int, int], tuple[Look, str]] = {
-            (t, i): ("earlier", from_log(alpha)),
-            (t + 1, j): ("later", from_log(beta)),
-        }
+        alpha, beta = from_log(result.forward.log_alpha[t, i]), from_log(result.backward.log_beta[t + 1, j])
+        emission = bracketed(from_log(result.log_emissions[t + 1, j], 3))
+        looks: dict[Place, Cell] = {(t, i): ("earlier", alpha), (t + 1, j): ("later", beta)}
         self._gammas(grid, looks, result.length * result.model.n_states)
         grid.badge(t, i, [("α", "earlier")])
-        grid.badge(t + 1, j, [(f"{bracketed(from_log(emission, 3))} ×", "emission"), ("β", "later")])
+        grid.badge(t + 1, j, [(f"{emission} ×", "emission"), ("β", "later")])
         grid.tags(t, {(i, j): xi_text(result, t, i, j, 3)}, "ink", 0.5)
 
     @staticmethod

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hmmviz.arrays import log
-from hmmviz.explain.arithmetic import Arithmetic, Factor, share_of, shares
+from hmmviz.explain.arithmetic import Arithmetic, share_of, shares
 from hmmviz.explain.formula import Formula, Fraction, Row, label, row
 from hmmviz.explain.numbers import DIGITS
 from hmmviz.explain.step import Entry, Step, emission_entries, written
@@ -11,11 +11,6 @@ from hmmviz.explain.voice import Voice, moment
 from hmmviz.inference import Posterior
 
 _WRITE = Arithmetic()
-
-
-def log_gamma(result: Posterior, t: int) -> np.ndarray:
-    """A column of log γ, which holds also what is too small for a float."""
-    return np.minimum(log_through(result, t) - result.log_likelihood, 0)
 
 
 def log_through(result: Posterior, t: int) -> np.ndarray:
@@ -31,73 +26,43 @@ def gamma_texts(result: Posterior, t: int) -> list[str]:
 def xi_text(result: Posterior, t: int, i: int, j: int, digits: int = DIGITS) -> str:
     """ξ_ij(t) as it is written."""
     onward = result.log_emissions[t + 1] + result.backward.log_beta[t + 1]
-    moves = result.forward.log_alpha[t, :, None] + log(result.model.transition) + onward
-    return share_of(moves.ravel(), i * len(moves) + j, digits)
+    arrows = result.forward.log_alpha[t, :, None] + log(result.model.transition) + onward
+    return share_of(arrows.ravel(), i * len(arrows) + j, digits)
 
 
-def xi_factors(result: Posterior, t: int, i: int, j: int) -> list[Factor]:
-    """α, a, b and β of the move from state i at t to state j at t + 1."""
-    return [
-        (result.forward.log_alpha[t, i], "earlier"),
-        (float(log(result.model.transition[i, j])), "transition"),
-        (result.log_emissions[t + 1, j], "emission"),
-        (result.backward.log_beta[t + 1, j], "later"),
-    ]
-
-
-def _share(
-    result: Posterior, left: Row, symbols: list[Row], factors: list[Factor], value: str, say: Voice
-) -> Formula:
-    """Some paths' probability over that of all paths."""
-    numbers = Fraction(_WRITE.product(factors), _WRITE.value(result.log_likelihood))
-    return row(
-        left,
-        "=",
-        Fraction(_WRITE.named_product(symbols), say.likelihood()),
-        "=",
-        numbers,
-        "=",
-        _WRITE.value(value, "result"),
-    )
+def _share(result: Posterior, left: Row, terms: list[tuple[Row, float]], value: str, say: Voice) -> Formula:
+    """Some paths' probability over that of all paths. Each factor is given as a symbol and a logarithm."""
+    symbols = Fraction(_WRITE.named_product([symbol for symbol, _ in terms]), say.likelihood())
+    product = _WRITE.product([(log_value, symbol.role) for symbol, log_value in terms])
+    numbers = Fraction(product, _WRITE.value(result.log_likelihood))
+    return row(left, "=", symbols, "=", numbers, "=", _WRITE.value(value, "result"))
 
 
 def explain_gamma(result: Posterior, t: int, i: int, say: Voice) -> Step:
     """Explain γ_i(t)."""
     name = result.model.states[i]
     state, now = label(name), moment(t)
-    symbols = [row(say.cell("α", now, state), role="earlier"), row(say.cell("β", now, state), role="later")]
-    factors: list[Factor] = [
-        (result.forward.log_alpha[t, i], "earlier"),
-        (result.backward.log_beta[t, i], "later"),
+    terms = [
+        (row(say.cell("α", now, state), role="earlier"), result.forward.log_alpha[t, i]),
+        (row(say.cell("β", now, state), role="later"), result.backward.log_beta[t, i]),
     ]
-    formula = _share(result, say.cell("γ", now, state), symbols, factors, gamma_texts(result, t)[i], say)
-    return Step(
-        say("gamma.cell", state=name, t=t + 1),
-        (formula,),
-        note=say("gamma.column") * (i == result.model.n_states - 1),
-    )
+    formula = _share(result, say.cell("γ", now, state), terms, gamma_texts(result, t)[i], say)
+    note = say("gamma.column") * (i == result.model.n_states - 1)
+    return Step(say("gamma.cell", state=name, t=t + 1), (formula,), note=note)
 
 
 def explain_xi(result: Posterior, t: int, i: int, j: int, say: Voice) -> Step:
     """Explain ξ_ij(t)."""
     model, seen = result.model, result.observations[t + 1]
     source, target = label(model.states[i]), label(model.states[j])
-    symbols = [
-        row(say.cell("α", moment(t), source), role="earlier"),
-        say.transition(source, target),
-        say.emission(target, label(written(seen, model))),
-        row(say.cell("β", moment(t + 1), target), role="later"),
+    terms = [
+        (row(say.cell("α", moment(t), source), role="earlier"), result.forward.log_alpha[t, i]),
+        (say.transition(source, target), float(log(model.transition[i, j]))),
+        (say.emission(target, label(written(seen, model))), result.log_emissions[t + 1, j]),
+        (row(say.cell("β", moment(t + 1), target), role="later"), result.backward.log_beta[t + 1, j]),
     ]
-    formula = _share(
-        result,
-        say.cell("ξ", moment(t), source, target),
-        symbols,
-        xi_factors(result, t, i, j),
-        xi_text(result, t, i, j),
-        say,
-    )
+    formula = _share(result, say.cell("ξ", moment(t), source, target), terms, xi_text(result, t, i, j), say)
     sentence = say("xi.arrow", source=model.states[i], target=model.states[j], t=t + 1, next=t + 2)
     note = say("xi.row", state=model.states[i], gamma=gamma_texts(result, t)[i])
-    return Step(
-        sentence, (formula,), frozenset({Entry("transition", i, j), *emission_entries(model, j, seen)}), note
-    )
+    lit = frozenset({Entry("transition", i, j), *emission_entries(model, j, seen)})
+    return Step(sentence, (formula,), lit, note)

@@ -1,5 +1,6 @@
 """Forward, backward and Viterbi as one kind of table: the order of its cells, and the sources of each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -7,22 +8,23 @@ from typing import Literal
 import numpy as np
 
 from hmmviz.arrays import log
-from hmmviz.explain.arithmetic import Arithmetic, Factor, largest, log_sum, shares
+from hmmviz.explain.arithmetic import Arithmetic, Factor, Scale, largest, log_sum, shares
+from hmmviz.explain.formula import Role
 from hmmviz.inference import Backward, Forward, Viterbi
 from hmmviz.inference.backward import backward_step
 from hmmviz.inference.forward import forward_step
 from hmmviz.inference.viterbi import viterbi_step
 from hmmviz.model import HMM
 
-Scale = Literal["raw", "scaled", "log"]
-MOST_TERMS = 7
-LEADING_TERMS = 3
+_MOST_TERMS = 7
+_LEADING_TERMS = 3
 _LOG_SMALLEST_NORMAL = -700
+_Factors = dict[Role, np.ndarray]  # the logarithm of each factor, for every source state
 
 
 @dataclass(frozen=True)
 class Focus:
-    """What one step computes: a cell, the total of the last column, or one move of the backtrace.
+    """What one step computes: a cell, the total of the last column, or one step of the backtrace.
 
     `terms` has the factors that each source state brings. Only the largest are listed, and `rest` holds the
     logarithms of the others that are not zero. `own` are the factors applied after the sum or the maximum.
@@ -34,12 +36,16 @@ class Focus:
     source_t: int | None
     terms: dict[int, list[Factor]]
     rest: np.ndarray
-    own: list[Factor]
+    own: Sequence[Factor] = ()
     winners: tuple[int, ...] = ()
+
+    def factors(self, source: int, *roles: Role) -> list[Factor]:
+        """Those factors of a source's term that have one of the roles."""
+        return [factor for factor in self.terms[source] if factor[1] in roles]
 
 
 @dataclass(frozen=True)
-class Recursion:
+class Trellis:
     """Reads a result's table. Nothing is computed again, beyond the terms of the one cell asked for."""
 
     result: Forward | Backward | Viterbi
@@ -61,7 +67,7 @@ class Recursion:
         return isinstance(self.result, Viterbi)
 
     @cached_property
-    def table(self) -> np.ndarray:
+    def logs(self) -> np.ndarray:
         """log α, log β or log δ."""
         result = self.result
         if isinstance(result, Viterbi):
@@ -73,8 +79,17 @@ class Recursion:
         """The log-likelihood, or the log-probability of the best path."""
         return self.result.log_probability if isinstance(self.result, Viterbi) else self.result.log_likelihood
 
+    @property
+    def algorithm(self) -> Literal["forward", "backward", "viterbi"]:
+        """The name under which the messages stand."""
+        return "viterbi" if self.maximises else "backward" if self.backward else "forward"
+
+    def is_alive(self, t: int) -> bool:
+        """Whether any cell of a column is above 0."""
+        return bool(self.logs[t].max() > -np.inf)
+
     def __len__(self) -> int:
-        return self.table.size + (len(self.table) if self.maximises else 1)
+        return self.logs.size + (len(self.logs) if self.maximises else 1)
 
     def step_of(self, t: int, state: int) -> int:
         """The step that fills a cell."""
@@ -82,33 +97,33 @@ class Recursion:
 
     def _place(self, t: int) -> int:
         """Turn a time into its place in the order of filling, and back."""
-        return len(self.table) - 1 - t if self.backward else t
+        return len(self.logs) - 1 - t if self.backward else t
 
     def divisor(self, t: int | None) -> float:
         """The logarithm of all that a scaled column has been divided by."""
         if self.scale != "scaled" or t is None:
             return 0.0
-        return total if (total := log_sum(self.table[t])) > -np.inf else 0.0
+        return total if (total := log_sum(self.logs[t])) > -np.inf else 0.0
 
     def column(self, t: int) -> np.ndarray:
         """The logarithms of a column's cells, scaled if this table is."""
-        return self.table[t] - self.divisor(t)
+        return self.logs[t] - self.divisor(t)
 
     def texts(self, t: int) -> list[str]:
         """A column's cells as they are written."""
         if self.scale == "scaled":
-            return shares(self.table[t])
-        return list(map(Arithmetic(self.scale == "log").text, self.table[t].tolist()))
+            return shares(self.logs[t])
+        return list(map(Arithmetic(self.scale == "log").text, self.logs[t].tolist()))
 
     def focus(self, step: int) -> Focus:
         """Find what a step computes, and from what."""
-        model, result, (length, n) = self.model, self.result, self.table.shape
-        if step > self.table.size:
+        model, result, (length, n) = self.model, self.result, self.logs.shape
+        if step > self.logs.size:
             assert isinstance(result, Viterbi)
-            t = length - 1 - (step - self.table.size)
+            t = length - 1 - (step - self.logs.size)
             winners = tuple(result.tied(t + 1, int(result.indices[t + 1])))
             return Focus("backtrace", t, int(result.indices[t]), t + 1, {}, np.empty(0), [], winners)
-        if step == self.table.size:
+        if step == self.logs.size:
             return self._total()
         t, state = self._place(step // n), step % n
         emitted: Factor = (result.log_emissions[t, state], "emission")
@@ -116,26 +131,27 @@ class Recursion:
             stop: list[Factor] = [] if model.stop is None else [(float(log(model.stop[state])), "transition")]
             own = stop if self.backward else [(float(log(model.start[state])), "transition"), emitted]
             return Focus("cell", t, state, None, {}, np.empty(0), own)
+        factors: _Factors
         if self.backward:
-            moves = {"transition": log(model.transition[state]), "emission": result.log_emissions[t + 1]}
-            return Focus("cell", t, state, t + 1, *_terms(moves | {"later": self.column(t + 1)}), [])
+            factors = {"transition": log(model.transition[state]), "emission": result.log_emissions[t + 1]}
+            return Focus("cell", t, state, t + 1, *_terms(factors | {"later": self.column(t + 1)}))
         winners = tuple(result.tied(t, state)) if isinstance(result, Viterbi) else ()
-        moves = {"earlier": self.column(t - 1), "transition": log(model.transition[:, state])}
-        terms, rest = _terms(moves, winners)
+        factors = {"earlier": self.column(t - 1), "transition": log(model.transition[:, state])}
+        terms, rest = _terms(factors, winners)
         return Focus("cell", t, state, t - 1, terms, rest, [emitted], winners if terms else ())
 
+    def arrow(self, focus: Focus, source: int) -> tuple[int, int]:
+        """The transition between the cell in focus and one of its sources, as (row, column) of A."""
+        return (focus.state, source) if self.backward else (source, focus.state)
+
     def _total(self) -> Focus:
-        model, result, t = self.model, self.result, self._place(len(self.table) - 1)
+        model, result, t = self.model, self.result, self._place(len(self.logs) - 1)
+        factors: _Factors = {"earlier": self.column(t)}
         if self.backward:
-            factors = {
-                "transition": log(model.start),
-                "emission": result.log_emissions[0],
-                "later": self.column(t),
-            }
-        else:
-            factors = {"earlier": self.column(t)} | (
-                {} if model.stop is None else {"transition": log(model.stop)}
-            )
+            factors = {"transition": log(model.start), "emission": result.log_emissions[0]}
+            factors["later"] = self.column(t)
+        elif model.stop is not None:
+            factors["transition"] = log(model.stop)
         winners = tuple(result.tied_last) if isinstance(result, Viterbi) else ()
         return Focus("total", t, winners[0] if winners else -1, t, *_terms(factors, winners), [], winners)
 
@@ -143,14 +159,14 @@ class Recursion:
     def underflow(self) -> int | None:
         """The first column, in the order of filling, that plain floats would round to all zeros.
 
-        Near the end floats lose digits, so the exact values cannot tell: the last stretch is run in floats.
+        Floats lose digits just before they reach 0, so the last stretch is run again in floats to find it.
         """
         order = -1 if self.backward else 1
-        peaks = self.table.max(axis=1)[::order]
+        peaks = self.logs.max(axis=1)[::order]
         place = max(int(np.argmax(peaks < _LOG_SMALLEST_NORMAL)) - 1, 0)
         if not -np.inf < peaks[min(place + 1, len(peaks) - 1)] < _LOG_SMALLEST_NORMAL or peaks[place] > 700:
             return None
-        cells = np.exp(self.table[self._place(place)])
+        cells = np.exp(self.logs[self._place(place)])
         step = backward_step if self.backward else viterbi_step if self.maximises else forward_step
         for later in range(place + 1, min(len(peaks), place + 5000)):
             t = self._place(later)
@@ -161,11 +177,11 @@ class Recursion:
         return None
 
 
-def _terms(factors: dict, winners: tuple[int, ...] = ()) -> tuple[dict[int, list[Factor]], np.ndarray]:
+def _terms(factors: _Factors, winners: Sequence[int] = ()) -> tuple[dict[int, list[Factor]], np.ndarray]:
     """Choose the sources to write out: all of a few, or else the largest."""
     products = np.sum(list(factors.values()), axis=0)
     alive = np.flatnonzero(products > -np.inf)
-    most = MOST_TERMS if len(products) <= MOST_TERMS or len(alive) <= LEADING_TERMS + 1 else LEADING_TERMS
+    most = _MOST_TERMS if len(products) <= _MOST_TERMS or len(alive) <= _LEADING_TERMS + 1 else _LEADING_TERMS
     shown = largest(products, most, [winner for winner in winners if winner in alive])
     terms = {j: [(float(logs[j]), role) for role, logs in factors.items()] for j in shown}
     return terms, products[np.setdiff1d(alive, shown)]

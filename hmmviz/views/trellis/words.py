@@ -1,7 +1,7 @@
 """The formula and the sentence for each step of forward, backward and Viterbi."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,139 +12,181 @@ from hmmviz.explain.formula import (
     Part,
     Role,
     Row,
-    Script,
     joined,
     label,
     row,
+    starred,
     sub,
     under,
     var,
     wrapped,
 )
-from hmmviz.explain.numbers import from_log, logarithm
+from hmmviz.explain.labels import MOST_NAMED, path_text
+from hmmviz.explain.numbers import amount, from_log, logarithm
+from hmmviz.explain.products import Ranking
 from hmmviz.explain.step import Entry, Step, emission_entries, written
 from hmmviz.explain.voice import Voice, moment
-from hmmviz.views.trellis.recursion import Focus, Recursion
+from hmmviz.inference import paths
+from hmmviz.views.trellis.recursion import Focus, Trellis
 
 _SCALED = {"α": "α̂", "β": "β̂", "δ": "δ̂"}
-_MOST_NAMED = 8
+_MOST_OPENED = 6
 
 
-def explain_trellis(table: Recursion, step: int, say: Voice) -> Step:
+def explain_trellis(trellis: Trellis, step: int, say: Voice) -> Step:
     """Explain one step."""
-    focus = table.focus(step)
-    return getattr(_Explainer(table, focus, say, Arithmetic(table.scale == "log")), focus.phase)()
+    focus = trellis.focus(step)
+    return getattr(_Explainer(trellis, focus, say, Arithmetic(trellis.scale == "log")), focus.phase)()
 
 
-def path_text(states: Sequence[Any], gap: str = " → ") -> str:
-    """A path on one line, without the end of a long one."""
-    return gap.join([*map(str, states[:_MOST_NAMED]), *["…"] * (len(states) > _MOST_NAMED)])
+def cell_paths(trellis: Trellis, focus: Focus) -> Ranking | None:
+    """The best few of the paths behind a cell or behind the total, or None if there are none."""
+    model, observations, t, state = trellis.model, trellis.result.observations, focus.t, focus.state
+    adds = not trellis.maximises
+    if focus.phase != "cell":
+        if trellis.log_total == -np.inf:
+            return None
+        scale = "raw" if trellis.scale == "scaled" else trellis.scale
+        return Ranking(paths(model, observations, _MOST_OPENED), scale=scale, adds=adds)
+    if trellis.logs[t, state] == -np.inf or (trellis.backward and focus.source_t is None):
+        return None
+    if not trellis.backward:
+        listed = paths(model, observations[: t + 1], _MOST_OPENED, end=state)
+        return Ranking(listed, 0, -trellis.divisor(t), trellis.scale, adds)
+    # What follows a state is a sequence of its own, whose start is that state's row of A.
+    onward = model.transition[state].sum()
+    listed = paths(model.replace(start=model.transition[state] / onward), observations[t + 1 :], _MOST_OPENED)
+    return Ranking(listed, t + 1, float(np.log(onward)) - trellis.divisor(t), trellis.scale)
 
 
-def cell_symbol(table: Recursion, t: int, state: Part, say: Voice) -> Row:
+def explain_cell_paths(trellis: Trellis, focus: Focus, ranking: Ranking | None, say: Voice) -> Step:
+    """Say how a cell is made of its paths."""
+    write, state = Arithmetic(trellis.scale == "log"), trellis.model.states[focus.state]
+    in_cell = focus.phase == "cell"
+    left = write.name(_cell_symbol(trellis, focus.t, label(state), say) if in_cell else say.likelihood())
+    result = write.value(trellis.texts(focus.t)[focus.state] if in_cell else trellis.log_total, "result")
+    if ranking is None:
+        empty = say("opened.none" if trellis.logs[focus.t, focus.state] == -np.inf else "opened.nothing_left")
+        return Step(empty if in_cell else _why_impossible(trellis, say), (row(left, "=", result),))
+    which, count = "all" if not in_cell else "after" if trellis.backward else "into", ranking.paths.total
+    sentence = say.join(
+        say(f"opened.{which}", state=state, t=focus.t + 1),
+        "" if count is None else say("opened.count", n=amount(count)),
+        say("opened.max" if trellis.maximises else "opened.sum") * (count != 1),
+    )
+    note = say("opened.log") * write.logs
+    if trellis.scale == "scaled":
+        note = say(
+            "opened.scaled" if in_cell else "opened.unscaled", total=from_log(trellis.divisor(focus.t))
+        )
+    if not trellis.maximises:
+        return Step(sentence, wrapped(row(left, "=", ranking.addition(), "=", result)), note=note)
+    terms: list[Part] = [*map(write.value, ranking.logs), *["…"] * (not ranking.paths.complete)]
+    working = row("max", "(", joined(", ", terms), ")", "=", result)
+    return Step(sentence, (row(left, "=", working) if in_cell else working,), note=note)
+
+
+def _cell_symbol(trellis: Trellis, t: int, state: Part, say: Voice) -> Row:
     """The name of a cell, with a hat if the table is scaled."""
-    letter = "δ" if table.maximises else "β" if table.backward else "α"
-    return say.cell(_SCALED[letter] if table.scale == "scaled" else letter, moment(t), state)
+    letter = "δ" if trellis.maximises else "β" if trellis.backward else "α"
+    return say.cell(_SCALED[letter] if trellis.scale == "scaled" else letter, moment(t), state)
 
 
-def why_impossible(table: Recursion, say: Voice) -> str:
+def _why_impossible(trellis: Trellis, say: Voice) -> str:
     """Say where the paths of an impossible sequence die."""
-    dead = np.flatnonzero(table.table.max(axis=1) == -np.inf)
-    if table.backward:
-        return say("backward.impossible", t=min(dead[-1] + 2, len(table.table)) if len(dead) else 1)
+    dead = np.flatnonzero(trellis.logs.max(axis=1) == -np.inf)
+    if trellis.backward:
+        return say("backward.impossible", t=min(dead[-1] + 2, len(trellis.logs)) if len(dead) else 1)
     return say("trellis.impossible", t=dead[0] + 1) if len(dead) else say("trellis.cannot_stop")
 
 
 @dataclass(frozen=True)
 class _Explainer:
-    table: Recursion
+    trellis: Trellis
     focus: Focus
     say: Voice
     write: Arithmetic
 
     def cell(self) -> Step:
-        table, focus, say, write = self.table, self.focus, self.say, self.write
+        trellis, focus, say, write = self.trellis, self.focus, self.say, self.write
         t, state, j = focus.t, label(self._name(focus.state)), var("j")
         left = write.name(self._symbol(t, state))
         if focus.source_t is None:
-            stop = [] if table.model.stop is None else [say.stop(state)]
-            own = stop if table.backward else [say.start(state), self._emission(state, t)]
+            stop = [] if trellis.model.stop is None else [say.stop(state)]
+            own = stop if trellis.backward else [say.start(state), self._emission(state, t)]
             symbols = write.named_product(own) if own else write.value(0)
             numbers = write.product(focus.own) if own else write.value(0)
-        elif table.backward:
+        elif trellis.backward:
             term = [say.transition(state, j), self._emission(j, t + 1), self._symbol(t + 1, j, "later")]
             symbols, numbers = self._over_j(term), self._combined()
         else:
             term = [self._symbol(t - 1, j, "earlier"), say.transition(j, state)]
             symbols = write.named_product([self._emission(state, t)], self._bracketed(self._over_j(term)))
             numbers = write.product(focus.own, self._bracketed(self._combined()))
-        if table.scale == "scaled" and table.table[t].max() > -np.inf:
-            if table.backward and focus.source_t is not None:
+        if trellis.scale == "scaled" and trellis.is_alive(t):
+            if trellis.backward and focus.source_t is not None:
                 symbols, numbers = self._bracketed(symbols), self._bracketed(numbers)
             symbols = row(symbols, "/", sub(var("c"), moment(t)))
-            numbers = row(numbers, "/", write.value(table.divisor(t) - table.divisor(focus.source_t)))
-        lines = self._equation(left, symbols, numbers, write.value(table.texts(t)[focus.state], "result"))
+            numbers = row(numbers, "/", write.value(trellis.divisor(t) - trellis.divisor(focus.source_t)))
+        lines = self._equation(left, symbols, numbers, write.value(trellis.texts(t)[focus.state], "result"))
         return Step(self._cell_sentence(), lines, self._entries(), self._cell_note())
 
     def total(self) -> Step:
-        table, focus, say, write = self.table, self.focus, self.say, self.write
+        trellis, focus, say, write = self.trellis, self.focus, self.say, self.write
         j = var("j")
-        left = row(var("P"), "(", Script(say.path, above=label("*")), ",", say.data, "|", say.theta, ")")
-        left = write.name(left if table.maximises else say.likelihood())
-        if table.backward:
+        left = row(var("P"), "(", starred(say.path), ",", say.data, "|", say.theta, ")")
+        left = write.name(left if trellis.maximises else say.likelihood())
+        if trellis.backward:
             term = [say.start(j), self._emission(j, 0), self._symbol(0, j, "later")]
         else:
-            term = [self._symbol(focus.t, j, "earlier"), *([] if table.model.stop is None else [say.stop(j)])]
+            term = [
+                self._symbol(focus.t, j, "earlier"),
+                *([] if trellis.model.stop is None else [say.stop(j)]),
+            ]
         symbols, numbers = self._over_j(term), self._combined()
-        if table.scale == "scaled" and focus.terms:
+        if trellis.scale == "scaled" and focus.terms:
             symbols = row(self._bracketed(symbols), "·", sub("Π", var("t")), sub(var("c"), var("t")))
-            numbers = write.product([(table.divisor(focus.t), None)], self._bracketed(numbers))
-        lines = self._equation(left, symbols, numbers, write.value(table.log_total, "result"))
-        if table.log_total == -np.inf:
-            return Step(why_impossible(table, say), lines, self._entries())
-        stops = "_stop" * (table.model.stop is not None and not table.backward)
-        sentence = say(f"{self._algorithm}.total{stops}", state=self._name(focus.state))
-        if table.scale == "scaled":
+            numbers = write.product([(trellis.divisor(focus.t), None)], self._bracketed(numbers))
+        lines = self._equation(left, symbols, numbers, write.value(trellis.log_total, "result"))
+        if trellis.log_total == -np.inf:
+            return Step(_why_impossible(trellis, say), lines, self._entries())
+        stops = "_stop" * (trellis.model.stop is not None and not trellis.backward)
+        sentence = say(f"{trellis.algorithm}.total{stops}", state=self._name(focus.state))
+        if trellis.scale == "scaled":
             sentence = say.join(sentence, say("trellis.unscale"))
-        size = say("trellis.log", log=logarithm(table.log_total)) if not write.logs else ""
-        density = say("trellis.density") if table.model.emission.is_density else ""
+        size = say("trellis.log", log=logarithm(trellis.log_total)) if not write.logs else ""
+        density = say("trellis.density") if trellis.model.emission.is_density else ""
         return Step(sentence, lines, self._entries(), say.join(self._tie(), size, density, self._underflow()))
 
     def backtrace(self) -> Step:
-        focus, say, result = self.focus, self.say, self.table.result
+        focus, say, result = self.focus, self.say, self.trellis.result
         indices = result.indices  # type: ignore[union-attr]
         here, after = self._name(focus.state), self._name(indices[focus.t + 1])
-        best = Script(say.hidden(moment(focus.t)), above=label("*"))
+        best = starred(say.hidden(moment(focus.t)))
         pointer = row(say.cell("ψ", moment(focus.t + 1), label(after)), role="earlier")
-        names = [self._name(index) for index in indices[focus.t : focus.t + _MOST_NAMED + 1]]
+        names = [self._name(index) for index in indices[focus.t : focus.t + MOST_NAMED + 1]]
         path = row(label("… → " * (focus.t > 0) + path_text(names)), role="result" if focus.t == 0 else None)
-        lines = (
-            row(best, "=", pointer, "=", row(label(here), role="result")),
-            row(Script(say.path, above=label("*")), "=", path),
-        )
+        found = row(label(here), role="result")
+        lines = row(best, "=", pointer, "=", found), row(starred(say.path), "=", path)
         sentence = say("viterbi.backtrace", state=here, after=after, t=focus.t + 2)
         lit = frozenset({Entry("transition", focus.state, int(indices[focus.t + 1]))})
         return Step(say.join(sentence, say("viterbi.done") * (focus.t == 0)), lines, lit, self._tie())
 
-    @property
-    def _algorithm(self) -> str:
-        return "viterbi" if self.table.maximises else "backward" if self.table.backward else "forward"
-
     def _name(self, state: int) -> Any:
-        return self.table.model.states[state]
+        return self.trellis.model.states[state]
 
     def _observed(self, t: int) -> str:
-        return written(self.table.result.observations[t], self.table.model)
+        return written(self.trellis.result.observations[t], self.trellis.model)
 
     def _symbol(self, t: int, state: Part, role: Role | None = None) -> Row:
-        return row(cell_symbol(self.table, t, state, self.say), role=role)
+        return row(_cell_symbol(self.trellis, t, state, self.say), role=role)
 
     def _emission(self, state: Part, t: int) -> Row:
         return self.say.emission(state, label(self._observed(t)))
 
     def _over_j(self, factors: list[Row]) -> Row:
         term, j = self.write.named_product(factors), var("j")
-        if self.table.maximises:
+        if self.trellis.maximises:
             return row(sub("max", j), " ", row("[", term, "]") if self.write.logs else term)
         if self.write.logs:
             return row("log ", sub("Σ", j), " exp", "(", term, ")")
@@ -155,86 +197,59 @@ class _Explainer:
 
     def _combined(self) -> Row:
         """The sum or the maximum, in numbers."""
-        focus, write, maximises = self.focus, self.write, self.table.maximises
-        cells = self.table.texts(focus.t if focus.source_t is None else focus.source_t)
+        focus, write, maximises = self.focus, self.write, self.trellis.maximises
+        cells = self.trellis.texts(focus.t if focus.source_t is None else focus.source_t)
         terms: list[Formula] = [
-            write.product(
-                [(cells[j] if role in ("earlier", "later") else log, role) for log, role in factors]
-            )
-            for j, factors in focus.terms.items()
+            write.product([(cells[j] if role in ("earlier", "later") else log, role) for log, role in term])
+            for j, term in focus.terms.items()
         ]
         if len(focus.rest):
-            rest = focus.rest.max() if maximises else log_sum(focus.rest)
-            terms.append(
-                row(
-                    write.value(rest),
-                    label(f" {self.say('trellis.others', n=len(focus.rest))}"),
-                    role="muted",
-                )
-            )
+            rest = write.value(focus.rest.max() if maximises else log_sum(focus.rest))
+            terms.append(row(rest, label(" " + self.say("terms.others", n=len(focus.rest))), role="muted"))
         if len(terms) < 2:
             return row(*terms) if terms else write.value(-np.inf)
         return row("max", "(", joined(", ", terms), ")") if maximises else write.total(terms)
 
     def _equation(self, left: Row, symbols: Row, numbers: Row, result: Row) -> tuple[Formula, ...]:
-        if symbols == numbers and self.table.scale != "scaled":
+        if symbols == numbers and self.trellis.scale != "scaled":
             return (row(left, "=", result),)
-        repeats = (
-            len(self.focus.terms) == 1
-            and self.focus.phase == "total"
-            and len(next(iter(self.focus.terms.values()))) == 1
-        )
-        working = () if repeats and self.table.scale != "scaled" else ("=", numbers)
+        lone_cell = self.focus.phase == "total" and [len(term) for term in self.focus.terms.values()] == [1]
+        working = () if lone_cell and self.trellis.scale != "scaled" else ("=", numbers)
         return row(left, "=", symbols), *wrapped(under(left, *working, "=", result))
 
     def _cell_sentence(self) -> str:
-        table, focus, say = self.table, self.focus, self.say
-        seen = min(focus.t + table.backward, len(table.table) - 1)
+        trellis, focus, say = self.trellis, self.focus, self.say
+        seen = min(focus.t + trellis.backward, len(trellis.logs) - 1)
         ways = len(focus.terms) + len(focus.rest)
-        source = self._name(focus.winners[0]) if focus.winners else ""
-        values = {
-            "state": self._name(focus.state),
-            "t": focus.t + 1,
-            "symbol": self._observed(seen),
-            "n": ways,
-        }
-        gap = table.result.observations[seen] is None
-        if table.backward:
-            if focus.source_t is None:
-                return say("backward.first" if table.model.stop is None else "backward.stop", **values)
-            return say.join(
-                say("backward.cell" if ways else "backward.none", **values),
-                say("trellis.gap", t=seen + 1) * gap,
-            )
+        state, gap = self._name(focus.state), trellis.result.observations[seen] is None
+        tell = partial(say, state=state, t=focus.t + 1, symbol=self._observed(seen), n=ways)
+        missing = say("terms.gap", t=seen + 1) * gap
+        if trellis.backward and focus.source_t is None:
+            return tell("backward.first" if trellis.model.stop is None else "backward.stop")
+        if trellis.backward:
+            return say.join(tell("backward.cell" if ways else "backward.none"), missing)
         if focus.source_t is None:
-            arrival = say("trellis.start" if table.model.start[focus.state] else "trellis.no_start", **values)
-            ways = int(table.model.start[focus.state] > 0)
+            if not trellis.model.start[focus.state]:
+                return tell("trellis.no_start")
+            arrival = tell("trellis.start")
+        elif ways:
+            source = self._name(focus.winners[0]) if focus.winners else ""
+            arrival = tell(f"{trellis.algorithm}.cell", source=source)
         else:
-            arrival = say(f"{self._algorithm}.cell" if ways else "trellis.none", source=source, **values)
-        if not ways:
-            return arrival
-        never = table.result.log_emissions[focus.t, focus.state] == -np.inf
-        weighing = (
-            "gap"
-            if gap
-            else "never"
-            if never
-            else "weigh_density"
-            if table.model.emission.is_density
-            else "weigh"
-        )
-        return say.join(arrival, say(f"trellis.{weighing}", **values))
+            return tell("trellis.none")
+        weigh = "trellis.weigh_density" if trellis.model.emission.is_density else "trellis.weigh"
+        never = trellis.result.log_emissions[focus.t, focus.state] == -np.inf
+        return say.join(arrival, missing or tell("trellis.never" if never else weigh))
 
     def _cell_note(self) -> str:
-        table, focus, say = self.table, self.focus, self.say
+        trellis, focus, say = self.trellis, self.focus, self.say
         if note := self._tie() or self._underflow():
             return note
-        if table.scale == "log" or (table.scale == "scaled" and table.table[focus.t].max() > -np.inf):
-            return say(f"trellis.{table.scale}_note")
-        if focus.state == table.model.n_states - 1 and not table.maximises:
-            return say(
-                f"{self._algorithm}.column", total=from_log(log_sum(table.table[focus.t])), t=focus.t + 1
-            )
+        if trellis.scale == "log" or (trellis.scale == "scaled" and trellis.is_alive(focus.t)):
+            return say(f"trellis.{trellis.scale}_note")
+        if focus.state == trellis.model.n_states - 1 and not trellis.maximises:
+            total = from_log(log_sum(trellis.logs[focus.t]))
+            return say(f"{trellis.algorithm}.column", total=total, t=focus.t + 1)
         return ""
 
     def _tie(self) -> str:
@@ -244,24 +259,26 @@ class _Explainer:
         return self.say("viterbi.tie", states=path_text(names, self.say("punctuation.comma")), state=names[0])
 
     def _underflow(self) -> str:
-        table = self.table
-        if table.underflow is None or table.step_of(self.focus.t, 0) < table.step_of(table.underflow, 0):
+        trellis = self.trellis
+        if trellis.underflow is None or trellis.step_of(self.focus.t, 0) < trellis.step_of(
+            trellis.underflow, 0
+        ):
             return ""
-        return self.say(f"trellis.underflow_{table.scale}", t=table.underflow + 1)
+        return self.say(f"trellis.underflow_{trellis.scale}", t=trellis.underflow + 1)
 
     def _entries(self) -> frozenset[Entry]:
-        table, focus, model = self.table, self.focus, self.table.model
-        i, observations, stops = focus.state, table.result.observations, model.stop is not None
+        trellis, focus, model = self.trellis, self.focus, self.trellis.model
+        i, observations, stops = focus.state, trellis.result.observations, model.stop is not None
         lit: set[Entry] = set()
         for j in focus.terms:
             if focus.phase == "cell":
-                lit.add(Entry("transition", i, j) if table.backward else Entry("transition", j, i))
-            elif table.backward or stops:
-                lit.add(Entry("start", 0, j) if table.backward else Entry("stop", j, 0))
-            if table.backward and focus.source_t is not None:
+                lit.add(Entry("transition", *trellis.arrow(focus, j)))
+            elif trellis.backward or stops:
+                lit.add(Entry("start", 0, j) if trellis.backward else Entry("stop", j, 0))
+            if trellis.backward and focus.source_t is not None:
                 lit |= emission_entries(model, j, observations[focus.source_t])
-        if focus.phase == "cell" and not table.backward:
+        if focus.phase == "cell" and not trellis.backward:
             lit |= emission_entries(model, i, observations[focus.t])
-        if focus.source_t is None and (stops or not table.backward):
-            lit.add(Entry("stop", i, 0) if table.backward else Entry("start", 0, i))
+        if focus.source_t is None and (stops or not trellis.backward):
+            lit.add(Entry("stop", i, 0) if trellis.backward else Entry("start", 0, i))
         return frozenset(lit)
