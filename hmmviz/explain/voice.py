@@ -20,11 +20,7 @@ _STATE_FIELDS = frozenset(
 @cache
 def catalogue(language: str) -> dict[str, str]:
     """All messages of a language, by dotted key. Each feature keeps its own in `messages/<language>.toml`."""
-    package = Path(__file__).parents[1]
-    files = [
-        *package.glob(f"**/messages/{language}.toml"),
-        *package.glob(f"explain/catalogues/{language}/*.toml"),
-    ]
+    files = Path(__file__).parents[1].glob(f"**/messages/{language}.toml")
     pages = [tomllib.loads(file.read_text("utf-8")) for file in files]
     return {key: text for page in pages for key, text in _flatten(page)}
 

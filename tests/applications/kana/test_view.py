@@ -19,11 +19,8 @@ def test_the_lattice_sums_maximises_and_follows_an_edit():
 def test_a_renamed_word_keeps_its_place_in_the_lattice():
     player = session(LECTURE.lattice("へんなじがでる"), -1)
     shares = [each.share for each in player.view.candidates]
-    for rename in [("symbols", 1, "文字")] * 2 + [
-        ("symbols", 4, "ガ"),
-        ("states", 1, "n"),
-        ("symbols", 2, "字"),
-    ]:
+    twice = [["symbols", 1, "文字"]] * 2
+    for rename in [*twice, ["symbols", 4, "ガ"], ["states", 1, "n"], ["symbols", 2, "字"]]:
         player.act("rename", rename)
         assert [each.share for each in player.view.candidates] == pytest.approx(shares)
     assert [each.text for each in player.view.candidates] == [
