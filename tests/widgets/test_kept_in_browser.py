@@ -173,3 +173,57 @@ def test_a_player_says_when_it_is_cut_off_and_when_its_kernel_dies(tabs, tmp_pat
         page.evaluate(f"{PANEL}.sessionContext.shutdown()")
         expect(player.get_by_role("alert")).to_contain_text("has stopped. Start a kernel")
         page.close()
+
+
+def test_a_hurried_hand_loses_nothing(tabs, tmp_path):
+    with jupyter(tmp_path) as server:
+        page = tabs.new_page()
+        held = None  # While this is a list, the kernel hears nothing, as if it were busy.
+
+        def connect(socket):
+            far = socket.connect_to_server()
+            socket.on_message(lambda each: far.send(each) if held is None else held.append((far, each)))
+
+        page.route_web_socket("**/channels*", connect)
+        path = tmp_path / open_notebook(page, server, [f"import hmmviz as hv\nplayer = {SHOW}", CELLS[2]])
+        run_all(page)
+        player, exercise = players(page, 2)
+
+        held = []
+        player.get_by_label(START).fill("0.25")
+        with page.expect_response(lambda reply: reply.request.method == "POST" and "checkpoint" in reply.url):
+            page.keyboard.press("Control+s")
+        assert page.evaluate(f"{PANEL}.model.dirty")
+        late, held = held, None
+        for far, message in late:
+            far.send(message)
+        assert written(page, path)[0]["metadata"]["hmmviz"]["work"][0]["work"]["model"]["start"][0] == 0.25
+
+        enter(player, "Observations", "Walk Swim Swim")
+        says(player, "not a symbol")
+        press(player, "States…")
+        press(player, "Add a symbol")
+        new = player.locator(".hv-labels").last.get_by_role("textbox").nth(3)
+        new.fill("Swim")
+        player.get_by_label("Observations").press("Enter")
+        settled(player)
+        assert kernel(page, "player.observations") == "['Walk', 'Swim', 'Swim']"
+
+        press(player, "Present")
+        expect(page.locator(".hv-presenting")).to_have_count(1)
+        for key in ("Shift+Enter", "Control+Enter", "ArrowRight"):
+            page.keyboard.press(key)
+        at(player, 1)
+        reload = "each => each.dispatchEvent(new KeyboardEvent('keydown', { key: 'F5', cancelable: true }))"
+        assert not player.evaluate(reload)
+        press(player, "Leave")
+        assert kernel(page, "player.observations") == "['Walk', 'Swim', 'Swim']"
+
+        enter(exercise, "Your answer", "0.06")
+        expect(exercise).to_contain_text("blank 2 of")
+
+        page.evaluate(f"{PANEL}.content.activeCellIndex = 0")
+        for command in ("merge-cell-below", "undo-cell-action"):
+            page.evaluate(f"jupyterapp.commands.execute('notebook:{command}')")
+        assert counts(page.evaluate(f"{PANEL}.model.toJSON().cells")) == [1, 1]
+        page.close()

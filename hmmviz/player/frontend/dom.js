@@ -42,7 +42,10 @@ function shrinkToFit(...elements) {
   }
 }
 
-/** A text box that commits on Enter or on leaving it, and goes back on Escape. `commit` promises the kernel's reply. */
+const KEY_S = 83; // Jupyter reads its shortcuts by keyCode, which is the same on a Cyrillic keyboard.
+
+/** A text box that commits on Enter, on leaving it or on Ctrl+S, and goes back on Escape.
+    `commit` promises the kernel's reply. */
 function textBox(label, commit, { onLeaving = true } = {}) {
   let shown = "";
   let typing = false;
@@ -65,12 +68,14 @@ function textBox(label, commit, { onLeaving = true } = {}) {
     input.setAttribute("aria-invalid", "true");
     input.selectionStart = input.selectionEnd; // The text is there to be corrected, so the next key must not replace it.
   };
+  const leave = () => typing && onLeaving && send();
   const input = h("input", {
     type: "text", "aria-label": label, spellcheck: "false", autocomplete: "off",
     oninput: () => (typing = true),
-    onblur: () => typing && onLeaving && send(),
+    onblur: leave,
     onkeydown: (event) => {
       if (composing(event)) return;
+      if ((event.ctrlKey || event.metaKey) && event.keyCode === KEY_S) leave();
       if (event.key === "Enter" && (typing || input.hasAttribute("aria-invalid"))) send();
       if (event.key !== "Escape") return;
       input.hvRevert();
@@ -84,7 +89,7 @@ function textBox(label, commit, { onLeaving = true } = {}) {
     if (typeof typed === "string" || !(typing || waiting)) put(typed ?? text);
   };
   input.hvRevert = () => input.hvShow(shown, null);
-  return Object.assign(input, { hvSend: send, hvWaiting: () => waiting > 0, hvOwn: () => typing || waiting > 0 });
+  return Object.assign(input, { hvWaiting: () => waiting > 0, hvOwn: () => typing || waiting > 0 });
 }
 
 /** Install a base64 font in place of an earlier one. Given as bytes it is ready at once; given as a CSS rule,

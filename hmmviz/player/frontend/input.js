@@ -16,6 +16,11 @@ function handleKey(event, player) {
   const inControl = target.matches("input, select, audio") && target !== player.parts.slider;
   const forJupyter = /^F\d/.test(key) || (key === "Enter" && event.shiftKey && !inControl);
   if (composing(event)) return event.stopPropagation();
+  // A clicker's start button sends F5, which reloads the page, and Enter with a modifier runs the cell again.
+  if (player.stage.presenting && (key === "F5" || (key === "Enter" && (forJupyter || modified)))) {
+    event.preventDefault();
+    return event.stopPropagation();
+  }
   if (forJupyter || (modified && !(inControl && TEXT_EDITING.test(key)))) return;
   const move = modified ? undefined : (inControl ? PAGING : STEPPING)[key];
   const answer = player.parts.explanation.querySelector("input[type=text]:enabled");

@@ -81,7 +81,11 @@ class Notebook {
 
   follow(state) {
     this.saving = state === "started";
-    if (state === "completed") return this.saveAgain();
+    if (state === "completed") {
+      // The file lacks an edit that waits for a busy kernel, so Jupyter must still ask before closing it.
+      if (this.editing) this.context.model.dirty = true;
+      return this.saveAgain();
+    }
     const early = this.saving && (this.stale || this.editing) && this.outputs.length > 0;
     this.owedUntil = early ? performance.now() + SAVE_AGAIN_WITHIN : 0;
     if (!this.saving) return;
