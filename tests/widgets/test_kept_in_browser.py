@@ -221,6 +221,10 @@ def test_a_hurried_hand_loses_nothing(tabs, tmp_path):
 
         enter(exercise, "Your answer", "0.06")
         expect(exercise).to_contain_text("blank 2 of")
+        press(exercise, "Start again")
+        expect(exercise).to_contain_text("blank 1 of")
+        press(exercise, "Restore")
+        expect(exercise).to_contain_text("blank 2 of")
 
         page.evaluate(f"{PANEL}.content.activeCellIndex = 0")
         for command in ("merge-cell-below", "undo-cell-action"):
