@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from hmmviz.model import HMM
 from hmmviz.model.checks import non_negative
 from hmmviz.model.sequences import Batch
 
+Method = Literal["baum-welch", "viterbi"]
+
 
 @dataclass(frozen=True, eq=False)
 class BaumWelch:
@@ -26,7 +28,7 @@ class BaumWelch:
     tol: float | None
     pseudocount: float
     frozen: Mapping[str, Array]
-    method: ClassVar[str] = "baum-welch"
+    method: ClassVar[Method] = "baum-welch"
 
     def iterations(self, model: HMM) -> Iterator[tuple[Counts, HMM]]:
         """Each E-step's counts, and the model that the M-step makes of them. The caller says when to stop."""

@@ -11,16 +11,22 @@ from typing import Any
 import numpy as np
 
 from hmmviz.arrays import Array, log
-from hmmviz.inference.posterior import expectations
+from hmmviz.inference.posterior import Expectations, expectations
 from hmmviz.inference.result import read
 from hmmviz.model import HMM
 from hmmviz.model.hmm import check_model
+from hmmviz.model.sequences import Batch
 
 
 def bound_at(current: HMM, *sequences: Any) -> Callable[[HMM], float]:
     """The bound that touches the likelihood at `current`, as a function. It costs one E-step in all."""
     data, current = read(current, *sequences), current.normalised()
-    likelihood, start, transition, stop, weights = expectations(current, data)
+    return bound_from(current, data, expectations(current, data))
+
+
+def bound_from(current: HMM, data: Batch, sums: Expectations) -> Callable[[HMM], float]:
+    """The bound that an E-step's sums give. Those of Viterbi training give log P(best path, y | θ)."""
+    likelihood, start, transition, stop, weights = sums
 
     def q(model: HMM) -> float:
         if check_model(model).n_states != current.n_states or not model.emission.reads_like(current.emission):

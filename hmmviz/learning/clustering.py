@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmviz.arrays import Array
 
-ROUNDS = 10  # EM does the rest.
+ROUNDS = 10  # The clusters only start EM, so they need not have converged.
 
 
 def k_means(points: Array, k: int, rng: np.random.Generator) -> Array:

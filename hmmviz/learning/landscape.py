@@ -9,6 +9,7 @@ from hmmviz import _compiled
 from hmmviz.arrays import Array
 from hmmviz.inference.forward import batch_log_likelihood
 from hmmviz.inference.result import read
+from hmmviz.learning.baum_welch import Method
 from hmmviz.learning.freezing import tables
 from hmmviz.learning.run import Run
 from hmmviz.learning.training import prepare, train
@@ -257,7 +258,7 @@ class Slice:
         max_iter: int = 100,
         tol: float | None = 1e-6,
         pseudocount: float = 0.0,
-        method: str = "baum-welch",
+        method: Method = "baum-welch",
     ) -> Run:
         """EM from a point, with all else frozen, so that every model of the run lies on the plane."""
         if method not in ("baum-welch", "viterbi"):

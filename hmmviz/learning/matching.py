@@ -1,4 +1,4 @@
-"""States have no names of their own, so two fits must be matched before they are compared."""
+"""EM may find the states in any order, so two fits must be matched before they are compared."""
 
 import numpy as np
 

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from hmmviz.arrays import Array
 from hmmviz.learning.baum_welch import Counts
 from hmmviz.model import HMM
+
+Kind = Literal["emptied", "inseparable", "variance_floor"]
 
 NEARLY_EMPTY = 1e-8  # Expected visits to a state, over all the data.
 SAME = 1e-12
@@ -27,7 +29,7 @@ _SENTENCES = {
 class Note:
     """A `kind` of trouble, the names of the `states` in it, and the first model in the run that shows it."""
 
-    kind: str
+    kind: Kind
     states: tuple[Any, ...]
     iteration: int
 
@@ -43,7 +45,7 @@ class Notes:
     def __init__(self, frozen: Mapping[str, Array]) -> None:
         self.frozen = frozen
         self.found: list[Note] = []
-        self._counts: dict[int, Counts] = {}  # What the last two models were made from; either may be final.
+        self._counts: dict[int, Counts] = {}  # The counts that the last two models were made from.
 
     def after_e_step(self, model: HMM, counts: Counts, iteration: int) -> None:
         if counts.occupancy.min() < NEARLY_EMPTY:
@@ -68,7 +70,7 @@ class Notes:
             for group in twins[twins.sum(axis=1) > 1]:
                 self._add("inseparable", first, group, 0)
 
-    def _add(self, kind: str, model: HMM, which: Array, iteration: int) -> None:
+    def _add(self, kind: Kind, model: HMM, which: Array, iteration: int) -> None:
         named = {state for note in self.found if note.kind == kind for state in note.states}
         states = tuple(state for state in model.names(np.flatnonzero(which)) if state not in named)
         if states:

@@ -1,4 +1,4 @@
-"""A progress bar that appears only once the work has proved long."""
+"""A progress bar that appears only after a few seconds."""
 
 import time
 from typing import Any, Self

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from hmmviz.learning.baum_welch import BaumWelch
 from hmmviz.learning.restarts import Restarts
@@ -49,14 +49,9 @@ class _RenamedHistory(History):
     def kept(self) -> list[int]:
         return self._models.kept
 
-    def __getitem__(self, k: Any) -> Any:
-        k = range(len(self))[k]
-        if isinstance(k, range):
-            return [self[each] for each in k]
-        if k not in self._kept:
-            model = self._models[k].permute(self._order) if self._order else self._models[k]
-            model = model.replace(states=self._like.states, symbols=self._like.symbols)
-            if k not in self._models.kept:
-                return model
+    def _make(self, k: int) -> HMM:
+        model = self._models[k].permute(self._order) if self._order else self._models[k]
+        model = model.replace(states=self._like.states, symbols=self._like.symbols)
+        if k in self._models.kept:
             self._kept[k] = model
-        return self._kept[k]
+        return model

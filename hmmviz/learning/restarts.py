@@ -17,8 +17,8 @@ from hmmviz.learning.training import prepare, train
 from hmmviz.model import HMM, Emission
 from hmmviz.model.checks import check_size, whole_number
 
-SAME_HEIGHT = 1e-3  # Per observation.
-SAME_PLACE = 0.1  # The largest difference in a transition, or in what a state emits.
+SAME_OBJECTIVE = 1e-3  # Runs at one optimum differ in their objective by at most this, per observation.
+SAME_PARAMETERS = 0.1  # They also differ by at most this in each transition, and in what each state emits.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,11 +85,11 @@ def _rank(run: Run) -> tuple[bool, float]:
 def _same_optimum(one: Run, other: Run) -> bool:
     if one.collapsed != other.collapsed:
         return False
-    if abs(one.objectives[-1] - other.objectives[-1]) > SAME_HEIGHT * one.n_observations:
+    if abs(one.objectives[-1] - other.objectives[-1]) > SAME_OBJECTIVE * one.n_observations:
         return False
     ours, theirs = one.model, align(other.model, one.model)
     emitted = np.diag(ours.emission.separation(theirs.emission))
-    return bool(max(emitted.max(), np.abs(ours.exits - theirs.exits).max()) <= SAME_PLACE)
+    return bool(max(emitted.max(), np.abs(ours.exits - theirs.exits).max()) <= SAME_PARAMETERS)
 
 
 def restarts(
@@ -113,17 +113,16 @@ def restarts(
     algorithm = prepare("baum-welch", starts[0], data, max_iter, tol, pseudocount, None)
     _compiled.expect_passes(starts[0].n_states, n * min(max_iter, 30) * len(data.values))
     with Progress(n, "Restarts", progress) as bar:
-        runs = (
-            _here(starts, algorithm, bar)
-            if executor is None
-            else _elsewhere(starts, algorithm, bar, executor)
-        )
+        if executor is None:
+            runs = _train_in_turn(starts, algorithm, bar)
+        else:
+            runs = _train_on_executor(starts, algorithm, bar, executor)
     if not runs:
         raise KeyboardInterrupt
     return Restarts(tuple(runs), len(runs) < n or runs[-1].stop_reason == "interrupted")
 
 
-def _here(starts: list[HMM], algorithm: BaumWelch, bar: Progress) -> list[Run]:
+def _train_in_turn(starts: list[HMM], algorithm: BaumWelch, bar: Progress) -> list[Run]:
     runs: list[Run] = []
     try:
         for start in starts:
@@ -136,7 +135,9 @@ def _here(starts: list[HMM], algorithm: BaumWelch, bar: Progress) -> list[Run]:
     return runs
 
 
-def _elsewhere(starts: list[HMM], algorithm: BaumWelch, bar: Progress, executor: Executor) -> list[Run]:
+def _train_on_executor(
+    starts: list[HMM], algorithm: BaumWelch, bar: Progress, executor: Executor
+) -> list[Run]:
     futures: list[Future[Run]] = []
     try:
         for start in starts:

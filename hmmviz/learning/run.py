@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from hmmviz.arrays import Array
 from hmmviz.inference.result import step_index
-from hmmviz.learning.baum_welch import BaumWelch, Counts
+from hmmviz.learning.baum_welch import BaumWelch, Counts, Method
 from hmmviz.learning.notes import Note
 from hmmviz.model import HMM, Observations
+
+StopReason = Literal["converged", "max_iter", "interrupted"]
 
 HISTORY = 4_000_000  # Parameters that a run keeps (32 MB). Models beyond that are recomputed when read.
 ALL_HISTORIES = 10 * HISTORY  # The same, for all the runs of one search.
@@ -19,7 +21,7 @@ class History(Sequence[HMM]):
 
     def __init__(self, algorithm: BaumWelch, runs: int = 1) -> None:
         self.algorithm = algorithm
-        self._room = min(HISTORY, ALL_HISTORIES // runs)  # The runs of one search share their room.
+        self._capacity = min(HISTORY, ALL_HISTORIES // runs)  # The runs of one search share one limit.
         self._kept: dict[int, HMM] = {}
         self._spacing = 1
         self._length = 0
@@ -31,7 +33,7 @@ class History(Sequence[HMM]):
         self._length = k + 1
         if (k - 1) % self._spacing:
             self._kept.pop(k - 1, None)
-        if len(self._kept) > max(4, self._room // (model.n_parameters + 1)):
+        if len(self._kept) > max(4, self._capacity // (model.n_parameters + 1)):
             self._spacing *= 2
             self._kept = {n: kept for n, kept in self._kept.items() if n % self._spacing == 0 or n == k}
 
@@ -47,8 +49,10 @@ class History(Sequence[HMM]):
         k = range(self._length)[k]
         if isinstance(k, range):
             return [self[each] for each in k]
-        if k in self._kept:
-            return self._kept[k]
+        return self._kept[k] if k in self._kept else self._make(k)
+
+    def _make(self, k: int) -> HMM:
+        """A model that is not held, by replaying EM from the nearest one before it."""
         known = self._kept | self._replayed
         nearest = max(n for n in known if n <= k)
         model = known[nearest]
@@ -75,8 +79,7 @@ class Run:
     log_likelihoods: Array
     objectives: Array
     """What every update raises: the log-likelihood (the best path's, in Viterbi training) plus the prior."""
-    stop_reason: str
-    """One of "converged", "max_iter" and "interrupted"."""
+    stop_reason: StopReason
     notes: tuple[Note, ...]
     collapsed: bool
     """Whether the last model has a state shrunk onto a spike. Only the floor then bounds its likelihood."""
@@ -101,8 +104,7 @@ class Run:
         return self.models.algorithm
 
     @property
-    def method(self) -> str:
-        """Either "baum-welch" or "viterbi"."""
+    def method(self) -> Method:
         return self.algorithm.method
 
     @property

@@ -1,4 +1,4 @@
-"""How many states? Scores that do not reward size for its own sake."""
+"""Scores for choosing the number of states: AIC, BIC and the likelihood of held-out data."""
 
 import math
 from typing import Any

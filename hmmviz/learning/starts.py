@@ -32,11 +32,11 @@ class Guess(NamedTuple):
     """Whether to cluster ranks, which suits outliers and states of very different spreads."""
 
 
-BLIND = Guess(0, 0.0)
+RANDOM = Guess(0, 0.0)
 GUESSES = (
     Guess(1, 0.4),
     Guess(8, 0.9),
-    BLIND,
+    RANDOM,
     Guess(1, 0.4, ranked=True),
     Guess(16, 0.95),
     Guess(1, 0.0),
@@ -100,11 +100,11 @@ def random_models(n_states: int, data: Batch, states: Any, seed: Any, n: int) ->
 
 
 def _guesses(rng: np.random.Generator) -> Iterator[Guess]:
-    """Every guess once, from one that the seed picks. After that, every other start is blind."""
+    """Every guess once, from one that the seed picks. After that, every other start is simply random."""
     turns = islice(cycle(GUESSES), int(rng.integers(len(GUESSES))), None)
     yield from islice(turns, len(GUESSES))
-    for guess in turns:  # Clusters come out much the same each time, so chance must supply the variety.
-        yield from (BLIND, guess)
+    for guess in turns:  # Clusters come out much the same each time, so random starts add the variety.
+        yield from (RANDOM, guess)
 
 
 def _transition(N: int, guess: Guess, rng: np.random.Generator) -> Array:

@@ -7,11 +7,11 @@ import numpy as np
 from hmmviz.arrays import read_only
 from hmmviz.inference.forward import batch_log_likelihood
 from hmmviz.inference.result import read
-from hmmviz.learning.baum_welch import BaumWelch, log_prior
+from hmmviz.learning.baum_welch import BaumWelch, Method, log_prior
 from hmmviz.learning.freezing import Freeze, frozen_masks
 from hmmviz.learning.notes import Notes
 from hmmviz.learning.progress import Progress
-from hmmviz.learning.run import History, Run
+from hmmviz.learning.run import History, Run, StopReason
 from hmmviz.learning.viterbi_training import ViterbiTraining
 from hmmviz.model import HMM
 from hmmviz.model.checks import non_negative, whole_number
@@ -52,7 +52,13 @@ def viterbi_training(
 
 
 def prepare(
-    method: str, model: HMM, data: Batch, max_iter: int, tol: float | None, pseudocount: float, freeze: Freeze
+    method: Method,
+    model: HMM,
+    data: Batch,
+    max_iter: int,
+    tol: float | None,
+    pseudocount: float,
+    freeze: Freeze,
 ) -> BaumWelch:
     """Check a run's settings."""
     if not data.n_observed:
@@ -71,7 +77,8 @@ def train(model: HMM, algorithm: BaumWelch, progress: bool = False, runs: int = 
     model = model.normalised()  # A row that sums to more than 1 would make the first update look like a fall.
     history, notes = History(algorithm, runs), Notes(algorithm.frozen)
     scores: list[tuple[float, float]] = []  # Each model's log-likelihood and objective.
-    stop_reason, soft = "max_iter", algorithm.method == "baum-welch"
+    stop_reason: StopReason = "max_iter"
+    soft = algorithm.method == "baum-welch"
     iterations = algorithm.iterations(model)
     try:
         with Progress(algorithm.max_iter + 1, "EM", progress) as bar:

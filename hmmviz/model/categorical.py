@@ -21,11 +21,9 @@ class NotSymbols(ValueError):
     """Data that were to be fitted as symbols, but whose values hardly recur."""
 
 
-def read_table(
-    rows: Any, symbols: tuple[Any, ...] | None, states: Sequence[Any] | None = None
-) -> tuple[Array, tuple[Any, ...]]:
+def read_table(rows: Any, symbols: Any, states: Sequence[Any] | None = None) -> tuple[Array, tuple[Any, ...]]:
     """A checked emission table and its symbols, which are the rows' own labels unless they are given."""
-    symbols = symbols or labelled.columns_of(rows)
+    symbols = labelled.columns_of(rows) if symbols is None else checks.labels(symbols, 0, "symbols")
     rows = labelled.with_columns(rows, symbols, "emission", "symbol")
     table = checks.table(rows, "emission", states, len(symbols) if symbols else None)
     return checks.check_sums(table, "emission", states), checks.labels(symbols, table.shape[1], "symbols")
@@ -50,8 +48,7 @@ class Categorical(Emission):
     alphabet: Alphabet
 
     def __init__(self, probabilities: Any, symbols: Iterable[Hashable] | None = None) -> None:
-        names = None if symbols is None else checks.labels(symbols, 0, "symbols")
-        table, names = read_table(labelled.entries(probabilities), names)
+        table, names = read_table(labelled.entries(probabilities), symbols)
         super().__init__(probabilities=table)
         self._remember(probabilities=probabilities)
         self._set(symbols=names, alphabet=Alphabet(names))
@@ -68,10 +65,8 @@ class Categorical(Emission):
 
     @classmethod
     def from_parameters(cls, parameters: Mapping[str, Any], states: Sequence[Any], symbols: Any) -> Self:
-        names = None if symbols is None else checks.labels(symbols, 0, "symbols")
-        return cls(
-            *read_table(labelled.in_order(parameters["probabilities"], states, "emission"), names, states)
-        )
+        rows = labelled.in_order(parameters["probabilities"], states, "emission")
+        return cls(*read_table(rows, symbols, states))
 
     def normalised(self) -> Self:
         rows = checks.rescaled(self.probabilities)
@@ -87,7 +82,7 @@ class Categorical(Emission):
         return values != self.alphabet.gap
 
     def tabulate(self, values: Array) -> tuple[Array, Array]:
-        if len(values) <= self.alphabet.gap:  # One sentence need not score a whole vocabulary.
+        if len(values) <= self.alphabet.gap:  # A short sequence needs only its own symbols.
             return super().tabulate(values)
         return np.arange(self.alphabet.gap + 1, dtype=np.uint32), values
 
@@ -154,7 +149,7 @@ class Categorical(Emission):
         return cls(np.full((1, len(names)), 1 / len(names)), names)
 
     def check_learnable(self, values: Array) -> None:
-        """Symbols teach something only by recurring. Measurements, dates and ids hardly do."""
+        """Refuse values that hardly ever repeat, such as measurements, dates and ids."""
         seen = values[self.observed(values)]
         K, T = len(self.symbols), len(seen)
         visits = 1 + np.count_nonzero(seen[1:] != seen[:-1])  # A date may fill many rows, but never returns.

@@ -62,8 +62,8 @@ def _by_ratios(now: Array, then: Array, place: float) -> Array:
 class Summand(NamedTuple):
     """What one observation adds to a sum of the M-step, before γ weights it.
 
-    `text` is written with y and the parameters' letters, as in "(y − μ)²". `of(y, state)` computes it for an
-    array of observations, where `state` maps each parameter's name to one state's new value.
+    `text` is one factor, written with y and the parameters' letters, as in "(y − μ)²".
+    `of(y, state)` computes it for an array of observations. `state` holds one state's new parameters by name.
     """
 
     text: str

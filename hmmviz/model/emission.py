@@ -50,10 +50,10 @@ class Emission(Immutable, ABC):
         if not FAMILIES.get(cls.family, cls).__module__.startswith("hmmviz.") or cls.family not in FAMILIES:
             FAMILIES[cls.family] = cls
         cls._cached = [name for name in dir(cls) if isinstance(getattr(cls, name, None), cached_property)]
-        # A parent's short cuts past `log_likelihoods` do not hold for a subclass that rewrites it.
-        for short_cut in ("log_table", "factors", "extent", "contour"):
-            if "log_likelihoods" in vars(cls) and short_cut not in vars(cls):
-                setattr(cls, short_cut, vars(Emission)[short_cut])
+        # These methods bypass `log_likelihoods`, so a subclass that rewrites it must not inherit them.
+        for method in ("log_table", "factors", "extent", "contour"):
+            if "log_likelihoods" in vars(cls) and method not in vars(cls):
+                setattr(cls, method, vars(Emission)[method])
 
     def __init__(self, **parameters: Any) -> None:
         arrays = {name: labelled.numbers(values, name) for name, values in parameters.items()}
@@ -273,7 +273,7 @@ class Emission(Immutable, ABC):
     def collapsed(
         self, statistics: Mapping[str, Array], frozen: Mapping[str, Array], values: Array, exits: Array
     ) -> bool:
-        """Whether that M-step left a state on a spike, whose likelihood says nothing of the fit."""
+        """Whether that M-step shrank a state onto one value, which makes the likelihood meaningless."""
         return False
 
     def along(
@@ -314,7 +314,7 @@ class Emission(Immutable, ABC):
         """Any member of the family that can encode these sequences."""
         if not cls.provides("reestimate"):
             raise ValueError(f"{cls.__name__} has no random starts: it has no reestimate method.")
-        try:  # One half lies in every domain.
+        try:  # The value 0.5 lies in every domain.
             return cls(**{name: [0.5] for name in cls.quantities or signature(cls).parameters})
         except (TypeError, ValueError):
             raise ValueError(f"{cls.__name__} has no random starts: it has no reader method.") from None

@@ -180,7 +180,7 @@ def _states(start: Any, transition: Any, emission: Any, stop: Any) -> Sequence[A
     names = labelled.shared_labels([*tables, start, *[stop] * (stop is not None)], "states")
     if not (names and rows):
         return names
-    # A label that the chain never mentions is a slip in another table, whose own check will name it.
+    # A label that the chain never mentions is a mistake in another table, whose own check will name it.
     chain = (transition, stop, *labelled.entries(transition))
     mentioned = {label for part in chain for label in labelled.labels_of(part, names) or ()}
     return [name for name in names if name in mentioned]
@@ -202,7 +202,7 @@ def _emission(given: Any, states: tuple[Any, ...], symbols: Iterable[Hashable] |
 
 
 def check_model(model: Any) -> HMM:
-    """Catch the commonest slip in a call: something else in the model's place."""
+    """Refuse anything but an HMM, which is the commonest mistake in a call."""
     if not isinstance(model, HMM):
         raise ValueError(f"The first argument must be an HMM, not {type(model).__name__}.")
     return model

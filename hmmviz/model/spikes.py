@@ -15,8 +15,8 @@ from hmmviz.arrays import Array
 FEW = 10  # Expected observations.
 SPREAD = 2.5  # How many standard deviations a state reaches on each side of its mean.
 NARROW = 20  # A state is narrow beside another whose standard deviation is this many times its own.
-GLIMPSE = 1_000  # So many steps are enough to see whether values repeat.
-STRAY = 0.02  # So small a share of the data on one side of a value does not put that value inside the data.
+SAMPLE = 1_000  # This many steps are enough to see whether values repeat.
+STRAY = 0.02  # A value is at the edge of the data if no more than this share lies on one side of it.
 
 
 class States(NamedTuple):
@@ -41,8 +41,8 @@ class States(NamedTuple):
         narrow = self.held | buried | (within[:, large].all(axis=1) & large.any())
         if (self.free & narrow & (self.weights < FEW)).any():
             return True
-        glimpse = y[:: 1 + len(y) // GLIMPSE]
-        if not narrow.any() and len(np.unique(glimpse)) == len(glimpse):
+        sample = y[:: 1 + len(y) // SAMPLE]
+        if not narrow.any() and len(np.unique(sample)) == len(sample):
             return False  # Values do not repeat, so there is no need to sort them all.
         values, counts = np.unique(y[~np.isnan(y)], return_counts=True)
         if len(values) < 2:
@@ -67,14 +67,14 @@ class States(NamedTuple):
     def _explained(self, i: int, counts: Array, k: int, step: float, constant: Array, exits: Array) -> bool:
         """Whether the other states explain the k-th distinct value, on which the constant state i sits."""
         below, above = counts[:k].sum(), counts[k + 1 :].sum()
-        # A bell curve explains nothing at the edge of the data, such as 0 mm of rain, that it spills over.
+        # A value at the edge of the data, such as 0 mm of rain, is not explained by a curve that covers it.
         if min(below, above) > STRAY * (below + above) and (self._reach[i] & ~constant).any():
             return True
         # Rounding could also have cut the value off from another state. If that one is constant too, the
         # chain would then go on from both in much the same way.
-        moves_alike = np.abs(exits - exits[i]).sum(axis=1) < 1
+        similar_exits = np.abs(exits - exits[i]).sum(axis=1) < 1
         elsewhere = np.abs(self.means - self.means[i]) > step / 2
-        owners = (self.weights >= 1) & (~constant | (moves_alike & elsewhere))
+        owners = (self.weights >= 1) & (~constant | (similar_exits & elsewhere))
         expected = sum(self._rounded_to(i, j, step) for j in np.flatnonzero(owners).tolist())
         return bool(counts[k] < 2 * expected + 3 * math.sqrt(expected))
 

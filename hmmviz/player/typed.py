@@ -62,7 +62,8 @@ def _numbers(text: str, model: HMM) -> list[Any]:
     counts = model.emission.observes == "counts"
     if not counts and (doubtful := re.search(r"(?<![\d.])\d+,\d+(?![\d.])", text)):
         raise Complaint("error.comma", text=doubtful[0])
-    values = [None if token == GAP else read_number(token) for token in _TOKEN.findall(text)]
+    words = {GAP: None, "-inf": -np.inf}  # An observation may itself be a log-likelihood.
+    values = [words[token] if token in words else read_number(token) for token in _TOKEN.findall(text)]
     for value in values:
         if value is not None and counts and (value < 0 or value % 1):
             raise Complaint("error.not_a_count", value=f"{value:g}")

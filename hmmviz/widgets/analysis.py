@@ -22,10 +22,10 @@ MOST_WORK = 2_000_000_000
 
 
 def kinds() -> dict[str, str]:
-    """The label of each family that can be fitted, by its name."""
+    """The label of each family that can be fitted, by its name. The default family comes first."""
+    families = sorted(learnable_families().values(), key=lambda each: (not each.is_table, each.observes))
     return {
-        name: family.observes + f" ({family.__name__})" * (name != "categorical")
-        for name, family in learnable_families().items()
+        each.family: each.observes + f" ({each.__name__})" * (each is not families[0]) for each in families
     }
 
 

@@ -85,14 +85,15 @@ class Laplace(Emission):
 
 
 class Spot(Emission):
-    """Points in the plane, with parameters of different shapes."""
+    """Points in the plane, with a vector and a matrix for each state."""
 
     is_density = True
     width = 2
 
     def log_likelihoods(self, values):
-        squares = ((values[:, None] - self.centres) ** 2).sum(axis=2)
-        return -squares / (2 * self.sizes) - np.log(2 * np.pi * self.sizes)
+        away = values[:, None] - self.centres
+        squares = np.einsum("tid,ide,tie->ti", away, np.linalg.inv(self.shapes), away)
+        return -squares / 2 - np.log(2 * np.pi * np.sqrt(np.linalg.det(self.shapes)))
 
 
 RNG = np.random.default_rng(0)
@@ -101,7 +102,7 @@ EMISSIONS = {
     "rain": (Rain(dry=[0.7, 0.2], means=[1.5, 4]), None),
     "coin": (Coin([0.2, 0.8]), None),
     "laplace": (Laplace(centres=[-2, 3]), RNG.normal(0, 3, 30)),
-    "spot": (Spot(centres=[[0, 0], [2, 1]], sizes=[1, 2]), RNG.normal(1, 1, (30, 2))),
+    "spot": (Spot(centres=[[0, 0], [2, 1]], shapes=[np.eye(2), [[2, 1], [1, 2]]]), RNG.normal(1, 1, (30, 2))),
     "scores": (LogLikelihoods(2), np.r_[[[-np.inf, 0]], RNG.normal(-1, 1, (29, 2))]),
 }
 

@@ -18,6 +18,7 @@ from hmmviz.explain.step import Entry
 from hmmviz.explain.voice import Complaint
 from hmmviz.learning import Parameter, Slice
 from hmmviz.model import FAMILIES, Emission, Quantity, Summand
+from hmmviz.player import typed
 from hmmviz.player.session import Session
 from hmmviz.views.em.bound import profile
 from hmmviz.views.em.fractions import terms, update_of
@@ -90,6 +91,12 @@ def test_a_domain_is_kept_by_the_constructor_and_the_editor():
     assert session.view.model.emission.centres.tolist() == [-2, -7]
 
 
+def test_a_table_of_scores_can_be_retyped_as_it_is_shown():
+    model, y = example("scores")
+    observations = hv.forward(model, y).observations
+    assert_allclose(typed.from_text(typed.as_text(observations, model), model), y)
+
+
 def test_a_described_fraction_gives_the_new_value():
     fit = run("rain")
     for entry in (Entry("emission", i, j) for i in range(2) for j in range(2)):
@@ -99,6 +106,11 @@ def test_a_described_fraction_gives_the_new_value():
         assert_allclose([update.top / update.bottom, tops.sum() / bottoms.sum()], new)
     said = str(view_of(fit, parameter=("means", "Wild")).explain(1))
     assert "the γ-weighted sum of y in Wild by the γ-weighted sum of I(y > 0) in Wild" in said
+
+
+def test_an_entry_of_a_matrix_can_be_chosen():
+    view = view_of(run("spot"), "updates", parameter=("shapes", "Wild", 1, 1))
+    assert view.chosen == Entry("emission", 1, 5) and "← 2" in str(view.explain(view.poster))
 
 
 def test_no_fraction_is_shown_unless_it_is_the_update():
@@ -181,7 +193,7 @@ def test_restarts_need_only_an_m_step():
 def test_the_workbench_offers_each_family_that_can_learn():
     from hmmviz.widgets.analysis import Analysis, kinds
 
-    assert list(kinds()) == ["categorical", "gaussian", "poisson", "exponential", "rain", "Coin"]
+    assert list(kinds()) == ["categorical", "poisson", "rain", "gaussian", "exponential", "Coin"]
     analysis = Analysis("0 0 1 0 1 1 1 0 1 1", {}, "Coin", 2, 2, 2, 0)
     assert type(analysis.fit(2).best.model.emission) is Coin
     assert "the class Coin" in analysis.script("coins", [0, 1])

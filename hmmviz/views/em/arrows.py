@@ -45,7 +45,7 @@ class CountsTrellisView(PacedView, name="trellis"):
     @cached_property
     def chosen(self) -> Entry:
         if self.parameter is None:
-            return next(entry for entry in entries.movers(self.run) if entry.table == "transition")
+            return next(entry for entry in entries.most_changed(self.run) if entry.table == "transition")
         return entries.find(self.parameter, self.model)
 
     @property
@@ -107,7 +107,7 @@ class CountsTrellisView(PacedView, name="trellis"):
         t, i, j = np.nonzero(xi > _FAINTEST * (1 if n <= _MOST_NAMED else 5))
         tails, tips = np.column_stack([across[t], self._y(i)]), np.column_stack([across[t + 1], self._y(j)])
         weights = np.ceil(xi[t, i, j] * 16) / 16 * max(min(radius * 1.6, 12), 2.5)
-        is_transition = lit is not None and entries.kind_of(lit, self.model)[0] == "transition"
+        is_transition = lit is not None and entries.array_of(lit, self.model)[0] == "transition"
         marked = (i == lit.row) & (j == lit.column) & is_transition if lit else np.ones(len(t), bool)
         for colour, group in (("line", ~marked), ("transition", marked)):
             for weight in np.unique(weights[group]).tolist():

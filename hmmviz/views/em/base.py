@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.step import Entry, Step
-from hmmviz.learning import Restarts, Run, baum_welch, renaming, viterbi_training
+from hmmviz.learning import Restarts, Run, align, baum_welch, renaming, viterbi_training
 from hmmviz.learning.freezing import tables
 from hmmviz.model import HMM, Observations
 from hmmviz.views.em import entries, story
@@ -77,12 +77,15 @@ class RunView(View):
     def chosen(self) -> Entry:
         """The entry whose fraction is shown: by default, the one that moves most."""
         if self.parameter is None:
-            return entries.movers(self.run)[0]
+            return entries.most_changed(self.run)[0]
         return entries.find(self.parameter, self.model)
 
     @cached_property
     def matched_truth(self) -> HMM | None:
-        return None if self.truth is None else entries.matched(self.truth, self.run)
+        """The true model, with its states in the order in which the run has learnt them."""
+        if not isinstance(self.truth, HMM | None):
+            raise ValueError(f"truth must be an HMM, not {type(self.truth).__name__}.")
+        return self.truth and align(self.truth, self.run.model)
 
     # The iteration, which links the views.
 
@@ -136,22 +139,18 @@ class RunView(View):
         return list(self.run.sequences[0]) if len(self.run.sequences) == 1 else None
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
-        run, old, arrays = self.run, self.model, tables(model)
+        run, old = self.run, self.model
         starts = [each.models[0] for each in getattr(self.subject, "runs", ())]
         if model in starts and observations == self.observations:  # The search already holds this run.
             return self if model == old else replace(self, restart=starts.index(model))
         sequences: Sequence[Any] = run.sequences if observations is None else [observations]
-        alike = {name: array.shape for name, array in arrays.items()} == {
-            name: array.shape for name, array in tables(old).items()
-        }
-        alike &= type(model.emission) is type(old.emission)  # Two families may share a parameter's name.
+        alike = _layout(model) == _layout(old)
         if alike and observations is None:  # An example may have other symbols.
             sequences = [Observations(model.emission, y.values) for y in sequences]
         settings = run.settings
         if not alike:
-            settings["freeze"] = [
-                name for name, mask in settings["freeze"].items() if name in arrays and mask.all()
-            ]
+            wholly = [name for name, mask in settings["freeze"].items() if mask.all()]
+            settings["freeze"] = [name for name in wholly if name in tables(model)]
         if run.stop_reason == "interrupted":
             settings["max_iter"] = run.n_updates
         train = viterbi_training if run.method == "viterbi" else baum_welch
@@ -175,7 +174,7 @@ class RunView(View):
         )
 
     plain_options: ClassVar[dict[str, Any]] = {}
-    """A view's own options as they go back to when the model changes its shape."""
+    """The values that a view's own options return to when the model changes its shape."""
 
     def knowing(self, true_states: Sequence[Any] | None) -> Self:
         return replace(self, truth=None, parameter=None, first=1, **self.plain_options)
@@ -189,17 +188,19 @@ class RunView(View):
             controls.append(
                 Control("button", "sequence", say("em.more"), self.stretch.sequences.stop % sequences)
             )
-        return [
-            *controls,
-            Control("button", "editing", say("em.done" if self.editing else "em.edit"), not self.editing),
-        ]
+        editing = say("em.done" if self.editing else "em.edit")
+        return [*controls, Control("button", "editing", editing, not self.editing)]
 
-    def menu(self, name: str, label: str, chosen: Entry, place: Any, mark: str = "") -> Control:
+    def menu(
+        self, name: str, label: str, chosen: Entry, place: Literal["explanation", "footer"], mark: str = ""
+    ) -> Control:
         """A menu of the model's entries: of a large model, those that move most."""
         model = self.model
         small = entries.count_entries(model) <= _MOST_LISTED
-        listed = entries.all_entries(model) if small else sorted({chosen, *entries.movers(self.run, 40)})
-        listed = filter(self.offers, listed)
+        listed = (
+            entries.all_entries(model) if small else sorted({chosen, *entries.most_changed(self.run, 40)})
+        )
+        listed = [entry for entry in listed if self.offers(entry)]
         options = {key_of(entry): mark + entries.name_of(entry, model, self.voice, 24) for entry in listed}
         return Control("menu", name, label, key_of(chosen), options, place)
 
@@ -227,7 +228,7 @@ class RunView(View):
 class PacedView(RunView):
     """Steps `by` "half": step 2k is the E-step under model k, and 2k + 1 the M-step. Or `by` "iteration"."""
 
-    by: str = "half"
+    by: Literal["half", "iteration"] = "half"
 
     choices: ClassVar = {"by": ("half", "iteration")}
 
@@ -289,6 +290,11 @@ class PacedView(RunView):
             view = replace(self, by=value)
             return view, view.step_from(self, step)
         return super().act(name, value, step)
+
+
+def _layout(model: HMM) -> tuple[object, ...]:
+    """What two models must share for the entries of one to mean the same in the other."""
+    return type(model.emission), {name: array.shape for name, array in tables(model).items()}
 
 
 def key_of(entry: Entry) -> str:

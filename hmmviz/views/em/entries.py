@@ -1,6 +1,6 @@
 """One parameter of a model: finding it, naming it, and following it through a run."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -13,14 +13,14 @@ from hmmviz.explain.numbers import DIGITS, probability
 from hmmviz.explain.step import Entry, is_distribution
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Voice
-from hmmviz.learning import Parameter, Run, align
+from hmmviz.learning import Parameter, Run
 from hmmviz.learning.freezing import frozen_exits, tables
 from hmmviz.model import HMM
 
 _LONGEST_NAME = 11
 
 
-def kind_of(entry: Entry, model: HMM) -> tuple[str, int]:
+def array_of(entry: Entry, model: HMM) -> tuple[str, int]:
     """The array that holds an entry, as `freeze` names it, and the entry's column there."""
     if entry.table != "emission":
         return ("stop", 0) if entry.column == model.n_states else (entry.table, entry.column)
@@ -57,7 +57,7 @@ def row_of(entry: Entry, model: HMM) -> Iterator[float]:
 
 def as_parameter(entry: Entry, model: HMM) -> Parameter:
     """An entry as the library's landscape takes it."""
-    kind, column = kind_of(entry, model)
+    kind, column = array_of(entry, model)
     shape = tables(model)[kind].shape[1:]
     return Parameter(kind, (state_of(entry), *(np.unravel_index(column, shape) if shape else ())))
 
@@ -88,8 +88,8 @@ def _by_labels(given: Any, model: HMM) -> Parameter:
             f"not {given!r}. This model's tables are: {', '.join(arrays)}."
         )
     table, *labels = given
-    columns = model.states if table == "transition" else model.symbols or range(arrays[table].shape[-1])
-    axes: Sequence[Sequence[Any]] = (model.states, columns)[: arrays[table].ndim]
+    names = model.states if table == "transition" else model.symbols
+    axes = [model.states, *(names or range(size) for size in arrays[table].shape[1:])]
     if len(labels) != len(axes):
         raise ValueError(f"An entry of {table} has {len(axes)} label(s), but {given!r} has {len(labels)}.")
     for name, axis in zip(labels, axes, strict=True):
@@ -114,17 +114,13 @@ def entry_at(place: int, model: HMM) -> Entry:
 
 def place_of(entry: Entry, model: HMM) -> int:
     """The inverse of `entry_at`."""
-    shown = matrices(model)
-    earlier = list(shown)[: list(shown).index(entry.table)]
-    return (
-        sum(shown[table].size for table in earlier) + entry.row * shown[entry.table].shape[1] + entry.column
-    )
+    earlier = {"start": 0, "transition": model.n_states, "emission": model.n_states + model.exits.size}
+    return earlier[entry.table] + entry.row * matrices(model)[entry.table].shape[1] + entry.column
 
 
-def all_entries(model: HMM) -> Iterator[Entry]:
+def all_entries(model: HMM) -> list[Entry]:
     """Every entry, in reading order."""
-    for table, values in matrices(model).items():
-        yield from (Entry(table, *index) for index in np.ndindex(values.shape))
+    return [Entry(table, *at) for table, values in matrices(model).items() for at in np.ndindex(values.shape)]
 
 
 def frozen_tables(model: HMM, frozen: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -140,7 +136,7 @@ def frozen_tables(model: HMM, frozen: Mapping[str, np.ndarray]) -> dict[str, np.
 
 def name_of(entry: Entry, model: HMM, say: Voice, most: int = _LONGEST_NAME) -> str:
     """An entry in a few plain characters, for charts and menus."""
-    kind, column = kind_of(entry, model)
+    kind, column = array_of(entry, model)
     state = short(model.states[state_of(entry)], most)
     match kind:
         case "start":
@@ -155,7 +151,7 @@ def name_of(entry: Entry, model: HMM, say: Voice, most: int = _LONGEST_NAME) -> 
 
 def symbol_of(entry: Entry, model: HMM, say: Voice, most: int = 1000) -> Formula:
     """An entry as a formula writes it."""
-    kind, column = kind_of(entry, model)
+    kind, column = array_of(entry, model)
     state = label(short(model.states[state_of(entry)], most))
     match kind:
         case "start":
@@ -173,7 +169,7 @@ def symbol_of(entry: Entry, model: HMM, say: Voice, most: int = 1000) -> Formula
 
 
 @lru_cache(maxsize=4)
-def movers(run: Run, most: int = 200) -> list[Entry]:
+def most_changed(run: Run, most: int = 200) -> list[Entry]:
     """Up to `most` entries of each table, those that the run changes most first."""
     first, last = matrices(run.models[0]), matrices(run.model)
     found = []
@@ -187,7 +183,7 @@ def movers(run: Run, most: int = 200) -> list[Entry]:
 
 
 @lru_cache(maxsize=6)
-def journeys(run: Run, entries: tuple[Entry, ...]) -> tuple[np.ndarray, np.ndarray]:
+def histories(run: Run, entries: tuple[Entry, ...]) -> tuple[np.ndarray, np.ndarray]:
     """Iterations, and the entries' values at each. Of a long run of large models, only those that it kept."""
     iterations = np.array(run.models.kept)
     places = [place_of(entry, run.model) for entry in entries]
@@ -196,20 +192,10 @@ def journeys(run: Run, entries: tuple[Entry, ...]) -> tuple[np.ndarray, np.ndarr
 
 
 def true_value(entry: Entry, model: HMM, truth: HMM) -> float:
-    """An entry of a truth that `matched` has put in order, or NaN if it has no such entry."""
-    kind, column = kind_of(entry, model)
+    """An entry of a true model whose states are in the same order, or NaN if it has no such entry."""
+    kind, column = array_of(entry, model)
     if entry.table == "emission" and model.emission.is_table:
-        symbol = model.symbols[column]
-        return (
-            value_of(entry._replace(column=truth.symbols.index(symbol)), truth)
-            if symbol in truth.symbols
-            else 0.0
-        )
+        if (symbol := model.symbols[column]) not in truth.symbols:
+            return 0.0
+        entry = entry._replace(column=truth.symbols.index(symbol))
     return np.nan if kind == "stop" and truth.stop is None else value_of(entry, truth)
-
-
-def matched(truth: Any, run: Run) -> HMM:
-    """The true model, with its states in the order in which the run has learnt them."""
-    if not isinstance(truth, HMM):
-        raise ValueError(f"truth must be an HMM, not {type(truth).__name__}.")
-    return align(truth, run.model)

@@ -8,6 +8,7 @@ import numpy as np
 
 from hmmviz.arrays import exp, log
 from hmmviz.inference import Posterior, posterior, viterbi
+from hmmviz.inference.posterior import Expectations
 from hmmviz.learning import Counts, Run
 from hmmviz.model import HMM
 
@@ -17,10 +18,10 @@ _MOST_SEQUENCES = 20
 
 
 @lru_cache(maxsize=4)
-def e_step_at(run: Run, k: int) -> tuple[Counts, np.ndarray]:
-    """The expected counts under model k over all the data, and Σ γ for each distinct observation."""
+def e_step_at(run: Run, k: int) -> tuple[Counts, Expectations]:
+    """The expected counts under model k over all the data, and the sums that they were made from."""
     sums = run.algorithm.expectations(run.models[k])
-    return Counts.of(run.models[k], run.algorithm.data, sums), sums[-1]
+    return Counts.of(run.models[k], run.algorithm.data, sums), sums
 
 
 def counts_at(run: Run, k: int) -> Counts:
@@ -73,6 +74,12 @@ def as_columns(model: HMM, values: np.ndarray) -> np.ndarray:
     """Encoded observations as T×D floats, with NaN at each gap."""
     columns = values.reshape(len(values), -1)
     return np.where(model.emission.observed(values)[:, None] & np.isfinite(columns), columns, np.nan)
+
+
+@lru_cache(maxsize=1)
+def levels_of(run: Run) -> np.ndarray:
+    """The distinct observations that an E-step weights, as columns."""
+    return np.asfortranarray(as_columns(run.model, run.algorithm.data.tabulated[0]))
 
 
 @lru_cache(maxsize=8)

@@ -18,8 +18,8 @@ from hmmviz.explain.voice import Voice
 from hmmviz.learning import Run
 from hmmviz.model import HMM, Summand
 from hmmviz.model.description import ONE, Y
-from hmmviz.views.em.entries import digits_of, frozen_tables, kind_of, state_of, symbol_of, text_of, value_of
-from hmmviz.views.em.evidence import Stretch, as_columns, beliefs_at, counts_at, e_step_at, model_after
+from hmmviz.views.em.entries import array_of, digits_of, frozen_tables, state_of, symbol_of, text_of, value_of
+from hmmviz.views.em.evidence import Stretch, beliefs_at, counts_at, e_step_at, levels_of, model_after
 
 Outcome = Literal["fraction", "frozen", "empty", "zero", "floor", "own"]
 
@@ -59,33 +59,32 @@ def count_table(run: Run, k: int, table: str) -> np.ndarray:
         return np.column_stack([counts.transition, counts.stop])[:, : model.exits.shape[1]]
     if model.emission.is_table:
         return counts.emission["counts"]
-    shape = model.emission.as_table().shape
-    return np.reshape(
-        [_family_update(run, k, Entry(table, *index)).top for index in np.ndindex(shape)], shape
-    )
+    tops = np.empty(model.emission.as_table().shape)
+    for i, j in np.ndindex(tops.shape):
+        tops[i, j] = _family_update(run, k, Entry(table, i, j)).top
+    return tops
 
 
 def _family_terms(
     model: HMM, entry: Entry, y: np.ndarray, gamma: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """γ·top and γ·bottom for each row of `y`, under the new `model`. With no fraction, they are γ·y and γ."""
-    name, column = kind_of(entry, model)
+    name, column = array_of(entry, model)
     quantity, values = model.emission.describe(name), model.emission.as_table()[entry.row]
     state = {name: values[own[column % len(own)]] for name, own in model.emission.columns.items()}
     y = y[:, column % y.shape[1]]
-    seen, sides = (gamma > 0) & ~np.isnan(y), np.zeros((2, len(y)))
-    for side, term in zip(sides, (quantity.top or Y, quantity.bottom), strict=True):
-        side[seen] = gamma[seen] * term.of(y[seen], state)
-    return sides[0], sides[1]
+    with np.errstate(all="ignore"):  # A summand may have no value at a gap, which counts for nothing.
+        top, bottom = (gamma * summand.of(y, state) for summand in (quantity.top or Y, quantity.bottom))
+    seen = (gamma > 0) & ~np.isnan(y)
+    return np.where(seen, top, 0), np.where(seen, bottom, 0)
 
 
 @lru_cache(maxsize=64)
 def _family_update(run: Run, k: int, entry: Entry) -> Update:
     """The update of one of a family's parameters. Its fraction is shown only if that gives the new value."""
-    model, weights, frozen = model_after(run, k), e_step_at(run, k)[1], run.algorithm.frozen
-    kind, old, new = kind_of(entry, model)[0], value_of(entry, run.models[k]), value_of(entry, model)
-    y = as_columns(model, run.algorithm.data.tabulated[0])
-    tops, bottoms = _family_terms(model, entry, y, weights[:, entry.row])
+    model, weights, frozen = model_after(run, k), e_step_at(run, k)[1][-1], run.algorithm.frozen
+    kind, old, new = array_of(entry, model)[0], value_of(entry, run.models[k]), value_of(entry, model)
+    tops, bottoms = _family_terms(model, entry, levels_of(run), weights[:, entry.row])
     top, bottom = float(tops.sum()) if model.emission.describe(kind).top else np.nan, float(bottoms.sum())
     outcome: Outcome = "own"
     if frozen_tables(model, frozen)["emission"][entry[1:]]:
@@ -104,7 +103,7 @@ def update_of(run: Run, k: int, entry: Entry) -> Update:
     if not is_distribution(entry.table, run.model):
         return _family_update(run, k, entry)
     model, algorithm = run.models[k], run.algorithm
-    kind = kind_of(entry, model)[0]
+    kind = array_of(entry, model)[0]
     old, new = value_of(entry, model), value_of(entry, model_after(run, k))
     frozen = frozen_tables(model, algorithm.frozen)[entry.table][entry.row]
     tops = count_table(run, k, entry.table)[entry.row]
@@ -155,25 +154,27 @@ def words_for(update: Update, model: HMM, say: Voice) -> tuple[str, str]:
     return family_words(model.emission, f"{update.kind}.top", top, say, state=state), bottom
 
 
-def sum_caption(term: Summand | None, y: str = "y") -> str:
-    """A family's sum in a few plain characters, with `y` as the name of the observation."""
-    return "" if term is None else "Σ γ" if term is ONE else "Σ γ·" + re.sub(r"\by\b", y, term.text)
+def caption(entry: Entry, model: HMM, bottom: bool = False) -> str:
+    """One side of a family's fraction in plain characters. With no fraction, the parameter's letter."""
+    name, column = array_of(entry, model)
+    quantity, y = model.emission.describe(name), f"y{column + 1}" if (model.emission.width or 1) > 1 else "y"
+    if (summand := quantity.bottom if bottom else quantity.top) is None:
+        return quantity.letter
+    return "Σ γ" if summand is ONE else "Σ γ·" + re.sub(r"\by\b", y, summand.text)
 
 
-def _term(term: Summand, entry: Entry, model: HMM, say: Voice) -> list[Part]:
-    """A term as a factor after γ, with the observation and the state's parameters in place of letters."""
-    emission, column, t = model.emission, kind_of(entry, model)[1], var("t")
-    meanings: dict[str, Part] = {
-        emission.describe(name).letter: symbol_of(
-            entry._replace(column=own[column % len(own)]), model, say, 16
-        )
-        for name, own in emission.columns.items()
-    }
+def _factor(summand: Summand, entry: Entry, model: HMM, say: Voice) -> list[Part]:
+    """A summand as a factor after γ, with the observation and the state's parameters in place of letters."""
+    emission, column, t = model.emission, array_of(entry, model)[1], var("t")
+    meanings: dict[str, Part] = {}
+    for name, own in emission.columns.items():
+        sibling = entry._replace(column=own[column % len(own)])
+        meanings[emission.describe(name).letter] = symbol_of(sibling, model, say, 16)
     meanings["y"] = say.observed(row(t, ",", label(column + 1)) if (emission.width or 1) > 1 else t)
-    squared = re.fullmatch(r"(y|\([^()]*\))²", term.text)
-    tokens = re.findall(r"\w+|\S", squared[1] if squared else term.text)
+    squared = re.fullmatch(r"(y|\([^()]*\))²", summand.text)
+    tokens = re.findall(r"\w+|\S", squared[1] if squared else summand.text)
     factor = row(*(meanings.get(token, label(f"{token} ") if token.isalpha() else token) for token in tokens))
-    return [] if term is ONE else ["·", Script(factor, None, label(2)) if squared else factor]
+    return [] if summand is ONE else ["·", Script(factor, None, label(2)) if squared else factor]
 
 
 def _named(name: object, letter: str) -> Formula:
@@ -184,7 +185,7 @@ def _named(name: object, letter: str) -> Formula:
 def _sums(update: Update, run: Run, say: Voice) -> tuple[Formula, Formula]:
     """The numerator and the denominator in symbols."""
     model, entry, t = run.model, update.entry, var("t")
-    _, column = kind_of(entry, model)
+    _, column = array_of(entry, model)
     state = _named(model.states[state_of(entry)], "i")
     each: list[Part] = [sub("Σ", label(say("em.sequences")))] if len(run.sequences) > 1 else []
 
@@ -198,23 +199,18 @@ def _sums(update: Update, run: Run, say: Voice) -> tuple[Formula, Formula]:
         starts = row(free if update.partial else sub("Σ", var("j")), " ", say.cell("γ", label(1), var("j")))
         return row(*each, say.cell("γ", label(1), state)), row(*each, starts)
     if entry.table == "transition":
-        bottom = (
-            over(departures, free, " ", say.cell("ξ", t, state, var("j")))
-            if update.partial
-            else over(departures, gamma)
-        )
+        summed: list[Part] = [free, " ", say.cell("ξ", t, state, var("j"))] if update.partial else [gamma]
+        bottom = over(departures, *summed)
         if update.kind == "stop":
             return row(*each, say.cell("γ", var("T"), state)), bottom
         return over(row(t, "<", var("T")), say.cell("ξ", t, state, _named(model.states[column], "j"))), bottom
     if model.emission.is_table:
         top = over(t, gamma, "·", var("I"), "(", seen, "=", _named(model.symbols[column], "k"), ")")
-        only = ["·", var("I"), "(", seen, label(" " + say("em.free")), ")"] if update.partial else []
-        return top, over(t, gamma, *only)  # type: ignore[arg-type]
+        only: list[Part] = ["·", var("I"), "(", seen, label(" " + say("em.free")), ")"]
+        return top, over(t, gamma, *only * update.partial)
     quantity = model.emission.describe(update.kind)
-    top, bottom = (
-        over(t, gamma, *_term(term, entry, model, say)) for term in (quantity.top or Y, quantity.bottom)
-    )
-    return top, bottom
+    above, below = (_factor(summand, entry, model, say) for summand in (quantity.top or Y, quantity.bottom))
+    return over(t, gamma, *above), over(t, gamma, *below)
 
 
 def _fraction(update: Update, top: Formula, bottom: Formula) -> Formula:

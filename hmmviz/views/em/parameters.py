@@ -26,8 +26,8 @@ def draw_paths(canvas: Canvas, box: Box, view: RunView, k: int) -> None:
     """A chart for π and A, and one for each kind of emission parameter, with a cursor at model k."""
     x, y, width, height = box
     groups: dict[str, list[Entry]] = {"chain": [], **{name: [] for name in view.model.emission.parameters}}
-    for entry in dict.fromkeys([view.chosen, *entries.movers(view.run, 3 * _MOST_LINES)]):
-        groups[entries.kind_of(entry, view.model)[0] if entry.table == "emission" else "chain"].append(entry)
+    for entry in dict.fromkeys([view.chosen, *entries.most_changed(view.run, 3 * _MOST_LINES)]):
+        groups[entries.array_of(entry, view.model)[0] if entry.table == "emission" else "chain"].append(entry)
     groups = {name: group[:_MOST_LINES] for name, group in groups.items() if group}
     named = [entry for group in groups.values() for entry in group[:12]]
     longest = fonts.widest((_text(view, entry, at) for entry in named for at in (0, -1)), _LABEL_SIZE)
@@ -46,15 +46,13 @@ def _chart(
 ) -> None:
     """Lines in their state's colour. As many as there is room for are labelled, in the group's order."""
     run, model, say = view.run, view.model, view.voice
-    at, values = entries.journeys(run, group)
+    at, values = entries.histories(run, group)
     keep = np.unique(np.geomspace(1, len(at), _MOST_POINTS).round().astype(int)) - 1
     at, values = at[keep], values[keep]
     true = np.array([_true(view, entry) for entry in group])
-    is_row, from_zero = (
-        is_distribution(group[0].table, model),
-        model.emission.describe(name).domain.lowest >= 0,
-    )
-    limits = span(np.r_[values.ravel(), true, [0] * (is_row or from_zero), [1] * (name == "chain")])
+    is_row = is_distribution(group[0].table, model)
+    from_zero = is_row or model.emission.describe(name).domain.lowest >= 0
+    limits = span(np.r_[values.ravel(), true, [0] * from_zero, [1] * (name == "chain")])
     total = model.n_states + model.exits.size if name == "chain" else model.emission.parameters[name].size
     some = say("em.some", n=len(group), count=f"{total:,}") * (len(group) < total)
     title = family_words(model.emission, f"{name}.title", noun(model.emission, name, say), say)
@@ -97,12 +95,11 @@ def _text(view: RunView, entry: Entry, k: int) -> str:
     """An entry's name, its value in model k, and its true value."""
     model, true = view.run.models[k], _true(view, entry)
     name, value = entries.name_of(entry, model, view.voice, 8), entries.value_of(entry, model)
-    if not is_distribution(entry.table, model):
-        mark = f" ◆{number(true, entries.digits_of(entry, model, 3))}" * (not np.isnan(true))
-        return f"{name}: {entries.text_of(entry, model)}{mark}"
-    return f"{name}: {fixed(value, row=entries.row_of(entry, model))}" + f" ◆{fixed(true)}" * (
-        not np.isnan(true)
-    )
+    if is_distribution(entry.table, model):
+        now, mark = fixed(value, row=entries.row_of(entry, model)), fixed(true)
+    else:
+        now, mark = entries.text_of(entry, model), number(true, entries.digits_of(entry, model, 3))
+    return f"{name}: {now}" + f" ◆{mark}" * (not np.isnan(true))
 
 
 def _label(canvas: Canvas, box: Box, view: RunView, entry: Entry, k: int) -> None:

@@ -81,12 +81,9 @@ def explain_counts(run: Run, k: int, table: str, say: Voice) -> Step:
     """One table of the expected counts under model k."""
     t, i, j, counts = var("t"), var("i"), var("j"), counts_at(run, k)
     over, gamma = sub("Σ", t), say.cell("γ", t, i)
-    total = {"start": counts.start, "transition": counts.transition, "emission": counts.occupancy}[
-        table
-    ].sum()
-    has_sums = any(
-        quantity.top and quantity.top.text == "y" for quantity in run.model.emission.quantities.values()
-    )
+    sums = {"start": counts.start, "transition": counts.transition, "emission": counts.occupancy}[table]
+    tops = [quantity.top for quantity in run.model.emission.quantities.values()]
+    has_sums = any(top and top.text == "y" for top in tops)
     formula: Formula
     if table == "start":
         first = label(1)
@@ -105,11 +102,10 @@ def explain_counts(run: Run, k: int, table: str, say: Voice) -> Step:
     else:
         formula = row(over, " ", gamma, role="earlier")
         if has_sums:
-            formula = row(
-                row(over, " ", gamma, "·", say.observed(t), role="emission"), label(say("em.and")), formula
-            )
+            weighted = row(over, " ", gamma, "·", say.observed(t), role="emission")
+            formula = row(weighted, label(say("em.and")), formula)
     key = table if is_distribution(table, run.model) else "measures" if has_sums else "weights"
-    note = say(f"em.total.{table}", n=number(round(float(total), 6), 7))
+    note = say(f"em.total.{table}", n=number(round(float(sums.sum()), 6), 7))
     if run.method == "viterbi":
         return Step(say(f"em.counts.{key}"), note=say.join(say("em.best_path"), note))
     return Step(say(f"em.counts.{key}"), (formula,), note=note)
@@ -122,15 +118,8 @@ def explain_optimum(found: Restarts, place: int, swapped: int, say: Voice) -> St
     standing = (
         "collapsed" if best.collapsed else "best" if not place else "worse" if behind > 1e-9 else "level"
     )
-    sentence = say.join(
-        say(
-            f"em.optima.{standing}",
-            n=f"{len(optimum):,}",
-            count=count,
-            behind=number(behind, 3),
-        ),
-        say("em.optima.swapped", n=f"{swapped:,}") * bool(swapped),
-    )
+    sentence = say(f"em.optima.{standing}", n=f"{len(optimum):,}", count=count, behind=number(behind, 3))
+    sentence = say.join(sentence, say("em.optima.swapped", n=f"{swapped:,}") * bool(swapped))
     unfinished = sum(run.stop_reason != "converged" for run in optimum.runs)
     note = say.join(
         troubles(best, best.n_updates, say),

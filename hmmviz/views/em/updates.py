@@ -18,7 +18,7 @@ from hmmviz.model.description import ONE
 from hmmviz.views.em import data, entries, story
 from hmmviz.views.em.base import RunView
 from hmmviz.views.em.evidence import counts_at, model_after
-from hmmviz.views.em.fractions import count_table, explain_update, sum_caption, terms, update_of, words_for
+from hmmviz.views.em.fractions import caption, count_table, explain_update, terms, update_of, words_for
 
 TABLES = ("start", "transition", "emission")
 _MOST_ROWS = 5
@@ -71,19 +71,11 @@ class UpdatesView(RunView, name="updates"):
     def controls(self, step: int) -> list[Control]:
         say, (_, subject) = self.voice, self._subject_of(step)
         jumps = {"em.earlier": step - self._period, "em.later": step + self._period}
-        return [
-            *super().controls(step),
-            self.menu(
-                "parameter",
-                say("em.parameter"),
-                subject if isinstance(subject, Entry) else self.chosen,
-                "footer",
-            ),
-            *(
-                Control("jump", key, say(key), to, place="explanation")
-                for key, to in jumps.items()
-                if 0 <= to < len(self)
-            ),
+        chosen = subject if isinstance(subject, Entry) else self.chosen
+        controls = [*super().controls(step), self.menu("parameter", say("em.parameter"), chosen, "footer")]
+        possible = {key: to for key, to in jumps.items() if 0 <= to < len(self)}
+        return controls + [
+            Control("jump", key, say(key), to, place="explanation") for key, to in possible.items()
         ]
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
@@ -118,44 +110,17 @@ class UpdatesView(RunView, name="updates"):
         ]
         part = say("em.largest", rows=counts.shape[0], columns=f"{counts.shape[1]:,}")
         title = say(f"em.table.{'measures' if measures else table}")
-        data.heading(
-            canvas,
-            2,
-            194,
-            width,
-            title,
-            part * (len(rows) * len(columns) < int(np.isfinite(counts).sum())),
-        )
-        box = (2, 206, width, canvas.height - 208)
-        _table(
-            canvas,
-            box,
-            self._captions(table, columns),
-            lines,
-            "emission" if table == "emission" else "transition",
-        )
+        is_cut = len(rows) * len(columns) < int(np.isfinite(counts).sum())
+        data.heading(canvas, 2, 194, width, title, part * is_cut)
+        captions = [*self._captions(table, columns), "Σ γ" if measures else say("em.row.total")]
+        role = "emission" if table == "emission" else "transition"
+        _table(canvas, (2, 206, width, canvas.height - 208), captions, lines, role)
 
     def _captions(self, table: str, columns: list[int]) -> list[str]:
-        model, say = self.model, self.voice
-        if is_distribution(table, model):
-            names = headings(model, say)[table]
-            return [
-                *("→ " * (table == "transition") + short(names[j], 14) for j in columns),
-                say("em.row.total"),
-            ]
-        kinds = [entries.kind_of(Entry(table, 0, j), model) for j in columns]
-        several = (model.emission.width or 1) > 1
-        sums = [
-            sum_caption(model.emission.describe(kind).top, f"y{d + 1}" if several else "y")
-            for kind, d in kinds
-        ]
-        return [
-            *(
-                caption or model.emission.describe(kind).letter
-                for caption, (kind, _) in zip(sums, kinds, strict=True)
-            ),
-            "Σ γ",
-        ]
+        if not is_distribution(table, self.model):
+            return [caption(Entry(table, 0, j), self.model) for j in columns]
+        names = headings(self.model, self.voice)[table]
+        return ["→ " * (table == "transition") + short(names[j], 14) for j in columns]
 
     def _fraction(self, canvas: Canvas, k: int, entry: Entry) -> None:
         """The fraction itself as a picture: the terms of each sum over time, one above the other."""
@@ -169,16 +134,9 @@ class UpdatesView(RunView, name="updates"):
             (0, 120),
             strict=True,
         )
+        part = data.part_on_show(stretch, say)
         for words, values, total, colour, y in sides:
-            data.heading(
-                canvas,
-                _LEFT,
-                y + 9,
-                canvas.width - _LEFT - 24,
-                words,
-                data.part_on_show(stretch, say),
-                colour,
-            )
+            data.heading(canvas, _LEFT, y + 9, canvas.width - _LEFT - 24, words, part, colour)
             shares = is_distribution(entry.table, self.model) or (y > 0 and quantity.bottom is ONE)
             _bars(canvas, (_LEFT, y + 25, width, 78), values, colour, shares)
             data.dividers(canvas, (_LEFT, y + 25, width, 78), stretch, "line")
@@ -209,18 +167,13 @@ class UpdatesView(RunView, name="updates"):
                 entries.text_of(Entry(table, i, j), model) if key == "before" or j <= entry.column else ""
                 for j in columns
             ]
-            lines.append(
-                (
-                    say(f"em.row.{key}"),
-                    [*texts, "" if measures or not all(texts) else number(update.share)],
-                    jumps,
-                )
-            )
-        captions = self._captions(table, columns)
-        captions[-1] = (
-            sum_caption(self.model.emission.describe(update.kind).bottom) if measures else captions[-1]
-        )
-        captions[-1] = say("em.row.free") if update.partial else captions[-1]
+            share = "" if measures or not all(texts) else number(update.share)
+            lines.append((say(f"em.row.{key}"), [*texts, share], jumps))
+        total = say("em.row.free" if update.partial else "em.row.total")
+        captions = [
+            *self._captions(table, columns),
+            caption(entry, self.model, bottom=True) if measures else total,
+        ]
         _table(canvas, box, captions, lines, role, columns.index(entry.column))
 
 

@@ -13,7 +13,7 @@ from hmmviz.explain.numbers import number, probability
 from hmmviz.explain.step import Entry
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.voice import Complaint, Voice
-from hmmviz.learning import Grid, Run, Slice
+from hmmviz.learning import Grid, Parameter, Run, Slice
 from hmmviz.model import HMM
 from hmmviz.views.em import entries
 from hmmviz.views.em.bound import work
@@ -50,7 +50,7 @@ def _common_partner(model: HMM, one: Entry, other: Entry) -> int | None:
 
 
 def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tuple[Entry, Entry]:
-    """Fill in the parameters that were not picked: at best, one entry of B in two states, which can swap."""
+    """Fill in the parameters that were not picked: if possible, the same entry of B in two states."""
     if across and up:
         return across, up
     frozen = entries.frozen_tables(model, run.algorithm.frozen)
@@ -60,7 +60,7 @@ def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tu
     )  # Of symbols, take where the states differ most.
     first = [Entry("emission", 0, int(spreads.argmax()))] if learnt.size else []
     ranked = sorted(
-        [*first, *entries.movers(run, 40)], key=lambda entry: bool(frozen[entry.table][entry[1:]])
+        [*first, *entries.most_changed(run, 40)], key=lambda entry: bool(frozen[entry.table][entry[1:]])
     )
     for one in [across or up] if across or up else ranked[:8]:
         assert one is not None
@@ -92,16 +92,14 @@ def inside(plane: Slice, point: Point) -> Point:
     (_, right), (_, top) = plane.limits
     if plane.contains(right, top):
         return u, v
-    shrink = min(1, (1 - _INSET) * right / (u + v))  # Back over a triangle's long side.
+    shrink = min(1, (1 - _INSET) * right / (u + v))  # This keeps the point inside a triangle's long side.
     return u * shrink, v * shrink
 
 
-def nudges(run: Run, plane: Slice, walks: Sequence[Run], say: Voice) -> str:
+def start_warning(run: Run, plane: Slice, walks: Sequence[Run], say: Voice) -> str:
     """Say if the run's own start had to be moved, or else if the last trajectory starts beside an edge."""
     own, used = plane.coordinates(run.models[0]), plane.coordinates(walks[0].models[0])
-    names = [
-        entries.name_of(entries.find(p, plane.model), plane.model, say) for p in (plane.first, plane.second)
-    ]
+    names = [_name(each, plane, say) for each in (plane.first, plane.second)]
     moved = [
         say("em.landscape.moved", name=name, old=probability(old), new=number(new))
         for name, old, new in zip(names, own, used, strict=True)
@@ -131,33 +129,24 @@ def trajectory(run: Run, plane: Slice, start: Point) -> Run:
 
 
 @lru_cache(maxsize=64)
-def footprints(plane: Slice, walk: Run) -> np.ndarray:
+def coordinates_of(plane: Slice, walk: Run) -> np.ndarray:
     """The (u, v) of each model of a trajectory."""
     return np.array([plane.coordinates(model) for model in walk.models])
 
 
 def position(model: HMM, pair: tuple[Entry, Entry], say: Voice) -> list[Formula]:
     """Where a model stands, as parts of a formula."""
-    return [
-        row(
-            entries.symbol_of(entry, model, say, 16),
-            "=",
-            num(entries.text_of(entry, model)),
-            ",",
-            "   ",
-        )
-        for entry in pair
-    ]
+    texts = {entry: num(entries.text_of(entry, model)) for entry in pair}
+    return [row(entries.symbol_of(entry, model, say, 16), "=", texts[entry], ",", "   ") for entry in pair]
 
 
 def trades(plane: Slice, say: Voice) -> str:
-    """Which entry gives way to each of the two parameters."""
+    """Say which entry each of the two parameters trades against."""
     pairs = zip((plane.first, plane.second), plane.partners, strict=True)
-    names = [
-        [entries.name_of(entries.find(each, plane.model), plane.model, say) for each in (one, other)]
-        for one, other in pairs
-        if other
-    ]
-    return say.join(
-        *(say("em.landscape.trade", one=one, other=other) for one, other in names), say("em.landscape.frozen")
-    )
+    names = [(_name(one, plane, say), _name(other, plane, say)) for one, other in pairs if other]
+    sentences = [say("em.landscape.trade", one=one, other=other) for one, other in names]
+    return say.join(*sentences, say("em.landscape.frozen"))
+
+
+def _name(parameter: Parameter, plane: Slice, say: Voice) -> str:
+    return entries.name_of(entries.find(parameter, plane.model), plane.model, say)

@@ -37,7 +37,7 @@ class LandscapeView(RunView, name="landscape"):
 
     across: Any = None
     up: Any = None
-    through: str = "start"
+    through: Literal["start", "end"] = "start"
     starts: Sequence[planes.Point] = ()
 
     choices: ClassVar = {"through": ("start", "end")}
@@ -54,7 +54,7 @@ class LandscapeView(RunView, name="landscape"):
                 f"starts has {len(points):,} points, and a landscape shows at most {MOST_STARTS}."
             )
         object.__setattr__(self, "starts", tuple(map(tuple, points.tolist())))
-        _ = self.walks
+        _ = self.trajectories
 
     @cached_property
     def _base(self) -> HMM:
@@ -74,14 +74,14 @@ class LandscapeView(RunView, name="landscape"):
         return planes.plane_of(self.run, self._base, *self.pair, against)
 
     @cached_property
-    def walks(self) -> list[Run]:
+    def trajectories(self) -> list[Run]:
         """The trajectories, the one that the steps follow last."""
         own = self.plane.coordinates(self.model)
         own = own if self.through == "start" else planes.inside(self.plane, own)
         return [planes.trajectory(self.run, self.plane, start) for start in (own, *self.starts)]
 
     def __len__(self) -> int:
-        return len(self.walks[-1].models)
+        return len(self.trajectories[-1].models)
 
     def moment(self, step: int) -> tuple[int, int]:
         return (min(step, self.run.n_updates),) * 2
@@ -93,15 +93,11 @@ class LandscapeView(RunView, name="landscape"):
         return self.voice("em.counter.whole", k=f"{step:,}", count=f"{len(self) - 1:,}")
 
     def model_at(self, step: int) -> HMM:
-        model = self.walks[-1].models[step]
-        return (
-            self.model
-            if self.editing or (not step and not self.starts and self.through == "start")
-            else model
-        )
+        is_own_start = not step and not self.starts and self.through == "start"
+        return self.model if self.editing or is_own_start else self.trajectories[-1].models[step]
 
     def explain(self, step: int) -> Step:
-        say, walk = self.voice, self.walks[-1]
+        say, walk = self.voice, self.trajectories[-1]
         sentence = say(
             f"em.landscape.{'start' if not step else 'hard' if walk.method == 'viterbi' else 'step'}"
         )
@@ -111,7 +107,8 @@ class LandscapeView(RunView, name="landscape"):
         )
         note = say("em.editing") if self.editing else planes.trades(self.plane, say)
         warnings = say.join(
-            planes.nudges(self.run, self.plane, self.walks, say), story.troubles(walk, step, say)
+            planes.start_warning(self.run, self.plane, self.trajectories, say),
+            story.troubles(walk, step, say),
         )
         return Step(sentence, (formula,), frozenset(self.pair), warnings or note)
 
@@ -167,7 +164,7 @@ class LandscapeView(RunView, name="landscape"):
         return (replace(self, starts=()), step) if name == "clear" else super().act(name, value, step)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        say, (*others, walk) = self.voice, self.walks
+        say, (*others, walk) = self.voice, self.trajectories
         side = max(240, canvas.width * 0.34)
         self._map(canvas, (0, 0, canvas.width - side - 16, canvas.height), step)
         x = canvas.width - side
@@ -207,8 +204,10 @@ class LandscapeView(RunView, name="landscape"):
         )
         canvas.text(x + across / 2, height - 9, names[0], 14, bold=True, width=across)
         canvas.text(9, y + up / 2, names[1], 14, bold=True, width=up, upright=True)
-        for walk in self.walks:
-            _trajectory(chart, planes.footprints(plane, walk), step if walk is self.walks[-1] else None)
+        for walk in self.trajectories:
+            _trajectory(
+                chart, planes.coordinates_of(plane, walk), step if walk is self.trajectories[-1] else None
+            )
         if self.matched_truth is not None:
             true = [entries.true_value(entry, self.model, self.matched_truth) for entry in self.pair]
             if all(low <= value <= high for value, (low, high) in zip(true, plane.limits, strict=True)):

@@ -9,7 +9,7 @@ from hmmviz.explain.numbers import probability
 from hmmviz.model import HMM
 
 _MOST_FULLY_LABELLED = 5
-# Where along its arrow a label would rather be.
+# The places along its arrow that a label tries, in order.
 _PLACES = (0.5, 0.4, 0.6, 0.3, 0.7, 0.22, 0.78, 0.15)
 
 
@@ -24,15 +24,8 @@ class Automaton:
         self.size = 19 if n < 4 else 15 if n < 7 else 12
         widest = 150 if n < 4 else 104 if n < 7 else 80
         least = max(4.4 * self.size, 72) if model.stop is None else widest  # Its caption is twice as long.
-        self.half = (
-            np.array(
-                [
-                    np.clip(fonts.widest(model.states, self.size, True) + 22, least, widest),
-                    2.9 * self.size,
-                ]
-            )
-            / 2
-        )
+        width = np.clip(fonts.widest(model.states, self.size, True) + 22, least, widest)
+        self.half = np.array([width, 2.9 * self.size]) / 2
         self.middle = np.array([left + right, bottom]) / 2
         reach = np.array([right - left, bottom]) / 2 - self.half - [4, 44]
         angles = np.pi * (1 + (n > 2) * (0.5 if n % 2 else 1 / n)) + 2 * np.pi * np.arange(n) / n
@@ -44,16 +37,15 @@ class Automaton:
     def draw(self, captions: list[str], focus: int | None, lit_captions: bool) -> None:
         """Draw arrows, then states with a caption each. The arrows out of `focus` are lit."""
         canvas, model = self.canvas, self.model
-        moves = sorted(np.argwhere(model.transition > 0).tolist(), key=lambda move: move[0] == focus)
-        curves = {(i, j): self._curve(i, j) for i, j in moves}
+        arrows = sorted(np.argwhere(model.transition > 0).tolist(), key=lambda pair: pair[0] == focus)
+        curves = {(i, j): self._curve(i, j) for i, j in arrows}
         for (i, j), curve in curves.items():
             colour = "transition" if i == focus else "line" if focus is None else "faint"
             canvas.curved_arrow(curve, colour, 1.1 + 3 * model.transition[i, j])
         for (i, j), curve in reversed(curves.items()):
             if i == focus or model.n_states <= _MOST_FULLY_LABELLED:
-                self._label(
-                    curve, probability(model.transition[i, j], 3, model.exits[i]), i == focus, focus is None
-                )
+                text = probability(model.transition[i, j], 3, model.exits[i])
+                self._label(curve, text, i == focus, "transition" if focus in (i, None) else "muted")
         for i, (x, y) in enumerate(self.centres):
             canvas.box(
                 *self._taken[i],
@@ -95,21 +87,14 @@ class Automaton:
             foot, side = here + outward * (self.half[1] + 2), np.array([1.0, 0])
             if self.model.n_states > 4:
                 foot = foot + side * np.sign(round(here[0] - self.middle[0])) * self.half[0] * 0.35
-            return np.array(
-                [
-                    foot - 11 * side,
-                    foot - 30 * side + 40 * outward,
-                    foot + 30 * side + 40 * outward,
-                    foot + 11 * side,
-                ]
-            )
+            return foot + np.outer([-11, -30, 30, 11], side) + np.outer([0, 40, 40, 0], outward)
         across = (there - here)[::-1] * [1, -1]
         bend = (0.14 if self.model.n_states == 2 else 0.13) * (self.model.transition[j, i] > 0)
         control = (here + there) / 2 + across * bend
         return np.array([self.border(i, control), control, self.border(j, control)])
 
-    def _label(self, curve: np.ndarray, text: str, lit: bool, plain: bool) -> None:
-        """Put a label at the first place on its curve that is free. The table has any that finds none."""
+    def _label(self, curve: np.ndarray, text: str, lit: bool, colour: str) -> None:
+        """Put a label at the first place on its curve that is free. If none is, leave it out."""
         size = 17 if self.model.n_states < 4 else 13.5
         width, height = fonts.measure(text, size, lit) + 6, size + 2
         for place in _PLACES:
@@ -122,12 +107,5 @@ class Automaton:
             ):
                 self._taken.append((x, y, width, height))
                 self.canvas.box(x, y, width, height, 6, fill="paper")
-                self.canvas.text(
-                    points[0, 0],
-                    points[0, 1],
-                    text,
-                    size,
-                    "transition" if lit or plain else "muted",
-                    bold=lit,
-                )
+                self.canvas.text(points[0, 0], points[0, 1], text, size, colour, bold=lit)
                 return

@@ -10,8 +10,7 @@ import numpy as np
 from hmmviz.arrays import log
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import Chart, ticks
-from hmmviz.drawing.distributions import curves, draw_curve, no_curve, support
+from hmmviz.drawing.distributions import draw_curve
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.numbers import fixed, probability
@@ -46,18 +45,14 @@ class DiagramView(ModelView, name="diagram"):
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         model, part, n = self.model, self._parts[step], self.model.n_states
-        moving = part.state if part and part.table == "transition" else None
+        leaving = part.state if part and part.table == "transition" else None
         emitting = part.state if part and part.table == "emission" else None
         margin = (_CARD_WIDTH + 14) * self.emits
         if n > _MOST_CARDS and self.emits:
-            self._card(
-                canvas,
-                (canvas.width - _CARD_WIDTH - 2, 60, _CARD_WIDTH, 260),
-                part.state if part else 0,
-                emitting is not None,
-            )
+            box = canvas.width - _CARD_WIDTH - 2, 60, _CARD_WIDTH, 260
+            self._card(canvas, box, part.state if part else 0, emitting is not None)
         if n > _MOST_ON_RING:
-            self._heat_map(canvas, canvas.width - margin, moving)
+            self._heat_map(canvas, canvas.width - margin, leaving)
             return
         if n <= 2:
             ring = Automaton(canvas, model, 110, canvas.width - 110, bottom=190 if self.emits else None)
@@ -65,7 +60,7 @@ class DiagramView(ModelView, name="diagram"):
             ring = Automaton(canvas, model, margin * (n <= _MOST_CARDS), canvas.width - margin)
         if self.emits and n <= _MOST_CARDS:
             self._cards(canvas, ring, emitting)
-        ring.draw([self._caption(i) for i in range(n)], moving, step == 1)
+        ring.draw([self._caption(i) for i in range(n)], leaving, step == 1)
         for i, centre in enumerate(ring.centres):
             canvas.hotspot(*(centre - ring.half), *(2 * ring.half), step=2 + i, title=str(model.states[i]))
 
@@ -114,20 +109,19 @@ class DiagramView(ModelView, name="diagram"):
     def _card(self, canvas: Canvas, box: Box, state: int, lit: bool) -> None:
         """What one state emits: its likeliest symbols with bars, or its curve."""
         model, (x, y, width, height) = self.model, box
-        canvas.box(
-            *box,
-            8,
-            fill="emission-tint" if lit else "panel",
-            edge="emission" if lit else "line",
-            weight=2.4 if lit else 1,
-        )
+        fill, edge, weight = ("emission-tint", "emission", 2.4) if lit else ("panel", "line", 1)
+        canvas.box(*box, 8, fill=fill, edge=edge, weight=weight)
         canvas.box(x + 8, y + 9, 12, 12, 3, fill=state_colour(state))
         canvas.text(
             x + 26, y + 15, model.states[state], 15, align="left", bold=True, width=width - 32, height=28
         )
-        if not model.emission.is_table:
-            self._curve(canvas, (x + 16, y + 32, width - 32, height - 56), state)
-            return
+        if model.emission.is_table:
+            self._bars(canvas, box, state, lit)
+        else:
+            draw_curve(canvas, (x + 16, y + 32, width - 32, height - 56), model, state, self.voice, 2)
+
+    def _bars(self, canvas: Canvas, box: Box, state: int, lit: bool) -> None:
+        model, (x, y, width, height) = self.model, box
         values, room = model.emission.as_table()[state], int((height - 36) // 20)
         shown = largest(log(values), room if self._rows(state) <= room else room - 1)
         rows = [(model.symbols[k], values[k]) for k in shown]
@@ -136,35 +130,11 @@ class DiagramView(ModelView, name="diagram"):
         pitch = min(30, (height - 36) / len(rows))
         for place, (symbol, value) in enumerate(rows):
             level = y + 31 + pitch * (place + 0.5)
-            canvas.box(
-                x + 6,
-                level - pitch / 2 + 1.5,
-                (width - 12) * value,
-                pitch - 3,
-                3,
-                fill="emission",
-                opacity=0.22,
-            )
+            bar = x + 6, level - pitch / 2 + 1.5, (width - 12) * value, pitch - 3
+            canvas.box(*bar, 3, fill="emission", opacity=0.22)
             canvas.text(x + 10, level, symbol, 15, align="left", width=width - 70, height=pitch)
-            canvas.text(
-                x + width - 9,
-                level,
-                probability(value, 3, values),
-                15,
-                "emission",
-                align="right",
-                bold=lit,
-                width=50,
-            )
-
-    def _curve(self, canvas: Canvas, box: Box, state: int) -> None:
-        if (limits := support(self.model)) is None:
-            no_curve(canvas, box, self.voice)
-            return
-        points, heights = curves(self.model, limits)
-        chart = Chart(canvas, box, limits, (0, heights[:, state].max() * 1.05))
-        chart.axes(xticks=ticks(limits, 2), yticks={})
-        draw_curve(chart, points, heights[:, state], state)
+            text = probability(value, 3, values)
+            canvas.text(x + width - 9, level, text, 15, "emission", align="right", bold=lit, width=50)
 
     def _heat_map(self, canvas: Canvas, width: float, lit: int | None) -> None:
         """Too many arrows to follow: A as shades, with a row for each state."""

@@ -37,13 +37,8 @@ class NetworkView(ModelView, name="network"):
             canvas.circle(x, y, _RADIUS, fill="faint" if observed else "paper", **style)
             name = lay_out(say.observed(moment(t)) if observed else say.hidden(moment(t)))
             name.draw(canvas, x - name.width * 13, y - 3, 26)
-            where = (
-                (x + 18, (105 + 275) / 2)
-                if observed
-                else (x - net.pitch / 2, y - 22)
-                if t
-                else (x, y - _RADIUS - 18)
-            )
+            into = (x - net.pitch / 2, y - 22) if t else (x, y - _RADIUS - 18)
+            where = (x + 18, (105 + 275) / 2) if observed else into
             table = lay_out(row(var("B" if observed else "A" if t else "π"), role=role))
             table.draw(canvas, where[0] - table.width * 10, where[1], 20)
 

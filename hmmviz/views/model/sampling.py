@@ -8,8 +8,7 @@ import numpy as np
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.chart import Chart, ticks
-from hmmviz.drawing.distributions import curves, draw_curve, no_curve, support
+from hmmviz.drawing.distributions import draw_curve
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.numbers import number, probability
@@ -132,20 +131,11 @@ class SampleView(View, name="sample"):
     def _curve(self, canvas: Canvas, draw: Draw) -> None:
         """The state's distribution, and where the observation fell."""
         model, state, (left, top, height) = self.subject.model, draw.source.state, _BAR
-        value, box = (
-            float(np.ravel(self.subject.observations[draw.t])[0]),
-            (left, top, canvas.width - 2 * left, height + 14),
-        )
-        if (usual := support(model)) is None:
-            no_curve(canvas, box, self.voice)
-            return
-        limits = min(usual[0], value), max(usual[1], value)
-        points, heights = curves(model, limits)
-        chart = Chart(canvas, box, limits, (0, heights[:, state].max() * 1.05))
-        chart.axes(xticks=ticks(limits, 8), yticks={})
-        draw_curve(chart, points, heights[:, state], state)
-        chart.line([value, value], chart.ylim, "ink", 2)
-        self._pointer(canvas, chart.x(value), top - 3, written(value, model))
+        value = float(np.ravel(self.subject.observations[draw.t])[0])
+        box = left, top, canvas.width - 2 * left, height + 14
+        if chart := draw_curve(canvas, box, model, state, self.voice, 8, including=[value]):
+            chart.line([value, value], chart.ylim, "ink", 2)
+            self._pointer(canvas, chart.x(value), top - 3, written(value, model))
 
     @staticmethod
     def _pointer(canvas: Canvas, x: float, y: float, text: str) -> None:

@@ -28,9 +28,8 @@ class Unrolled:
     def centre(self, node: int) -> tuple[float, float]:
         """Where a node is."""
         t, observed = divmod(node, 2)
-        return _LEFT + self.pitch * (
-            t - self.times.start + 0.5
-        ), self.observed_y if observed else self.hidden_y
+        x = _LEFT + self.pitch * (t - self.times.start + 0.5)
+        return x, self.observed_y if observed else self.hidden_y
 
     def draw(
         self,
@@ -47,14 +46,8 @@ class Unrolled:
             canvas.text(_LEFT - 14, y, say(key), 15, "muted", align="right", width=_LEFT - 16)
         for node in range(2 * self.times.start, 2 * self.times.stop):
             (x, y), observed = self.centre(node), node % 2
-            colour = (
-                ("emission" if observed else "transition")
-                if node == lit
-                else "muted"
-                if node <= reached
-                else "faint"
-            )
-            weight = 3.6 if node == lit else 1.6
+            role, quiet = "emission" if observed else "transition", "muted" if node <= reached else "faint"
+            colour, weight = (role, 3.6) if node == lit else (quiet, 1.6)
             if observed:
                 canvas.arrows((x, self.hidden_y + high + 3), (x, y - high - 3), colour, weight)
             elif node > 2 * self.times.start or node == lit:

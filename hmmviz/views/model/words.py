@@ -113,13 +113,8 @@ def explain_network(model: HMM, step: int, say: Voice) -> Step:
     factors = [_conditional(index, say) for index in range(step)]
     factors[-1] = row(factors[-1], role="emission" if emits else "transition")
     now = say.hidden(moment(t))
-    own = (
-        say.emission(now, say.observed(moment(t)))
-        if emits
-        else say.transition(say.hidden(moment(t - 1)), now)
-        if t
-        else say.start(now)
-    )
+    arrival = say.transition(say.hidden(moment(t - 1)), now) if t else say.start(now)
+    own = say.emission(now, say.observed(moment(t))) if emits else arrival
     height, width = matrices(model)[table].shape
     lit = frozenset(
         Entry(table, i, j) for i in range(min(height, _MOST_LIT)) for j in range(min(width, _MOST_LIT))
@@ -131,14 +126,10 @@ def explain_network(model: HMM, step: int, say: Voice) -> Step:
 def _conditional(index: int, say: Voice) -> Formula:
     t, emits = divmod(index, 2)
     now = say.hidden(moment(t))
-    inside = (
-        [say.observed(moment(t)), "|", now]
-        if emits
-        else [now, "|", say.hidden(moment(t - 1))]
-        if t
-        else [now]
-    )
-    return row(var("P"), "(", *inside, ")")
+    if emits:
+        return row(var("P"), "(", say.observed(moment(t)), "|", now, ")")
+    given: list[Part] = ["|", say.hidden(moment(t - 1))] if t else []
+    return row(var("P"), "(", now, *given, ")")
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,7 @@ def test_a_click_anywhere_starts_a_run_that_climbs_the_surface_drawn(name, acros
     view = view_of(fit, "landscape", across=across, up=up)
     for spot in [(0, 0), (1, 0), (0, 1), (1, 1), (0.2, 0.7)]:
         view, step = view.act("start", spot, 0)
-        assert step == view.walks[-1].n_updates > 0
+        assert step == view.trajectories[-1].n_updates > 0
     plane, pseudocount = view.plane, fit.settings["pseudocount"]
     (left, right), (bottom, top) = plane.limits
     assert view.starts[-1] == pytest.approx((left + 0.2 * (right - left), bottom + 0.3 * (top - bottom)))
@@ -109,11 +109,11 @@ def test_a_click_anywhere_starts_a_run_that_climbs_the_surface_drawn(name, acros
     u, v, heights = planes.surface(fit, plane)
     assert heights.shape == (100, 100)
     assert heights[20, 60] == pytest.approx(height(u[60], v[20]))
-    for walk in view.walks:
-        points = planes.footprints(plane, walk)
+    for walk in view.trajectories:
+        points = planes.coordinates_of(plane, walk)
         assert_allclose([height(*point) for point in points[:4]], walk.objectives[:4])
         assert np.all(np.diff(walk.objectives) > -1e-9)
-    own = planes.footprints(plane, view.walks[0])
+    own = planes.coordinates_of(plane, view.trajectories[0])
     assert np.all((own >= (left, bottom)) & (own <= (right, top)))
 
 
@@ -122,7 +122,7 @@ def test_em_ends_on_the_highest_point_of_a_map_with_a_prior():
     view = view_of(fit, "landscape", across=("emission", "Cold", 1), up=("transition", "Hot", "Hot"))
     u, v, heights = planes.surface(fit, view.plane)
     row, column = np.unravel_index(heights.argmax(), heights.shape)
-    assert view.plane.coordinates(view.walks[0].model) == pytest.approx((u[column], v[row]), abs=0.01)
+    assert view.plane.coordinates(view.trajectories[0].model) == pytest.approx((u[column], v[row]), abs=0.01)
 
 
 def test_the_truth_is_matched_to_the_states_as_they_were_learnt():

@@ -40,7 +40,7 @@ def test_a_nudge_is_too_small_for_the_tolerance_and_leaves_a_plateau():
 def test_the_landscape_has_two_equal_peaks_and_a_saddle():
     axes = {"across": ("emission", "Cold", 1), "up": ("emission", "Hot", 1)}
     view = view_of(hv.baum_welch(ICE, DIARY), "landscape", **axes, starts=[(0.02, 0.3), (0.05, 0.05)])
-    right, left, saddle = view.walks
+    right, left, saddle = view.trajectories
     assert left.log_likelihood == pytest.approx(right.log_likelihood, abs=1e-4)
     assert left.model.emission.probabilities[0].argmax() == 2
     assert view.plane.coordinates(saddle.model) == pytest.approx((0.4, 0.4))

@@ -82,7 +82,7 @@ def test_the_landscape_says_when_it_moves_a_start():
     stubborn = hv.baum_welch(ICE.replace(transition=[[1, 0], [0.1, 0.9]]), DIARY)
     axes = {"across": ("transition", "Cold", "Hot"), "up": ("transition", "Hot", "Cold")}
     held = view_of(stubborn, "landscape", **axes)
-    assert all(model.transition[0, 1] == 0 for model in held.walks[0].models)
+    assert all(model.transition[0, 1] == 0 for model in held.trajectories[0].models)
     assert "edge" not in held.explain(0).note
     nudged = view_of(stubborn, "landscape", through="end", **axes)
     for step in (0, len(nudged) - 1):

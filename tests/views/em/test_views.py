@@ -114,7 +114,7 @@ def test_an_edit_keeps_the_landscapes_starts_until_they_are_cleared():
     session.act("entry", ["transition", 0, 0, "0.9"])
     assert session.view.starts == ((0.1, 0.6),)
     session.act("clear", None)
-    assert len(session.view.walks) == 1
+    assert len(session.view.trajectories) == 1
 
 
 def test_a_group_of_restarts_opens_each_of_its_runs():
