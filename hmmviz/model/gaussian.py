@@ -71,7 +71,7 @@ class Gaussian(Emission):
         return self.means
 
     def marginal(self, dimension: int) -> Self:
-        return self._with(**{name: _columns(array)[:, dimension] for name, array in self.parameters.items()})
+        return self._with(**{name: _columns(a)[:, dimension].copy() for name, a in self.parameters.items()})
 
     @cached_property
     def extent(self) -> Extent | None:

@@ -223,3 +223,9 @@ def test_a_family_cannot_take_a_built_in_name(tmp_path):
     assert FAMILIES["poisson"] is hv.Poisson
     with pytest.raises(ValueError, match="Another class"):
         hv.save(example("laplace")[0].replace(emission=Impostor(centres=[0, 1])), tmp_path / "model.json")
+
+
+def test_a_marginal_can_be_scored_by_the_compiled_loops():
+    y = np.linspace(-5, 5, 1_000_000)
+    heights = hv.Gaussian([[0, 1], [2, 3]], [[1, 4], [1, 1]]).marginal(1).curves(y)
+    assert_allclose(heights[::1000], stats.norm([1, 3], [2, 1]).pdf(y[::1000, None]))

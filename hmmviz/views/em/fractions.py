@@ -207,7 +207,7 @@ def _sums(update: Update, run: Run, say: Voice) -> tuple[Formula, Formula]:
     if model.emission.is_table:
         top = over(t, gamma, "·", var("I"), "(", seen, "=", _named(model.symbols[column], "k"), ")")
         only: list[Part] = ["·", var("I"), "(", seen, label(" " + say("em.free")), ")"]
-        return top, over(t, gamma, *only * update.partial)
+        return top, over(t, gamma, *(only if update.partial else []))
     quantity = model.emission.describe(update.kind)
     above, below = (_factor(summand, entry, model, say) for summand in (quantity.top or Y, quantity.bottom))
     return over(t, gamma, *above), over(t, gamma, *below)
