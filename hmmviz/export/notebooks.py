@@ -69,9 +69,8 @@ def read(path: Path) -> NotebookNode:
 
 def missing_data(notebook: NotebookNode) -> list[str]:
     """The data sets that the lesson lists in its metadata and that are not on disk."""
-    return [
-        name for name in notebook.metadata.get("hmmviz", {}).get("data", []) if not datasets.available(name)
-    ]
+    listed = notebook.metadata.get("hmmviz", {}).get("data", [])
+    return [name for name in listed if not datasets.available(name)]
 
 
 def execute(path: Path, static: bool = False) -> NotebookNode:
@@ -81,12 +80,9 @@ def execute(path: Path, static: bool = False) -> NotebookNode:
     from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
     notebook = read(path)
-    variables = {
-        name: value for name, value in os.environ.items() if name not in ("HMMVIZ_STATIC", "MPLBACKEND")
-    }
+    variables = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
     variables["HMMVIZ_DATA"] = str(datasets.folder().resolve())  # while it is set, nothing is downloaded
-    if static:
-        variables["HMMVIZ_STATIC"] = "1"
+    variables["HMMVIZ_STATIC"] = "1" if static else ""
     client = NotebookClient(
         notebook,
         kernel_name="python3",
@@ -104,9 +100,8 @@ def execute(path: Path, static: bool = False) -> NotebookNode:
             client.execute(cwd=scratch, env=variables)
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
             cause = f"{error.ename}: {error.evalue}" if isinstance(error, CellExecutionError) else str(error)
-            cell = [cell for cell in _code_cells(notebook) if cell.source.strip()][
-                client.code_cells_executed - 1
-            ]
+            ran = [cell for cell in _code_cells(notebook) if cell.source.strip()]
+            cell = ran[client.code_cells_executed - 1]
             raise ValueError(f"{path.name} failed in {_describe(cell)}: {cause}") from error
     return notebook
 
@@ -115,9 +110,8 @@ def refresh(path: Path) -> None:
     """Run a lesson and store it, unless the result is not fit to commit."""
     before = path.read_bytes()
     if missing := missing_data(read(path)):
-        raise ValueError(
-            f"{path.name} needs data that is not on disk ({', '.join(missing)}): run `hmmviz fetch`."
-        )
+        names = ", ".join(missing)
+        raise ValueError(f"{path.name} needs data that is not on disk ({names}): run `hmmviz fetch`.")
     notebook = execute(path)
     _tidy(notebook)
     if problems := list(faults(notebook)):

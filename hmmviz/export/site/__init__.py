@@ -39,10 +39,8 @@ def build_site(
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS)) as pool:
         for path, (notebook, missing) in zip(paths, pool.map(_run, paths), strict=True):
             lessons.append(Lesson(path, notebook, missing))
-            stored = (
-                f"shown from its stored outputs; for live players, run `hmmviz fetch` ({', '.join(missing)})"
-            )
-            for line in [stored if missing else "built", *lessons[-1].problems]:
+            stored = "shown from its stored outputs; for live players, run `hmmviz fetch`"
+            for line in [f"{stored} ({', '.join(missing)})" if missing else "built", *lessons[-1].problems]:
                 report(f"{path.name}: {line}")
 
     for index, lesson in enumerate(lessons):

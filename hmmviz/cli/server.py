@@ -1,48 +1,38 @@
-"""Open your own working copy of the lessons in JupyterLab."""
+"""`hmmviz lab`: a working copy of the lessons, and a Jupyter server for it."""
 
 import os
 import secrets
-from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "folder", nargs="?", type=Path, default="my-lessons", metavar="FOLDER", help="default: my-lessons"
-    )
-    parser.add_argument("--notebook", action="store_true", help="use Notebook 7 in place of JupyterLab")
-    parser.add_argument("--no-browser", action="store_true", help="only print the address to open")
-    parser.add_argument("--port", type=int, help="default: the first free port from 8888")
-    parser.add_argument("--copy-only", action="store_true", help="update the working copy and stop")
-
-
-def run(arguments: Namespace) -> None:
+def lab(folder: Path, notebook: bool, no_browser: bool, port: int | None, copy_only: bool) -> None:
+    """Open your own working copy of the lessons in JupyterLab."""
     from hmmviz.cli.working_copy import update_working_copy
     from hmmviz.export import notebooks
 
-    if arguments.notebook and not find_spec("notebook"):
+    if notebook and not find_spec("notebook"):
         raise ValueError("Notebook 7 is not installed. Run `%pip install notebook` in any lesson to add it.")
-    if not 0 <= (arguments.port or 0) <= 65535:
-        raise ValueError(f"A port is a number from 0 to 65535, not {arguments.port}.")
-    folder = arguments.folder.expanduser().resolve()
+    if not 0 <= (port or 0) <= 65535:
+        raise ValueError(f"A port is a number from 0 to 65535, not {port}.")
+    folder = folder.expanduser().resolve()
     first = notebooks.lessons()[0].name
     news = update_working_copy(notebooks.course_folder(), folder)
     print(*news, f"Your lessons are in {folder}", sep="\n", flush=True)
-    if not arguments.copy_only:
-        serve(folder, first, arguments)
+    if not copy_only:
+        serve(folder, first, notebook, no_browser, port)
 
 
-def serve(folder: Path, first: str, arguments: Namespace) -> None:
+def serve(folder: Path, first: str, notebook: bool, no_browser: bool, port: int | None) -> None:
     """Run Jupyter in this process. These options outrank the user's Jupyter configuration."""
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # "python3" is then the kernel that has hmmviz
-    if arguments.notebook:
+    if notebook:
         from notebook.app import JupyterNotebookApp as App
     else:
         from jupyterlab.labapp import LabApp as App
 
-    view = "notebooks" if arguments.notebook else "lab/tree"
+    view = "notebooks" if notebook else "lab/tree"
     options = [
         "--ServerApp.ip=127.0.0.1",
         f"--IdentityProvider.token={os.environ.get('JUPYTER_TOKEN') or secrets.token_hex(24)}",
@@ -52,10 +42,10 @@ def serve(folder: Path, first: str, arguments: Namespace) -> None:
         "--ContentsManager.pre_save_hook=hmmviz.export.notebooks.before_save",
         f"--{App.__name__}.default_url=/{view}/{quote(first)}",
     ]
-    if arguments.no_browser:
+    if no_browser:
         options.append("--no-browser")
-    if arguments.port is not None:
-        options.append(f"--port={arguments.port}")
+    if port is not None:
+        options.append(f"--port={port}")
     server = App.initialize_server(argv=options)
-    server.identity_provider.token_generated = True  # Jupyter prints only a token that it takes for its own
+    server.identity_provider.token_generated = True  # Jupyter prints only tokens that it generated.
     server.start()
