@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import webencodings
-
 from hmmviz.datasets.reading.options import Question
 
 MAX_BYTES = 100_000_000
@@ -24,6 +22,8 @@ class Upload:
 
     def text(self, encoding: str | None) -> str:
         """The content as text, with newlines for line ends. A byte-order mark outranks `encoding`."""
+        import webencodings  # A browser's Python may lack it, and only files need it.
+
         try:
             codec = webencodings.Encoding("given", codecs.lookup(encoding or "utf-8"))
             text, _ = webencodings.decode(bytes(self.content), codec, errors="strict")
