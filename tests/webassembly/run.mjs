@@ -18,8 +18,8 @@ process.on("uncaughtException", (error) => (console.error(error.message), proces
 const results = pyodide.runPython(`
 import json, sys
 sys.dont_write_bytecode = True
-sys.path += ["/checkout", "/checkout/tests", "/checkout/tests/practice", "/checkout/tests/webassembly"]
-import scenarios
+sys.path += ["/checkout", "/checkout/tests"]
+from webassembly import scenarios
 json.dumps(scenarios.results(${JSON.stringify(names)}))
 `);
 process.stdout.write(results);

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 from cases import CASES, DIARY, WEATHER, random_model, subjects
-from corpus import SOLUTIONS, compiled
+from practice.corpus import SOLUTIONS, compiled
 
 import hmmviz as hv
 from hmmviz.drawing.view import views_of
@@ -113,6 +113,17 @@ def other_frames():
     yield hv.show(hv.compare([1, 2], ICE_CREAM, n=2, seed=0, max_iter=10)).frames()
 
 
+def applications():
+    """Kana conversion and speech are left out, since they need jaconv and scipy."""
+    apps = hv.applications
+    sentences = [[("time", "N"), ("flies", "V")], [("fruit", "N"), ("flies", "N"), ("sang", "V")]]
+    tagger = apps.Tagger.train(sentences)
+    dna = "".join(hv.sample(apps.gc_model(0.8, 0.2), 600, seed=0).observations)
+    letters = apps.learn_letters("the quick brown fox jumps over the lazy dog " * 3, n=2, max_iter=10)
+    for subject in (tagger.tag("time flies rang"), apps.segment(dna), letters):
+        yield hv.show(subject).frames()
+
+
 def edits():
     player = hv.show(hv.forward(WEATHER, DIARY), 3)
     player.keeper.join(Cell({"cellId": "a"}))
@@ -172,7 +183,10 @@ SCENARIOS = {
     **{f"learning: {case}": partial(learning, case) for case in FAMILIES},
     **{f"frames: {case}": partial(frames, case) for case in ["gaps", "awkward", "9 states", *FAMILIES]},
     **{f"frames of learning: {case}": partial(frames_of_learning, case) for case in FAMILIES},
-    **{each.__name__: each for each in (searching, long_sequences, other_frames, edits, practice, checks)},
+    **{
+        each.__name__: each
+        for each in (searching, long_sequences, other_frames, applications, edits, practice, checks)
+    },
 }
 
 

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import scenarios
+from webassembly import scenarios
 
 HERE = Path(__file__).parent
 
