@@ -9,9 +9,10 @@ compiled for each N, with a row held in the processor's vector registers.
 
     kernel.py      decides when to compile
     rows.py        the operations on rows, in numpy
-    registers.py   the numba types of a row and a table, and their operators
-    machine.py     the operations on rows, as machine code, and the call that compiles a loop
-    textbook.py    `Logs` as a numba type, so that the recursions of `hmmviz.inference` compile as they stand
+    registers.py   numba types for a row and a table
+    machine.py     the operations on rows, as machine code
+    operators.py   binds those to Python's operators, and to the operators of `Logs`
+    compiler.py    compiles a loop, or a recursion of `hmmviz.inference` as it stands
     scaled.py, passes.py, viterbi.py
                    a second copy of those recursions that keeps no trellis, for likelihoods, paths and counts
     emissions.py, walks.py, cores.py
@@ -30,20 +31,3 @@ from hmmviz._compiled.kernel import quicker
 from hmmviz._compiled.passes import both_passes, expect_passes, log_likelihoods, stacked_log_likelihoods
 from hmmviz._compiled.viterbi import best_paths
 from hmmviz._compiled.walks import walk, walks_back
-
-__all__ = [
-    "Block",
-    "as_factors",
-    "best_paths",
-    "both_passes",
-    "expect_passes",
-    "gaussian_log_densities",
-    "gaussian_moments",
-    "levelled",
-    "log_likelihoods",
-    "poisson_log_masses",
-    "quicker",
-    "stacked_log_likelihoods",
-    "walk",
-    "walks_back",
-]

@@ -45,16 +45,16 @@ class Kernel:
     def _compile(self, example: tuple[Any, ...]) -> None:
         with _compiling:
             try:
-                from hmmviz._compiled import machine, textbook
+                from hmmviz._compiled import compiler
             except ImportError:  # A browser's Python has no numba.
                 self.possible = False
                 return
             if self.machine_code:
                 return
             if self.writes:
-                self.machine_code = machine.compile_loop(self.source, self.writes, self.width, example)
+                self.machine_code = compiler.compile_loop(self.source, self.writes, self.width, example)
             else:
-                self.machine_code = textbook.compile_recursion(self.source, self.width, example)
+                self.machine_code = compiler.compile_recursion(self.source, self.width, example)
 
     def __call__(self, *arguments: Any) -> Any:
         if self.wanted and self.possible and not self.machine_code:

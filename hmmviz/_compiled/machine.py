@@ -1,45 +1,15 @@
-"""The operations of `rows.py` as machine code, and the call that compiles a loop with them."""
+"""The operations of `rows.py` as machine code."""
 
-import inspect
 import math
-import zlib
 from collections.abc import Callable
-from functools import cache, reduce
-from pathlib import Path
-from types import FunctionType
+from functools import reduce
 from typing import Any
 
-import numba
 from llvmlite import ir
-from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from hmmviz._compiled.registers import DOUBLE, INDEX, LANE, Chunks, Row, Table
-from hmmviz.arrays import TIE
-
-# numba renews its cache when a loop's own file changes. This renews it when the operations do.
-_VERSION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
-
-
-def compile_loop(
-    source: Any, writes: list[str], width: int, example: tuple[Any, ...], variant: str = "", **names: Any
-) -> Callable[..., Any]:
-    """Compile `source` for rows of one width and for arguments like `example`, or load it from the cache.
-
-    `names` are further globals. `variant` must differ whenever they do.
-    """
-    copy = FunctionType(source.__code__, source.__globals__ | _operations(width) | names)
-    copy.__qualname__ = f"{source.__name__}{variant}_{width}_{_VERSION:x}"  # Each has its own cache file.
-    signature = tuple(
-        kind.copy(readonly=name not in writes, layout="C") if isinstance(kind, types.Array) else kind
-        for name, kind in zip(inspect.signature(source).parameters, map(numba.typeof, example), strict=True)
-    )
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return numba.njit(signature, cache=True, **options)(copy)
-    except (RuntimeError, OSError):  # Neither the package's folder nor the user's cache can be written.
-        return numba.njit(signature, **options)(copy)
+from hmmviz._compiled.registers import DOUBLE, INDEX, LANE, Chunks
+from hmmviz.arrays import LOWEST, TIE
 
 
 class Emitter(Chunks):
@@ -77,13 +47,28 @@ class Emitter(Chunks):
             b.store(single._add_in_logs(b.load(so_far), single.repeat(self._entry(entries, i.index))), so_far)
         return b.extract_element(b.load(so_far), LANE(0))
 
-    def add_outer(self, table: Any, left: Any, right: Any) -> Any:
+    def add_outer(self, table: Any, left: Any, right: Any) -> None:
         b, entries, parts = self.builder, self._in_memory(left), self.split(right)
         with cgutils.for_range(b, INDEX(self.width)) as i:
             x, address = self.repeat(self._entry(entries, i.index)), self.address(table, i.index)
             pairs = zip(self.load(address), parts, strict=True)
             self.store([b.fadd(old, b.fmul(x, part)) for old, part in pairs], address)
-        return cgutils.get_null_value(cgutils.voidptr_t)
+
+    def read(self, table: Any, t: Any) -> Any:
+        return self.join(self.load(self.address(table, t)))
+
+    def write(self, table: Any, t: Any, row: Any) -> None:
+        parts = self.split(row)
+        if self.entry != DOUBLE:  # Back-pointers are kept as small whole numbers.
+            whole, small = ir.VectorType(LANE, self.lanes), ir.VectorType(self.entry, self.lanes)
+            parts = [self.builder.trunc(self.builder.fptosi(part, whole), small) for part in parts]
+        self.store(parts, self.address(table, t))
+
+    def write_rescaled(self, trellis: Any, t: Any, row: Any) -> None:
+        """`Trellis.__setitem__`."""
+        scale = self.log_total(row) if trellis._fe_type.sums_to_one else self.largest(row)
+        self.builder.store(scale, self.at(trellis.second, t))
+        self.write(trellis.rows, t, self.each(self.builder.fsub, row, self.at_least(scale, DOUBLE(LOWEST))))
 
     def total(self, row: Any) -> Any:
         entries = self._in_memory(row)
@@ -109,9 +94,6 @@ class Emitter(Chunks):
             b.store(b.select(b.fcmp_ordered(">=", self._entry(entries, i), goal), i, b.load(found)), found)
         return b.load(found)
 
-    def where(self, mask: Any, yes: Any, no: Any) -> Any:
-        return self.each(self.builder.select, mask, yes, no)
-
     def power_of_two(self, exponents: Any) -> Any:
         # Adding 2^52 leaves the biased exponent in a float's last bits; the shift moves it to its field.
         b, bias, shift = self.builder, self.repeat(DOUBLE(2.0**52 + 1023)), self.repeat(INDEX(52))
@@ -121,9 +103,6 @@ class Emitter(Chunks):
 
     def at_least(self, row: Any, lowest: Any) -> Any:
         return self.each(self._max, row, lowest)
-
-    def spread(self, number: Any) -> Any:
-        return self.join(self.split(number))
 
     def _max(self, x: Any, y: Any) -> Any:
         return self.builder.select(self.builder.fcmp_ordered(">", x, y), x, y)
@@ -187,41 +166,3 @@ class Emitter(Chunks):
             total = b.fadd(b.extract_element(larger, lane.index), extra)
             b.store(b.insert_element(b.load(result), total, lane.index), result)
         return b.load(result)
-
-
-@cache
-def _operations(width: int) -> dict[str, Any]:
-    """What each name of `rows.py` means in a loop compiled for this width."""
-
-    def operation(name: str, result: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return getattr(Emitter(builder, width), name)(*values)
-
-        typers = {
-            2: lambda context, a: (result(a), emit),
-            3: lambda context, a, b: (result(a, b), emit),
-            4: lambda context, a, b, c: (result(a, b, c), emit),
-        }
-        return intrinsic(typers[getattr(Emitter, name).__code__.co_argcount])
-
-    @intrinsic
-    def as_rows(typing: Any, arrays: Any) -> Any:
-        result = types.Tuple([Table(width, array.dtype) for array in arrays])
-
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            pairs = zip(arrays, cgutils.unpack_tuple(builder, values[0]), strict=True)
-            addresses = [context.make_array(kind)(context, builder, array).data for kind, array in pairs]
-            return context.make_tuple(
-                builder, result, [builder.bitcast(a, cgutils.voidptr_t) for a in addresses]
-            )
-
-        return result(arrays), emit
-
-    results = {
-        Row(width): "dot max_plus first_to_reach tied_with where at_least power_of_two spread",
-        types.float64: "total largest smallest",
-        types.int64: "first_tied",
-        types.none: "add_outer",
-    }
-    found = {name: operation(name, result) for result, names in results.items() for name in names.split()}
-    return found | {"as_rows": as_rows, "all_at_once": range}

@@ -1,17 +1,16 @@
-"""A numba type for a row whose length is known when compiling, and its arithmetic.
+"""numba types for rows whose length is known when compiling, and for tables of them.
 
 A `Row` is a few short LLVM vectors, its chunks. It stays in registers, and an operator is one SIMD
 instruction for each chunk.
 """
 
-import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import models, register_model
 
 DOUBLE, INDEX, LANE = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
 
@@ -34,8 +33,29 @@ class Table(types.Type):
         super().__init__(f"Table({width}, {dtype})")
 
 
+class LogRow(Row):
+    """A row of `Logs`."""
+
+
+class LogTable(types.Type):
+    """A table of `Logs` and a second array: a trellis's scales, or the transpose of the transitions."""
+
+    def __init__(self, width: int, sums_to_one: bool) -> None:
+        self.width, self.sums_to_one = width, sums_to_one
+        super().__init__(f"LogTable({width}, {sums_to_one})")
+
+
+@register_model(LogTable)
+class _LogTableModel(models.StructModel):
+    def __init__(self, manager: Any, table: LogTable) -> None:
+        super().__init__(
+            manager, table, [("rows", types.voidptr), ("second", types.voidptr), ("length", types.intp)]
+        )
+
+
 @register_model(Row)
-class RowModel(models.PrimitiveModel):
+@register_model(LogRow)
+class _RowModel(models.PrimitiveModel):
     def __init__(self, manager: Any, row: Row) -> None:
         chunk = ir.VectorType(ir.IntType(1) if row.is_mask else DOUBLE, row.lanes)
         super().__init__(manager, row, ir.ArrayType(chunk, len(row.columns)))
@@ -92,60 +112,3 @@ class Chunks:
     def store(self, chunks: Iterable[Any], address: Any) -> None:
         for chunk, column in zip(chunks, self.columns, strict=True):
             self.builder.store(chunk, self.at(address, INDEX(column)), align=1)
-
-
-def _operator(function: Any, emit: Callable[[Any, Any, Any], Any], gives_mask: bool = False) -> None:
-    @type_callable(function)
-    def result_type(context: Any) -> Any:
-        def typer(left: Any, right: Any) -> Row | None:
-            row = left if isinstance(left, Row) else right
-            fits = type(row) is Row and {left, right} <= {row, types.float64}
-            return Row(row.width, gives_mask) if fits else None
-
-        return typer
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return Chunks(builder, signature.return_type.width).each(lambda x, y: emit(builder, x, y), *values)
-
-    for pair in ((Row, Row), (Row, types.Float), (types.Float, Row)):
-        lower_builtin(function, *pair)(lower)
-
-
-_operator(operator.add, ir.IRBuilder.fadd)
-_operator(operator.sub, ir.IRBuilder.fsub)
-_operator(operator.mul, ir.IRBuilder.fmul)
-_operator(operator.truediv, ir.IRBuilder.fdiv)
-_operator(operator.gt, lambda builder, x, y: builder.fcmp_ordered(">", x, y), gives_mask=True)
-_operator(operator.eq, lambda builder, x, y: builder.fcmp_ordered("==", x, y), gives_mask=True)
-
-
-@type_callable(operator.getitem)
-def _type_of_read(context: Any) -> Any:
-    return lambda table, i: Row(table.width) if isinstance(table, Table) else None
-
-
-@type_callable(operator.setitem)
-def _type_of_write(context: Any) -> Any:
-    return lambda table, i, row: types.none if isinstance(table, Table) and row == Row(table.width) else None
-
-
-def _locate(context: Any, builder: Any, signature: Any, values: Any) -> tuple[Chunks, Any]:
-    chunks = Chunks(builder, signature.args[0].width, context.get_value_type(signature.args[0].dtype))
-    return chunks, chunks.address(values[0], context.cast(builder, values[1], signature.args[1], types.int64))
-
-
-@lower_builtin(operator.getitem, Table, types.Integer)
-def _read(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    chunks, address = _locate(context, builder, signature, values)
-    return chunks.join(chunks.load(address))
-
-
-@lower_builtin(operator.setitem, Table, types.Integer, Row)
-def _write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    chunks, address = _locate(context, builder, signature, values)
-    parts = chunks.split(values[2])
-    if signature.args[0].dtype != types.float64:
-        whole, small = ir.VectorType(LANE, chunks.lanes), ir.VectorType(chunks.entry, chunks.lanes)
-        parts = [builder.trunc(builder.fptosi(part, whole), small) for part in parts]
-    chunks.store(parts, address)
-    return context.get_dummy_value()

@@ -15,32 +15,3 @@ from hmmviz.applications.speech.recogniser import Recogniser, Recognition, left_
 from hmmviz.applications.speech.sound import features, synthetic_words
 from hmmviz.applications.tagging.spelling import Guess, Vocabulary
 from hmmviz.applications.tagging.tagger import Retraining, Tagger, Tagging, most_frequent_tag, tokenize
-
-__all__ = [
-    "Candidate",
-    "Confusions",
-    "Converter",
-    "Guess",
-    "Lattice",
-    "Letters",
-    "Recogniser",
-    "Recognition",
-    "Region",
-    "Retraining",
-    "Segmentation",
-    "Tagger",
-    "Tagging",
-    "Vocabulary",
-    "character_accuracy",
-    "features",
-    "gc_model",
-    "gc_shares",
-    "illustrative_converter",
-    "learn_letters",
-    "left_to_right",
-    "most_frequent_spelling",
-    "most_frequent_tag",
-    "segment",
-    "synthetic_words",
-    "tokenize",
-]

@@ -4,21 +4,3 @@ from hmmviz.datasets.corpora import Morpheme, alice, ewt, kyoto, lambda_phage
 from hmmviz.datasets.download import MissingData, available, credit, fetch, fetch_all, folder
 from hmmviz.datasets.recordings import Recording, digits, read_recording
 from hmmviz.datasets.sources import NAMES
-
-__all__ = [
-    "NAMES",
-    "MissingData",
-    "Morpheme",
-    "Recording",
-    "alice",
-    "available",
-    "credit",
-    "digits",
-    "ewt",
-    "fetch",
-    "fetch_all",
-    "folder",
-    "kyoto",
-    "lambda_phage",
-    "read_recording",
-]

@@ -2,5 +2,3 @@
 
 from hmmviz.export.saving import save
 from hmmviz.model.document import load
-
-__all__ = ["load", "save"]

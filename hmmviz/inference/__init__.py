@@ -10,35 +10,3 @@ from hmmviz.inference.posterior import Posterior, Smoothed, posterior, smooth
 from hmmviz.inference.result import ImpossibleSequence, Path, Result
 from hmmviz.inference.sampling import Draws, Sample, sample, sample_posterior
 from hmmviz.inference.viterbi import Decoded, Viterbi, decode, viterbi
-
-__all__ = [
-    "TIE",
-    "Backward",
-    "Decoded",
-    "Disagreement",
-    "Draws",
-    "Forecast",
-    "Forward",
-    "ImpossibleSequence",
-    "Path",
-    "Paths",
-    "Posterior",
-    "Result",
-    "Sample",
-    "Smoothed",
-    "Viterbi",
-    "backward",
-    "decode",
-    "disagreement",
-    "forecast",
-    "forward",
-    "log_likelihood",
-    "paths",
-    "posterior",
-    "sample",
-    "sample_posterior",
-    "score_path",
-    "smooth",
-    "stationary",
-    "viterbi",
-]

@@ -12,31 +12,3 @@ from hmmviz.learning.run import Run
 from hmmviz.learning.selection import aic, bic, held_out
 from hmmviz.learning.starts import random_model
 from hmmviz.learning.training import baum_welch, viterbi_training
-
-__all__ = [
-    "Counts",
-    "Freeze",
-    "Grid",
-    "Note",
-    "Optimum",
-    "Parameter",
-    "Restarts",
-    "Run",
-    "Slice",
-    "aic",
-    "align",
-    "baum_welch",
-    "bic",
-    "bound_at",
-    "count",
-    "expected_counts",
-    "frozen_masks",
-    "held_out",
-    "lower_bound",
-    "match_states",
-    "maximise",
-    "parameters",
-    "random_model",
-    "restarts",
-    "viterbi_training",
-]

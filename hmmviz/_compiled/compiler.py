@@ -1,0 +1,109 @@
+"""The calls that turn a loop, or one of the textbook's recursions, into machine code."""
+
+import inspect
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from hmmviz._compiled import operators, rows  # noqa: F401 (importing `operators` defines them)
+from hmmviz._compiled.registers import Chunks, LogTable, Row, Table
+from hmmviz._compiled.rows import aligned
+
+# numba renews its cache when a loop's own file changes. This renews it when the operations do.
+_VERSION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+def compile_loop(
+    source: Any, writes: list[str], width: int, example: tuple[Any, ...], variant: str = "", **names: Any
+) -> Callable[..., Any]:
+    """Compile `source` for rows of one width and for arguments like `example`, or load it from the cache.
+
+    `names` are further globals. `variant` must differ whenever they do.
+    """
+    copy = FunctionType(source.__code__, source.__globals__ | _for_width(width) | names)
+    copy.__qualname__ = f"{source.__name__}{variant}_{width}_{_VERSION:x}"  # Each has its own cache file.
+    signature = tuple(
+        kind.copy(readonly=name not in writes, layout="C") if isinstance(kind, types.Array) else kind
+        for name, kind in zip(inspect.signature(source).parameters, map(numba.typeof, example), strict=True)
+    )
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return numba.njit(signature, cache=True, **options)(copy)
+    except (RuntimeError, OSError):  # Neither the package's folder nor the user's cache can be written.
+        return numba.njit(signature, **options)(copy)
+
+
+def _for_width(width: int) -> dict[str, Any]:
+    """The names of `rows.py` whose meaning depends on the width alone."""
+
+    @intrinsic
+    def spread(typing: Any, number: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return Chunks(builder, width).each(lambda chunk: chunk, values[0])
+
+        return Row(width)(number), emit
+
+    @intrinsic
+    def as_rows(typing: Any, arrays: Any) -> Any:
+        result = types.Tuple([Table(width, array.dtype) for array in arrays])
+
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            pairs = zip(arrays, cgutils.unpack_tuple(builder, values[0]), strict=True)
+            return context.make_tuple(builder, result, [_address(context, builder, *pair) for pair in pairs])
+
+        return result(arrays), emit
+
+    return {"spread": spread, "as_rows": as_rows, "all_at_once": range}
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    return builder.bitcast(context.make_array(kind)(context, builder, array).data, cgutils.voidptr_t)
+
+
+def compile_recursion(source: Any, width: int, example: tuple[Any, ...]) -> Callable[..., None]:
+    """Machine code for `source(edge, transition, emissions, trellis)`, which takes the same `Logs`."""
+    sums_to_one = example[-1].sums_to_one
+
+    @intrinsic
+    def as_logs(typing: Any, logs: Any, second: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            table = context.make_helper(builder, signature.return_type)
+            table.rows = _address(context, builder, logs, values[0])
+            table.second = _address(context, builder, second, values[1])
+            table.length = builder.extract_value(context.make_helper(builder, logs, values[0]).shape, 0)
+            return table._getvalue()
+
+        return LogTable(width, sums_to_one)(logs, second), emit
+
+    def arrays(edge: Any, transition: Any, emissions: Any, trellis: Any) -> tuple[Any, ...]:
+        a = transition.logs
+        return edge.logs[None].copy(), aligned(a), aligned(a.T), emissions.logs, trellis.logs, trellis.scales
+
+    # numba renews its cache only when the file of `_fill` changes, so the recursion's file goes in the name.
+    variant = f"_{source.__name__}_{sums_to_one}_{zlib.crc32(Path(inspect.getfile(source)).read_bytes()):x}"
+    names = {"recursion": _inlined(source), "as_logs": as_logs}
+    fill = compile_loop(_fill, ["table", "scales"], width, arrays(*example), variant, **names)
+    return lambda *logs: fill(*arrays(*logs))
+
+
+def _inlined(function: Any) -> Any:
+    """A function for numba to inline, together with the functions that it calls."""
+    called = {name: function.__globals__.get(name) for name in function.__code__.co_names}
+    names = {name: _inlined(each) for name, each in called.items() if isinstance(each, FunctionType)}
+    copy = FunctionType(function.__code__, function.__globals__ | names | {"max_product": rows.max_plus})
+    return numba.njit(inline="always")(copy)
+
+
+recursion: Any  # `compile_recursion` supplies these two.
+as_logs: Any
+
+
+def _fill(edge: Any, a: Any, a_transposed: Any, b: Any, table: Any, scales: Any) -> None:
+    recursion(as_logs(edge, edge)[0], as_logs(a, a_transposed), as_logs(b, b), as_logs(table, scales))  # noqa: F821
