@@ -51,11 +51,6 @@ def matrices(model: HMM) -> dict[str, np.ndarray]:
     return {"start": model.start[None, :], "transition": model.exits, "emission": model.emission.as_table()}
 
 
-def position(entry: Entry, model: HMM) -> Entry:
-    """Where an entry stands in `matrices`."""
-    return Entry("transition", entry.row, model.n_states) if entry.table == "stop" else entry
-
-
 def headings(model: HMM, voice: Voice) -> dict[str, Sequence[object]]:
     """The labels of each table's columns."""
     stop = [] if model.stop is None else [voice("table.stop")]
@@ -76,7 +71,7 @@ def tables(
     emits: bool = True,
 ) -> list[Table]:
     """Lay out π, A and, if `emits`, B. A large table shows its lit entries, or its page in `pages`."""
-    lit = {position(entry, model) for entry in lit}
+    lit = {Entry("transition", each.row, model.n_states) if each.table == "stop" else each for each in lit}
     earlier = matrices(before) if before is not None else {}
     columns_of = headings(model, voice)
     pages = pages or {}
@@ -89,38 +84,24 @@ def tables(
         old = earlier[name] if name in earlier and earlier[name].shape == values.shape else values
         digits = 3 if len(columns) < 5 else 2
         probabilities = is_distribution(name, model)
-        cells = [
-            [
-                Cell(
-                    Entry(name, i, j),
-                    float(values[i, j]),
-                    _short(values[i, j], digits, values[i])
-                    if probabilities
-                    else number(values[i, j], parameter_digits(model, i, j)),
-                    Entry(name, i, j) in lit,
-                    direction(old[i, j], values[i, j]),
-                )
-                for j in columns
-            ]
-            for i in rows
-        ]
+        cells: list[list[Cell]] = [[] for _ in rows]
+        for line, i in zip(cells, rows, strict=True):
+            for j in columns:
+                entry, value = Entry(name, i, j), float(values[i, j])
+                if probabilities:
+                    text = _short(value, digits, values[i])
+                else:
+                    text = number(value, parameter_digits(model, i, j))
+                line.append(Cell(entry, value, text, entry in lit, direction(old[i, j], value)))
         family = family_words(model.emission, "title", type(model.emission).__name__, voice)
         title = voice(f"table.{name}" if probabilities else "table.family", family=family)
         if len(rows) < height or len(columns) < width:
             title = voice("table.part", title=voice(f"table.{name}_short"), rows=height, columns=f"{width:,}")
         names = [str(columns_of[name][j]) for j in columns]
-        shown.append(
-            Table(
-                name,
-                title,
-                [] if name == "start" else [str(model.states[i]) for i in rows],
-                names,
-                names if name == "emission" else _cut(names, _LETTERS_ACROSS // len(names)),
-                cells,
-                (_pages(height), _pages(width)),
-                probabilities,
-            )
-        )
+        captions = names if name == "emission" else _cut(names, _LETTERS_ACROSS // len(names))
+        states = [] if name == "start" else [str(model.states[i]) for i in rows]
+        counts = _pages(height), _pages(width)
+        shown.append(Table(name, title, states, names, captions, cells, counts, probabilities))
     return shown
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from hmmviz.explain.voice import Complaint, Voice
 from hmmviz.model import HMM
 from hmmviz.practice.expressions import read_working
-from hmmviz.practice.rounding import Judgement, agrees, is_honest, weigh
+from hmmviz.practice.rounding import Judgement, Outcome, agrees, is_rounded, weigh
 from hmmviz.practice.running import attempt
 from hmmviz.practice.verdict import Verdict
 from hmmviz.practice.workings import weigh_working
@@ -19,8 +19,8 @@ from hmmviz.practice.workings import weigh_working
 SECONDS = 60
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _THOUSANDS = re.compile(r"\s*[-−]?[1-9]\d{0,2}([,\s]\d{3})+(\.\d+)?\s*")
-# The outcome, when a number or its text is held against a float.
-Rule = Callable[[Any, float], str]
+# Compares a number, or its text, with the right float.
+Rule = Callable[[Any, float], Outcome]
 
 
 class Difference(NamedTuple):
@@ -36,14 +36,14 @@ def check_answer(
 ) -> Verdict:
     """Judge an answer. No message holds the expected value."""
     if callable(given) and not callable(expected):
-        made = attempt(given, SECONDS)
-        if made.error is not None:
-            verdict = made.failure(say)
-        elif made.value is None and expected is not None:
-            verdict = made.nothing_returned(say)
+        run = attempt(given, SECONDS)
+        if run.error is not None:
+            verdict = run.failure(say)
+        elif run.value is None and expected is not None:
+            verdict = run.nothing_returned(say)
         else:
-            verdict = _judge(made.value, expected, list(mistakes or ()), say, computed=True)
-        unfinished = None if verdict else made.unfinished(say)
+            verdict = _judge(run.value, expected, list(mistakes or ()), say, computed=True)
+        unfinished = None if verdict else run.unfinished(say)
         return verdict if unfinished is None else unfinished
     if _is_blank(_plain(given), _plain(expected)):
         return Verdict("not attempted", say("verdict.blanks"), say.language)
@@ -53,16 +53,16 @@ def check_answer(
 def _judge(
     given: Any, expected: Any, mistakes: list[tuple[Any, str]], say: Voice, computed: bool = False
 ) -> Verdict:
-    """What a function has `computed` is held to all the digits that it has, since it had no need to round."""
+    """A value that a function has `computed` must be right in all its digits, since it was not rounded."""
     single = isinstance(_plain(expected), float) and not computed
     rivals = {k: float(wrong) for k, (wrong, _) in enumerate(mistakes) if single and isinstance(wrong, Real)}
     rule = _to_its_digits if computed else lambda mine, right: _weigh(mine, right, rivals).outcome
     difference = _compare(given, expected, rule)
-    honest = _compare(given, expected, _honest) is None
+    rounded = _compare(given, expected, _to_any_digits) is None
     blamed = [
         k
         for k, (wrong, _) in enumerate(mistakes)
-        if k not in rivals and not honest and _compare(given, wrong, _to_its_digits) is None
+        if k not in rivals and not rounded and _compare(given, wrong, _to_its_digits) is None
     ]
     if difference is None and not blamed:
         return Verdict("right", "", say.language)
@@ -74,7 +74,7 @@ def _judge(
         return Verdict("mistake", say.join(several, *fitting), say.language)
     assert difference is not None
     where = say("answer.place", place=difference.place) * bool(difference.place)
-    how = say("answer.coarse" if honest else difference.key, **difference.values)
+    how = say("answer.coarse" if rounded else difference.key, **difference.values)
     return Verdict("wrong", say.join(how, where), say.language)
 
 
@@ -85,12 +85,12 @@ def _weigh(given: Any, right: float, wrong: Mapping[int, float]) -> Judgement:
     return weigh(value, right, wrong)
 
 
-def _to_its_digits(given: Any, right: float) -> str:
+def _to_its_digits(given: Any, right: float) -> Outcome:
     return "right" if agrees(_number(given), right) else "wrong"
 
 
-def _honest(given: Any, right: float) -> str:
-    return "right" if is_honest(_number(given), right) else "wrong"
+def _to_any_digits(given: Any, right: float) -> Outcome:
+    return "right" if is_rounded(_number(given), right) else "wrong"
 
 
 def _plain(value: Any) -> Any:

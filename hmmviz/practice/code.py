@@ -12,12 +12,12 @@ import numpy as np
 from hmmviz.arrays import Array
 from hmmviz.explain.numbers import number
 from hmmviz.explain.voice import Complaint, Voice
-from hmmviz.practice.mistakes import HABITS, describe, in_code
+from hmmviz.practice.mistakes import HABITS, Habit, Mistake, describe, in_code
 from hmmviz.practice.running import Attempt, Endless, attempt
 from hmmviz.practice.tasks import TASKS, Case, Task, cases
-from hmmviz.practice.verdict import Evidence, Verdict
+from hmmviz.practice.verdict import Evidence, Kind, Verdict
 
-# For each call. Listing every path of the largest case takes about a tenth of these lines.
+# The limits of one call. Listing every path of the largest case takes about a tenth of these lines.
 LINES = 1_000_000
 SECONDS = 10
 _MOST_PAIRED = 40
@@ -35,7 +35,7 @@ _SHAPES = {
 Tables = tuple[Array, ...]
 
 
-def check(name: str, function: Callable[..., Any], say: Voice) -> Verdict:
+def check(name: str, function: object, say: Voice) -> Verdict:
     """Judge a function by its first failure, and explain that by all of its results."""
     if not isinstance(name, str) or name not in TASKS:
         raise ValueError(f"There is no check called {name!r}. Choose from {list(TASKS)}.")
@@ -52,16 +52,16 @@ def check(name: str, function: Callable[..., Any], say: Voice) -> Verdict:
     results: list[tuple[Case, Tables]] = []
     failure: tuple[Case, Attempt] | None = None
     for case in cases(name):
-        made = attempt(partial(function, *_copies(case)), SECONDS, LINES)
+        run = attempt(partial(function, *_copies(case)), SECONDS, LINES)
         try:
-            tables = None if made.error else _read(made.value, task, case)
+            tables = None if run.error else _read(run.value, task, case)
         except Complaint:
             tables = None
         if tables is not None:
             results.append((case, tables))
         if failure is None and (tables is None or not _same(tables, case.expected)):
-            failure = case, made
-        if isinstance(made.error, Endless) or (failure and not results):
+            failure = case, run
+        if isinstance(run.error, Endless) or (failure and not results):
             break
     if failure is None:
         return Verdict("right", say("code.right", n=len(results)), say.language)
@@ -73,7 +73,7 @@ def _accepts(function: Callable[..., Any], arguments: Sequence[Any]) -> bool:
         inspect.signature(function).bind(*arguments)
     except TypeError:
         return False
-    except ValueError:  # it has no signature to read
+    except ValueError:  # It has no signature to read.
         pass
     return True
 
@@ -134,36 +134,30 @@ def _same(given: Tables, expected: Tables) -> bool:
     return all(_close(mine, theirs).all() for mine, theirs in zip(given, expected, strict=True))
 
 
-def _explain(
-    task: Task, case: Case, made: Attempt, results: list[tuple[Case, Tables]], say: Voice
-) -> Verdict:
+def _explain(task: Task, case: Case, run: Attempt, results: list[tuple[Case, Tables]], say: Voice) -> Verdict:
     n, k = case.model.emission.as_table().shape
     size = say("code.case", n=n, k=k, length=len(case.y))
     if len(case.arguments) == 5:
         size = say.join(size, say("code.iterations", n=case.arguments[-1]))
-    # A function that has passed a case is written, whatever it does on this one.
+    # A function that passed the first case counts as finished, whatever it does on this one.
     passed = any(_same(tables, each.expected) for each, tables in results[:1])
-    if not passed and (unfinished := made.unfinished(say)) is not None:
+    if not passed and (unfinished := run.unfinished(say)) is not None:
         return unfinished
-    if made.error is not None:
-        return made.failure(say, size)
-    if made.value is None:
-        return made.nothing_returned(say, size)
+    if run.error is not None:
+        return run.failure(say, size)
+    if run.value is None:
+        return run.nothing_returned(say, size)
     try:
-        tables = _read(made.value, task, case)
+        tables = _read(run.value, task, case)
     except Complaint as form:
         known = form.key not in ("code.shape", "code.numbers")
-        return Verdict(
-            "mistake" if known else "wrong",
-            say.join(say(form.key, **form.values), size),
-            say.language,
-            (form.key.removeprefix("code."),) * known,
-            made.output(say),
-        )
+        message, cause = say.join(say(form.key, **form.values), size), form.key.removeprefix("code.")
+        kind: Kind = "mistake" if known else "wrong"
+        return Verdict(kind, message, say.language, (cause,) * known, run.output(say))
     output = next(place for place, each in enumerate(tables) if not _same((each,), case.expected[place:][:1]))
     name, given, expected = task.outputs[output], tables[output], case.expected[output]
     wrong = np.argwhere(~_close(given, expected))
-    if name in ("beta", "path"):  # these are worked from the end
+    if name in ("beta", "path"):  # These are worked from the end.
         wrong = wrong[wrong[:, 0] == wrong[-1, 0]]
     index = tuple(wrong[0].tolist())
     mine = "nan" if np.isnan(given[index]) else number(given[index], 6)
@@ -175,12 +169,12 @@ def _explain(
         say.join(_stage(task, causes, say), describe(causes, say), where, size),
         say.language,
         tuple(name for cause in causes for name in cause),
-        made.output(say),
+        run.output(say),
         evidence=Evidence(name, given, expected, index, case.y, n, k),
     )
 
 
-def _stage(task: Task, causes: list[tuple[str, ...]], say: Voice) -> str:
+def _stage(task: Task, causes: list[tuple[Mistake, ...]], say: Voice) -> str:
     """Point to an earlier function of the learner's, if the cause lies there."""
     names = {name for cause in causes for name in cause}
     for other, earlier in TASKS.items():
@@ -189,18 +183,18 @@ def _stage(task: Task, causes: list[tuple[str, ...]], say: Voice) -> str:
     return ""
 
 
-def _causes(task: Task, results: list[tuple[Case, Tables]]) -> list[tuple[str, ...]]:
+def _causes(task: Task, results: list[tuple[Case, Tables]]) -> list[tuple[Mistake, ...]]:
     """The single mistakes that reproduce every result, or failing those, the pairs."""
     possible = [HABITS[stage] for stage in task.stages if stage in HABITS]
     habits = [chosen for size in range(len(possible) + 1) for chosen in combinations(possible, size)]
 
-    def gives(slips: tuple[str, ...], case: Case, mine: Tables) -> bool:
-        """Some code leaves 0 / 0 as NaN, and some guards against it."""
-        theirs = task.work(case.arguments, frozenset(slips))
+    def gives(mistakes: tuple[Mistake | Habit, ...], case: Case, mine: Tables) -> bool:
+        """NaN counts as 0 here, since some code leaves 0 / 0 as it is and some guards against it."""
+        theirs = task.work(*case.arguments, mistakes=frozenset(mistakes))
         return _same(tuple(map(np.nan_to_num, mine)), tuple(map(np.nan_to_num, theirs)))
 
-    def fits(slips: tuple[str, ...]) -> bool:
-        return any(all(gives(slips + habit, *result) for result in results) for habit in habits)
+    def fits(mistakes: tuple[Mistake, ...]) -> bool:
+        return any(all(gives(mistakes + habit, *result) for result in results) for habit in habits)
 
     names = in_code(task.stages)
     paired = names if len(names) <= _MOST_PAIRED else in_code(task.stages[:2])

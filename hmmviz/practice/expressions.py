@@ -13,13 +13,22 @@ import numpy as np
 
 from hmmviz.arrays import Array
 from hmmviz.explain.voice import Complaint
-from hmmviz.practice.rounding import is_honest
+from hmmviz.practice.rounding import is_rounded
 
 LONGEST = 300
 _MOST_VALUES = 50_000
 
-_KIN = {"*": "×✕·⋅∙•・∗", "/": "÷", "-": "−–—‐ー", "(": "[{【", ")": "]}】", ",": ";、", ".": "。", "=": "≈≒"}
-_SIGNS = str.maketrans({other: sign for sign, others in _KIN.items() for other in others})
+_LIKE = {
+    "*": "×✕·⋅∙•・∗",
+    "/": "÷",
+    "-": "−–—‐ー",
+    "(": "[{【",
+    ")": "]}】",
+    ",": ";、",
+    ".": "。",
+    "=": "≈≒",
+}
+_SIGNS = str.maketrans({other: sign for sign, others in _LIKE.items() for other in others})
 # A number keeps its power of ten, so 1 / 2×10⁻² is 50. A comma between plain digits is a decimal point.
 _TOKEN = re.compile(
     r"""(?P<digits> \d+,\d+(?![\d.]) | \d+\.?\d* | \.\d+ )
@@ -30,16 +39,11 @@ _TOKEN = re.compile(
 )
 # The name of what is asked for, as in "p =" or "α₂(Rainy) =". It is no part of the arithmetic.
 _LABEL = re.compile(r"^\s*(?!(?:max|min|exp|ln|log|sqrt|e)(?![^\W\d]))[^\W\d¼-¾⅐-⅞][^=≈≒＝*/+]*[=≈≒＝]", re.I)
-_OPERATORS = {
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
-    ast.Pow: np.power,
-}
+_OPERATORS = {ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide, ast.Pow: np.power}
 _OF_ONE = {"exp": np.exp, "ln": np.log, "log": np.log, "sqrt": np.sqrt}
 _OF_SEVERAL = {"max": np.maximum, "min": np.minimum}
 
-Sift = Callable[[Array], Array]
+_Filter = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class Working:
 
     @cached_property
     def value(self) -> float:
-        """The result, with each number taken at its word."""
+        """The result, with each number taken as exact."""
         return self.value_with([float(number) for number in self.numbers])
 
     def value_with(self, numbers: Iterable[float]) -> float:
@@ -59,12 +63,12 @@ class Working:
         return float(self.values([np.array([number]) for number in numbers])[0])
 
     @np.errstate(all="ignore")
-    def values(self, choices: Sequence[Array], sift: Sift = np.asarray) -> Array:
+    def values(self, choices: Sequence[Array], keep: _Filter = np.asarray) -> Array:
         """Every result that can be had by putting one of `choices[k]` in the place of each number k.
 
-        `sift` picks the values of each term of a sum that are worth going on with.
+        `keep` narrows down the values of each term of a sum, so that their combinations stay few.
         """
-        return _values(self.tree, choices, sift)
+        return _values(self.tree, choices, keep)
 
     @property
     def is_bare(self) -> bool:
@@ -72,8 +76,8 @@ class Working:
         return sum(number % 1 != 0 for number in map(float, self.numbers)) <= 1
 
 
-def _values(node: ast.expr, choices: Sequence[Array], sift: Sift) -> Array:
-    of = partial(_values, choices=choices, sift=sift)
+def _values(node: ast.expr, choices: Sequence[Array], keep: _Filter) -> Array:
+    of = partial(_values, choices=choices, keep=keep)
     match node:
         case ast.Constant(int(k)):
             return choices[k]
@@ -82,7 +86,7 @@ def _values(node: ast.expr, choices: Sequence[Array], sift: Sift) -> Array:
         case ast.UnaryOp(sign, operand):
             return -of(operand) if isinstance(sign, ast.USub) else of(operand)
         case ast.BinOp(left, ast.Add(), right):
-            return _pairwise(np.add, [sift(of(left)), sift(of(right))])
+            return _pairwise(np.add, [keep(of(left)), keep(of(right))])
         case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
             return _pairwise(_OPERATORS[type(operator)], [of(left), of(right)])
         case ast.Call(ast.Name(name), [argument], []) if name in _OF_ONE:
@@ -115,7 +119,7 @@ def read_working(text: str) -> Working:
         raise Complaint("error.not_a_number", text=text) from None
     if not np.isfinite([*values, *map(float, sides[0].numbers)]).all():
         raise Complaint("error.not_finite", text=text)
-    if not all(is_honest(value, values[0]) for value in values[1:]):
+    if not all(is_rounded(value, values[0]) for value in values[1:]):
         raise Complaint("practice.unequal", text=text)
     return sides[0]
 
@@ -138,7 +142,7 @@ def _parsed(text: str) -> Working:
             word = {"x": "*", "^": "**"}.get(token[0], token[0])
         else:
             raise SyntaxError
-        # Neighbours are multiplied, unless both are numbers: "0.055 2" is more likely a slip.
+        # Neighbours are multiplied, unless both are numbers: "0.055 2" is more likely a typing error.
         implied = re.fullmatch(r"\)[\w(]|\d[a-z(]", source[-1:] + word[0])
         source += f" {'* ' if implied else ''}{word}"
     return Working(ast.parse(source.strip(), mode="eval").body, numbers)

@@ -3,20 +3,21 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from hmmviz.arrays import Array
+from hmmviz.inference import Path
+from hmmviz.inference.result import Result
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """All that a recursion reads. `emitted[t, i]` is b_i(y_t), and `ending` is the last column of β."""
+    """What a recursion reads. `emissions[t, i]` is b_i(y_t), and `ending` is the last column of β."""
 
     start: Array
     transition: Array
-    emitted: Array
+    emissions: Array
     ending: Array
 
     @classmethod
@@ -25,17 +26,17 @@ class Problem:
         return cls(start, transition, emission[:, y].T, np.ones(len(start)))
 
     @classmethod
-    def of_result(cls, result: Any) -> "Problem":
+    def of_result(cls, result: Result | Path) -> "Problem":
         """From one of the library's results, whatever its emission family."""
         model = result.model
         return cls(model.start, model.transition, np.exp(result.log_emissions), model.ending)
 
     def __len__(self) -> int:
-        return len(self.emitted)
+        return len(self.emissions)
 
 
 class Dice:
-    """Random choices that rest on `random.random` alone, which Python promises never to change."""
+    """Random choices that use `random.random` alone, which Python promises never to change."""
 
     def __init__(self, seed: object) -> None:
         self._uniform = random.Random(str(seed)).random
@@ -44,7 +45,7 @@ class Dice:
         """A whole number from 0 to `limit` - 1."""
         return int(self._uniform() * limit)
 
-    def pick(self, options: Sequence[Any]) -> Any:
+    def pick(self, options: Sequence[str]) -> str:
         """One of the options."""
         return options[self.below(len(options))]
 

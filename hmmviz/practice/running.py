@@ -4,6 +4,7 @@ import ctypes
 import io
 import linecache
 import math
+import os
 import sys
 import sysconfig
 import threading
@@ -24,7 +25,7 @@ from hmmviz.practice.verdict import Verdict
 
 _LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    str(Path(__file__).parents[1] / "_")[:-1],
+    f"{Path(__file__).parents[1]}{os.sep}",
     "<frozen",
 )
 _MOST_PRINTED = 12
@@ -35,7 +36,7 @@ class Endless(BaseException):
     """Stops a function that runs too long. `except Exception` does not catch it."""
 
 
-def _learners(filename: str) -> bool:
+def _is_learners(filename: str) -> bool:
     return not filename.startswith(_LIBRARIES)
 
 
@@ -43,7 +44,7 @@ def _is_helper(frame: FrameType) -> bool:
     """Whether a named function of the learner's led to this call. A lambda merely hands on the arguments."""
     stack = [caller.f_code for caller, _ in traceback.walk_stack(frame)][1:]
     callers = takewhile(lambda code: code.co_filename != __file__, stack)  # as far out as `attempt`
-    return any(_learners(code.co_filename) and not code.co_name.startswith("<") for code in callers)
+    return any(_is_learners(code.co_filename) and not code.co_name.startswith("<") for code in callers)
 
 
 @dataclass
@@ -59,7 +60,7 @@ class Attempt:
     ran: dict[CodeType, bool] = field(default_factory=dict)
 
     def unfinished(self, say: Voice) -> Verdict | None:
-        """The verdict on a call that failed for want of code, or None if all the code that ran is written.
+        """The verdict on a call that failed because code is missing, or None if no code is missing.
 
         The work is "not attempted" only if the function under test is itself unfinished.
         """
@@ -109,7 +110,7 @@ class Attempt:
     def failure(self, say: Voice, context: str = "") -> Verdict:
         """The verdict on a call that raised. It quotes the deepest line that is the learner's own."""
         assert self.error is not None
-        frames = [f for f in traceback.extract_tb(self.error.__traceback__) if _learners(f.filename)]
+        frames = [f for f in traceback.extract_tb(self.error.__traceback__) if _is_learners(f.filename)]
         if isinstance(self.error, Endless):
             message = say("verdict.endless")
         else:
@@ -134,10 +135,11 @@ def _listed(value: Any) -> Any:
 def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -> Attempt:
     """Call on a thread of its own, and stop it after `seconds`, or after so many `lines` of the learner's.
 
-    The count of lines ends an endless loop at once, and at the same place on every machine. The clock is
-    for whatever escapes the count. Where there are no threads, the clock is read at each of those lines.
+    The count of lines ends an endless loop at once, and at the same place on every machine. The time limit
+    stops what is not counted, such as a long call into a library. Where there are no threads, the clock is
+    read at each line that is counted.
     """
-    made, left, deadline = Attempt(), lines or math.inf, None
+    run, left, deadline = Attempt(), lines or math.inf, None
 
     def count(_frame: FrameType, _event: str, _argument: object) -> Any:
         nonlocal left
@@ -147,19 +149,19 @@ def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -
         return count
 
     def enter(frame: FrameType, _event: str, _argument: object) -> Any:
-        if not _learners(frame.f_code.co_filename):
+        if not _is_learners(frame.f_code.co_filename):
             return None
-        if frame.f_code not in made.ran:
-            made.ran[frame.f_code] = _is_helper(frame)
+        if frame.f_code not in run.ran:
+            run.ran[frame.f_code] = _is_helper(frame)
         return count if lines or deadline else None
 
     def work() -> None:
         with suppress(Endless):
             try:
                 sys.settrace(enter)
-                made.value = _listed(call())
+                run.value = _listed(call())
             except BaseException as error:
-                made.error = error
+                run.error = error
 
     worker = threading.Thread(target=work, daemon=True)
     with redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings(action="ignore"):
@@ -173,8 +175,8 @@ def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -
         finally:
             late = worker.is_alive()
             _stop(worker)
-    error = Endless() if late and made.error is None else made.error
-    return Attempt(made.value, error, printed.getvalue(), dict(made.ran))
+    error = Endless() if late and run.error is None else run.error
+    return Attempt(run.value, error, printed.getvalue(), dict(run.ran))
 
 
 def _stop(worker: threading.Thread) -> None:

@@ -11,13 +11,14 @@ from hmmviz import inference, learning
 from hmmviz.arrays import Array
 from hmmviz.inference.viterbi import Viterbi
 from hmmviz.model import HMM
-from hmmviz.practice import recursions, updates
-from hmmviz.practice.mistakes import Slips
+from hmmviz.practice import recursions
+from hmmviz.practice.mistakes import Mistakes, Stage
 from hmmviz.practice.problems import Dice, Problem
+from hmmviz.practice.updates import TABLES, baum_welch, m_step
 
 # (N, K, T). The first is the one that a verdict usually shows, so it is small enough to check by hand.
 _SIZES = [(2, 3, 4), (3, 2, 5), (3, 3, 4), (2, 2, 6), (4, 3, 2), (3, 4, 6), (2, 3, 1), (3, 2, 1)]
-# An update needs a move. In its last case the last symbol never occurs, so K cannot be read from y.
+# An update needs a transition. In its last case the last symbol never occurs, so y does not give K.
 _UPDATE_SIZES = [*(size for size in _SIZES if size[2] > 1), (2, 4, 5)]
 _ITERATIONS = [1, 2, 3, 1, 2, 4, 2]
 # A path says less than a table does, so it takes more cases to tell the mistakes apart.
@@ -36,42 +37,33 @@ class Case:
 
 @dataclass(frozen=True)
 class Task:
-    """`outputs` names the tables returned, `stages` says where mistakes can happen, and `work` makes them."""
+    """`work(*arguments, mistakes=...)` returns the `outputs`, making any mistakes of the task's `stages`."""
 
     parameters: str
     outputs: tuple[str, ...]
-    stages: tuple[str, ...]
-    work: Callable[[tuple[Any, ...], Slips], tuple[Array, ...]]
+    stages: tuple[Stage, ...]
+    work: Callable[..., tuple[Array, ...]]
 
 
-def _one(recursion: Callable[[Problem, Slips], Array]) -> Callable[..., tuple[Array, ...]]:
-    return lambda arguments, slips: (recursion(Problem.of_tables(*arguments), slips),)
+def _on_tables(recursion: Callable[[Problem, Mistakes], Any]) -> Callable[..., tuple[Array, ...]]:
+    """A recursion that takes a learner's arguments, and returns its tables as a tuple."""
+
+    def work(*tables: Array, mistakes: Mistakes) -> tuple[Array, ...]:
+        result = recursion(Problem.of_tables(*tables), mistakes)
+        return result if isinstance(result, tuple) else (result,)
+
+    return work
 
 
 _MODEL = "start, transition, emission, y"
-_E_STEP = ("gamma", "xi", "forward", "backward")
+_E_STEP: tuple[Stage, ...] = ("gamma", "xi", "forward", "backward")
 TASKS = {
-    "forward": Task(_MODEL, ("alpha",), ("forward",), _one(recursions.forward)),
-    "backward": Task(_MODEL, ("beta",), ("backward",), _one(recursions.backward)),
-    "viterbi": Task(_MODEL, ("path",), ("delta", "pointer", "path"), _one(recursions.viterbi)),
-    "posterior": Task(
-        _MODEL,
-        ("gamma", "xi"),
-        _E_STEP,
-        lambda arguments, slips: recursions.posterior(Problem.of_tables(*arguments), slips),
-    ),
-    "m_step": Task(
-        "gamma, xi, y, n_symbols",
-        updates.TABLES,
-        updates.TABLES,
-        lambda arguments, slips: updates.m_step(*arguments, slips=slips),  # type: ignore[misc]
-    ),
-    "baum_welch": Task(
-        f"{_MODEL}, iterations",
-        updates.TABLES,
-        ("loop", *updates.TABLES, *_E_STEP),
-        lambda arguments, slips: updates.baum_welch(*arguments, slips=slips),  # type: ignore[misc]
-    ),
+    "forward": Task(_MODEL, ("alpha",), ("forward",), _on_tables(recursions.forward)),
+    "backward": Task(_MODEL, ("beta",), ("backward",), _on_tables(recursions.backward)),
+    "viterbi": Task(_MODEL, ("path",), ("delta", "pointer", "path"), _on_tables(recursions.viterbi)),
+    "posterior": Task(_MODEL, ("gamma", "xi"), _E_STEP, _on_tables(recursions.posterior)),
+    "m_step": Task("gamma, xi, y, n_symbols", TABLES, TABLES, m_step),
+    "baum_welch": Task(f"{_MODEL}, iterations", TABLES, ("loop", *TABLES, *_E_STEP), baum_welch),
 }
 
 

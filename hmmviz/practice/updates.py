@@ -1,92 +1,89 @@
 """The M-step and the loop of Baum-Welch as a learner works them, with any known mistake."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmviz.arrays import Array
-from hmmviz.practice.mistakes import BY_ROW_SUM, RIGHT, Slips
+from hmmviz.practice.mistakes import RIGHT, Mistake, Mistakes, Stage
 from hmmviz.practice.problems import Problem
-from hmmviz.practice.recursions import posterior, shares
+from hmmviz.practice.recursions import chosen, normalised, posterior
 
-TABLES = ("start", "transition", "emission")
+TABLES: tuple[Stage, ...] = ("start", "transition", "emission")
 
 
-@dataclass(frozen=True, eq=False)
-class Tally:
+class Counts(NamedTuple):
     """The sums that an M-step divides: γ at the first and last times, Σ γ, Σ ξ, and Σ γ by symbol."""
 
     first: Array
     last: Array
-    visits: Array
-    moves: Array
-    emits: Array
+    occupancy: Array
+    transition: Array
+    emission: Array
 
     @classmethod
-    def of(cls, gamma: Array, xi: Array, y: Array, n_symbols: int) -> "Tally":
+    def of(cls, gamma: Array, xi: Array, y: Array, n_symbols: int) -> "Counts":
         """Add up the posterior of one sequence."""
         return cls(gamma[0], gamma[-1], gamma.sum(axis=0), xi.sum(axis=0), gamma.T @ np.eye(n_symbols)[y])
 
 
-def _chosen(right: Array, wrong: dict[str, Array], slips: Slips) -> Array:
-    return next((table for name, table in wrong.items() if name in slips), right)
-
-
 @np.errstate(divide="ignore", invalid="ignore")
-def divided(tally: Tally, slips: Slips = RIGHT) -> tuple[Array, Array, Array]:
+def divided(counts: Counts, mistakes: Mistakes = RIGHT) -> tuple[Array, Array, Array]:
     """The new start, transition and emission tables."""
-    moves, emits, visits = tally.moves, tally.emits, tally.visits
-    if "moves_swapped" in slips:
-        moves = moves.T
-    departures = moves.sum(axis=1) if BY_ROW_SUM in slips else visits - tally.last
-    starts = {"start_average": visits, "start_last": tally.last}
-    transitions = {
-        "moves_all_times": moves / visits[:, None],
-        "moves_late_times": moves / (visits - tally.first)[:, None],
-        "moves_target_total": moves / departures,
-        "moves_by_column": shares(moves, 0),
-        "moves_by_length": shares(moves, None),
-        "moves_undivided": moves,
+    first, last, occupancy, transition, emission = counts
+    if "moves_swapped" in mistakes:
+        transition = transition.T
+    departures = transition.sum(axis=1) if "by_row_sum" in mistakes else occupancy - last
+    starts: dict[Mistake, Array] = {"start_average": occupancy, "start_last": last}
+    transitions: dict[Mistake, Array] = {
+        "moves_all_times": transition / occupancy[:, None],
+        "moves_late_times": transition / (occupancy - first)[:, None],
+        "moves_target_total": transition / departures,
+        "moves_by_column": normalised(transition, 0),
+        "moves_by_length": normalised(transition, None),
+        "moves_undivided": transition,
     }
-    pooled = np.broadcast_to(emits.sum(axis=0), emits.shape)
-    emissions = {
-        "pooled": shares(pooled),
-        "pooled_numerator": pooled / visits[:, None],
-        "emits_short_times": emits / (visits - tally.last)[:, None],
-        "emits_by_symbol": shares(emits, 0),
-        "emits_by_length": shares(emits, None),
-        "emits_undivided": emits,
+    pooled = np.broadcast_to(emission.sum(axis=0), emission.shape)
+    emissions: dict[Mistake, Array] = {
+        "pooled": normalised(pooled),
+        "pooled_numerator": pooled / occupancy[:, None],
+        "emits_short_times": emission / (occupancy - last)[:, None],
+        "emits_by_symbol": normalised(emission, 0),
+        "emits_by_length": normalised(emission, None),
+        "emits_undivided": emission,
     }
     return (
-        shares(_chosen(tally.first, starts, slips)),
-        _chosen(moves / departures[:, None], transitions, slips),
-        _chosen(shares(emits), emissions, slips),
+        normalised(chosen(first, mistakes, starts)),
+        chosen(transition / departures[:, None], mistakes, transitions),
+        chosen(normalised(emission), mistakes, emissions),
     )
 
 
-def m_step(gamma: Array, xi: Array, y: Array, n_symbols: int, slips: Slips = RIGHT) -> tuple[Array, ...]:
-    """Add up, then divide."""
-    tally, seen = Tally.of(gamma, xi, y, n_symbols), np.eye(n_symbols)[y]
-    start, transition, emission = divided(tally, slips)
-    if "last_visit" in slips:
+def m_step(
+    gamma: Array, xi: Array, y: Array, n_symbols: int, mistakes: Mistakes = RIGHT
+) -> tuple[Array, ...]:
+    """Add up the posterior of one sequence, then divide."""
+    counts, seen = Counts.of(gamma, xi, y, n_symbols), np.eye(n_symbols)[y]
+    start, transition, emission = divided(counts, mistakes)
+    if "last_visit" in mistakes:
         emission = np.zeros_like(emission)
         emission[:, y] = gamma.T
-        emission = shares(emission) if BY_ROW_SUM in slips else emission / gamma.sum(axis=0)[:, None]
-    elif "last_step_dropped" in slips:
-        emission = shares(gamma[:-1].T @ seen[:-1])
-    elif "hard_counts" in slips:
-        emission = shares(np.eye(len(start))[gamma.argmax(axis=1)].T @ seen)
+        emission = normalised(emission) if "by_row_sum" in mistakes else emission / gamma.sum(axis=0)[:, None]
+    elif "last_step_dropped" in mistakes:
+        emission = normalised(gamma[:-1].T @ seen[:-1])
+    elif "hard_counts" in mistakes:
+        emission = normalised(np.eye(len(start))[gamma.argmax(axis=1)].T @ seen)
     return start, transition, emission
 
 
 def baum_welch(
-    start: Array, transition: Array, emission: Array, y: Array, iterations: int, slips: Slips = RIGHT
+    start: Array, transition: Array, emission: Array, y: Array, iterations: int, mistakes: Mistakes = RIGHT
 ) -> tuple[Array, ...]:
     """The tables after some updates."""
     tables = [start, transition, emission]
-    rounds = iterations - ("one_short" in slips) + ("one_more" in slips)
-    for _ in range(1 if "never_fed_back" in slips else rounds):
-        gamma, xi = posterior(Problem.of_tables(tables[0], tables[1], tables[2], y), slips)
-        new = m_step(gamma, xi, y, emission.shape[1], slips)
-        tables = [tables[k] if f"{name}_kept" in slips else new[k] for k, name in enumerate(TABLES)]
+    rounds = iterations - ("one_short" in mistakes) + ("one_more" in mistakes)
+    for _ in range(1 if "never_fed_back" in mistakes else rounds):
+        gamma, xi = posterior(Problem.of_tables(tables[0], tables[1], tables[2], y), mistakes)
+        new = m_step(gamma, xi, y, emission.shape[1], mistakes)
+        tables = [tables[k] if f"{name}_kept" in mistakes else new[k] for k, name in enumerate(TABLES)]
     return tuple(tables)

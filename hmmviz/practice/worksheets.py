@@ -1,21 +1,20 @@
 """Problems for paper: seeded, in tenths, free of ties, and such that every usual mistake shows."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmviz import inference, learning
-from hmmviz.arrays import Array
 from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks import exercise_for
 from hmmviz.practice.blanks.base import EXACT, Exercise, Spot
 from hmmviz.practice.blanks.update import PencilUpdate
-from hmmviz.practice.mistakes import RIGHT, Slips, usual
+from hmmviz.practice.mistakes import RIGHT, Mistake, Mistakes, usual
 from hmmviz.practice.problems import Dice, Problem
 from hmmviz.practice.tasks import has_tie
 
@@ -40,10 +39,10 @@ TOPICS = {
 _BOXES = {2: "LR", 3: "LMR"}
 
 
-class Slip(NamedTuple):
+class FirstError(NamedTuple):
     """The first blank that a mistake spoils, and what it puts there."""
 
-    name: str
+    name: Mistake
     spot: Spot
     value: float
 
@@ -63,7 +62,7 @@ def problems(topic: str, seed: int, say: Voice) -> Iterator[Exercise]:
             states=list(_BOXES[n]), symbols=colours, start=start, transition=transition, emission=emission
         )
         exercise = _exercise(topic, model, [colours[each] for each in y], path)
-        if _is_telling(exercise):
+        if _exposes_mistakes(exercise):
             seen.add(key)
             yield exercise
 
@@ -84,67 +83,62 @@ def _needs_pointers(problem: Problem) -> bool:
     return bool((recursions.viterbi(problem) != recursions.forward(problem, best=True).argmax(axis=1)).any())
 
 
-def usual_mistakes(exercise: Exercise) -> list[str]:
+def usual_mistakes(exercise: Exercise) -> list[Mistake]:
     """The mistakes that a worksheet must expose."""
     return list(dict.fromkeys(name for spot in exercise.asked for name in usual(spot.kind)))
 
 
-def first_slips(exercise: Exercise) -> Iterator[Slip]:
+def first_errors(exercise: Exercise) -> Iterator[FirstError]:
     """For each usual mistake that spoils a blank, the first that it spoils."""
     for name in usual_mistakes(exercise):
         for spot in exercise.asked:
-            if name in exercise.mistakes(spot):
+            if name in exercise.known_mistakes(spot):
                 value = exercise.work(spot, frozenset({name}), EXACT)
                 if not math.isclose(value, exercise.right(spot)):
-                    yield Slip(name, spot, value)
+                    yield FirstError(name, spot, value)
                     break
 
 
-def _apart(one: Any, other: Any) -> bool:
+def _apart(one: float, other: float) -> bool:
     return not math.isclose(one, other, rel_tol=APART)
 
 
-def _is_telling(exercise: Exercise) -> bool:
+def _exposes_mistakes(exercise: Exercise) -> bool:
     """Whether each usual mistake shows, as a number of its own, and carries through to the end."""
     topic = exercise.topic
     if topic == "viterbi" and has_tie(exercise.result, MARGIN):
         return False
-    if isinstance(exercise, PencilUpdate) and exercise.beliefs[1].min() <= 0:
+    if isinstance(exercise, PencilUpdate) and exercise.posteriors[1].min() <= 0:
         return False
-    least = _LEAST_SHARE if topic in ("gamma", "xi", "m_step") else _LEAST
+    is_share = topic in ("gamma", "xi", "m_step")
+    least = _LEAST_SHARE if is_share else _LEAST
     if any(exercise.right(spot) < least for spot in exercise.asked if not spot.is_state):
         return False
-    slips = list(first_slips(exercise))
+    errors = list(first_errors(exercise))
     return (
-        len(slips) == len(usual_mistakes(exercise))
-        and all(_apart(slip.value, exercise.right(slip.spot)) for slip in slips)
-        and all(a.spot != b.spot or _apart(a.value, b.value) for a, b in combinations(slips, 2))
-        and _spoils_the_end(exercise)
+        len(errors) == len(usual_mistakes(exercise))
+        and all(_apart(error.value, exercise.right(error.spot)) for error in errors)
+        and all(a.spot != b.spot or _apart(a.value, b.value) for a, b in combinations(errors, 2))
+        and (is_share or _spoils_the_end(exercise))
     )
 
 
-def _along(problem: Problem, path: Array, slips: Slips) -> float:
+def _last_number(exercise: Exercise, mistakes: Mistakes) -> float:
+    """What a whole recursion ends in, when mistakes are made at every step of it."""
+    problem = Problem.of_result(exercise.result)
+    match exercise.topic:
+        case "forward":
+            return recursions.total(problem, recursions.forward(problem, mistakes), mistakes)
+        case "backward":
+            return recursions.back_total(problem, recursions.backward(problem, mistakes), mistakes)
+        case "viterbi":
+            return recursions.forward(problem, mistakes, best=True)[-1].max()
     cells = np.ones_like(problem.start)
-    for t, state in enumerate(path):
-        cells = recursions.column(problem, t, cells, slips) * (np.arange(len(cells)) == state)
+    for t, state in enumerate(exercise.result.indices):
+        cells = recursions.column(problem, t, cells, mistakes) * (np.arange(len(cells)) == state)
     return cells.sum()
 
 
-# The last number of a recursion, by the stage whose mistakes are carried through to it.
-_ENDS: dict[str, Callable[[Problem, Any, Slips], float]] = {
-    "product": lambda problem, result, slips: _along(problem, result.indices, slips),
-    "forward": lambda problem, _, slips: recursions.total(problem, recursions.forward(problem, slips), slips),
-    "backward": lambda problem, _, slips: recursions.back_total(
-        problem, recursions.backward(problem, slips), slips
-    ),
-    "delta": lambda problem, _, slips: recursions.forward(problem, slips, best=True)[-1].max(),
-}
-
-
 def _spoils_the_end(exercise: Exercise) -> bool:
-    stage, result = exercise.asked[0].kind, exercise.result
-    if stage not in _ENDS:
-        return True
-    problem, end = Problem.of_result(result), _ENDS[stage]
-    right = end(problem, result, RIGHT)
-    return all(_apart(end(problem, result, frozenset({name})), right) for name in usual(stage))
+    right, names = _last_number(exercise, RIGHT), usual(exercise.asked[0].kind)
+    return all(_apart(_last_number(exercise, frozenset({name})), right) for name in names)

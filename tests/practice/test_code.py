@@ -4,6 +4,7 @@ import re
 import threading
 from collections import Counter
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -61,7 +62,9 @@ def test_mechanical_changes_are_judged_rightly_and_a_named_cause_holds_on_a_new_
                 mine = np.concatenate(mine if len(TASKS[task].outputs) > 1 else [mine], axis=None)
                 accounts = [verdict.causes, *zip(verdict.causes)]
                 theirs = [
-                    np.concatenate(TASKS[task].work(arguments, frozenset((*slips, *habits))), axis=None)
+                    np.concatenate(
+                        TASKS[task].work(*arguments, mistakes=frozenset((*slips, *habits))), axis=None
+                    )
                     for slips in accounts
                     for habits in [(), *zip(mistakes.HABITS.values()), mistakes.HABITS.values()]
                 ]
@@ -73,9 +76,11 @@ def test_mechanical_changes_are_judged_rightly_and_a_named_cause_holds_on_a_new_
 
 
 @pytest.mark.parametrize("name", TASKS)
-def test_without_slips_the_pencil_work_agrees_with_the_library(name):
+def test_without_mistakes_the_pencil_work_agrees_with_the_library(name):
     for case in cases(name):
-        for mine, theirs in zip(TASKS[name].work(case.arguments, mistakes.RIGHT), case.expected, strict=True):
+        for mine, theirs in zip(
+            TASKS[name].work(*case.arguments, mistakes=mistakes.RIGHT), case.expected, strict=True
+        ):
             np.testing.assert_allclose(mine, theirs, atol=1e-12)
 
 
@@ -89,7 +94,7 @@ def test_the_test_models_expose_every_known_mistake(name):
                 np.allclose(mine, theirs)
                 for case in cases(name)
                 for mine, theirs in zip(
-                    task.work(case.arguments, frozenset({mistake})), case.expected, strict=True
+                    task.work(*case.arguments, mistakes=frozenset({mistake})), case.expected, strict=True
                 )
             ]
         assert not all(same), mistake
@@ -97,7 +102,7 @@ def test_the_test_models_expose_every_known_mistake(name):
 
 def test_every_mistake_has_its_words():
     described = {key.removeprefix("mistake.") for key in catalogue("en") if key.startswith("mistake.")}
-    assert described == set(mistakes.in_code(mistakes.KNOWN))
+    assert described == set(mistakes.in_code(mistakes.KNOWN)) == set(get_args(mistakes.Mistake))
 
 
 def test_two_mistakes_at_once_are_both_named():
@@ -219,7 +224,7 @@ def test_the_cases_exercise_every_argument(name):
 
             def lazy(*arguments, place=place, stand_in=stand_in):
                 changed = (*arguments[:place], stand_in(arguments[place]), *arguments[place + 1 :])
-                tables = task.work(changed, mistakes.RIGHT)
+                tables = task.work(*changed, mistakes=mistakes.RIGHT)
                 return tables if len(tables) > 1 else tables[0]
 
             # β alone does not depend on π.

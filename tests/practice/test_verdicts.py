@@ -64,11 +64,13 @@ def workings(exercise, spot, w):
         return sign.join(times(*factors) for factors in np.broadcast(*columns))
 
     if exercise.topic == "m_step":
-        tally = exercise.tally
-        row = {"start": tally.first, "transition": tally.moves[i], "emission": tally.emits[i]}[kind]
+        counts = exercise.counts
+        row = {"start": counts.first, "transition": counts.transition[i], "emission": counts.emission[i]}[
+            kind
+        ]
         totals = [f"({each(row)})", w(row.sum())]
         if kind == "transition":
-            totals.append(f"({w(tally.visits[i])} - {w(tally.last[i])})")
+            totals.append(f"({w(counts.occupancy[i])} - {w(counts.last[i])})")
         return [f"{w(row[j])} / {total}" for total in totals]
     model, last = result.model, t == result.length - 1
     pi, a, b, end = model.start, model.transition, np.exp(result.log_emissions), model.ending

@@ -18,7 +18,7 @@ from hmmviz.export.worksheets import MOST_COPIES, TOPICS, write_worksheets
 from hmmviz.practice import recursions
 from hmmviz.practice.problems import Problem
 from hmmviz.practice.views.paper import POINTS_PER_PIXEL, draw_page
-from hmmviz.practice.worksheets import first_slips, problems, usual_mistakes
+from hmmviz.practice.worksheets import first_errors, problems, usual_mistakes
 
 seeds = st.integers(0, 10**12)
 each_topic = pytest.mark.parametrize("topic", TOPICS)
@@ -60,10 +60,10 @@ def test_copies_differ_repeat_and_are_in_tenths(topic, seed):
 @given(seeds)
 def test_every_usual_mistake_gives_a_wrong_answer_of_its_own(topic, seed):
     (exercise,) = some(topic, seed)
-    slips = list(first_slips(exercise))
-    assert [slip.name for slip in slips] == usual_mistakes(exercise) and len(slips) >= 2
-    written = [(spot, f"{value:.3g}") for _, spot, value in slips]
-    assert len(set(written)) == len(slips)
+    errors = list(first_errors(exercise))
+    assert [error.name for error in errors] == usual_mistakes(exercise) and len(errors) >= 2
+    written = [(spot, f"{value:.3g}") for _, spot, value in errors]
+    assert len(set(written)) == len(errors)
     assert not set(written) & {(spot, f"{exercise.right(spot):.3g}") for spot in exercise.asked}
 
 
@@ -96,7 +96,7 @@ def test_viterbi_has_no_tie_and_needs_its_pointers(seed):
 @given(seeds)
 def test_the_rounded_e_step_is_consistent_and_leads_to_the_real_update(seed):
     (exercise,) = some("m_step", seed)
-    gamma, xi = exercise.beliefs
+    gamma, xi = exercise.posteriors
     np.testing.assert_allclose(xi.sum(axis=2), gamma[:-1])
     np.testing.assert_allclose(xi.sum(axis=1), gamma[1:])
     new = exercise.result.model

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hmmviz.explain.formula import num, plain
+from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import (
     amount,
     apart,
@@ -129,3 +130,19 @@ def test_fixed_places_give_0_and_1_only_for_those(value):
 def test_digits_are_added_until_values_differ():
     assert apart([0.699996, 0.7, 0.7]) == 5
     assert number(0.699996, 5) == "0.699996"
+
+
+@pytest.mark.parametrize(
+    ("label", "options", "expected"),
+    [
+        (1234, {}, "1234"),
+        ("Mostly sunny 2", {}, "Mostly …y 2"),
+        ("あいうえおかきくけこ", {}, "あいう…くけこ"),
+        ("abcdef", {"most": 6, "around": 0}, "abcdef"),
+        ("abcdefghij", {"most": 3, "around": 0}, "abc…"),
+        ("abcdefghij", {"most": 3, "around": 5}, "…efg…"),
+        ("abcdefghij", {"most": 3, "around": 9}, "…hij"),
+    ],
+)
+def test_a_long_label_keeps_its_ends_or_the_part_asked_for(label, options, expected):
+    assert short(label, **options) == expected

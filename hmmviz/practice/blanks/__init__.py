@@ -1,10 +1,8 @@
 """Fill-in exercises, one for each topic. The practice player and the worksheets both draw them."""
 
-from typing import Any
-
 from hmmviz.inference import Backward, Forward, Path, Posterior, Viterbi
 from hmmviz.learning import Run
-from hmmviz.practice.blanks.base import Exercise, Unsuited
+from hmmviz.practice.blanks.base import Blanks, Exercise, Unsuited
 from hmmviz.practice.blanks.cells import BackwardExercise, ForwardExercise, PathExercise, ViterbiExercise
 from hmmviz.practice.blanks.posterior import GammaExercise, XiExercise
 from hmmviz.practice.blanks.update import UpdateExercise
@@ -20,7 +18,7 @@ _SUBJECTS: dict[type[Exercise], type] = {
 }
 
 
-def exercise_for(result: object, topic: str | None = None, blanks: Any = None) -> Exercise:
+def exercise_for(result: object, topic: str | None = None, blanks: Blanks = None) -> Exercise:
     """The exercise on a result. Only a posterior has more than one topic, and "gamma" is its default."""
     kinds = [kind for kind, subject in _SUBJECTS.items() if isinstance(result, subject)]
     if not kinds:

@@ -1,10 +1,10 @@
 """What every fill-in exercise is: the entries of a result in working order, and what each should hold."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -15,13 +15,16 @@ from hmmviz.explain.step import Step, written
 from hmmviz.explain.tables import WINDOW, matrices, tables
 from hmmviz.explain.voice import Voice
 from hmmviz.model import HMM
-from hmmviz.practice.mistakes import Slips, by_hand
+from hmmviz.practice.mistakes import Mistake, Mistakes, Stage, by_hand
 from hmmviz.practice.problems import Problem
 from hmmviz.practice.rounding import rounded
 
 MOST_LABELS = WINDOW + 1  # the tables beside a picture show this many in full
 MOST_TIMES = 50
 _LARGEST_LOG = 650
+
+Topic = Literal["path", "forward", "backward", "viterbi", "gamma", "xi", "m_step"]
+Blanks = int | Collection[object] | None
 
 
 class Unsuited(ValueError):
@@ -31,7 +34,7 @@ class Unsuited(ValueError):
 class Spot(NamedTuple):
     """One entry. Its `kind` is the stage, in `hmmviz.practice.mistakes`, at which it is worked out."""
 
-    kind: str
+    kind: Stage
     t: int = 0
     i: int = 0
     j: int = 0
@@ -41,6 +44,11 @@ class Spot(NamedTuple):
         """Whether the answer is a state, and not a number."""
         return self.kind in ("pointer", "path")
 
+    @property
+    def is_total(self) -> bool:
+        """Whether the answer is the likelihood."""
+        return self.kind in ("total", "back_total")
+
 
 class Reading(NamedTuple):
     """What a learner works from: the model as its tables print it, and so many digits of earlier results."""
@@ -48,7 +56,7 @@ class Reading(NamedTuple):
     printed: bool = False
     digits: int | None = None
 
-    def __call__(self, values: Any) -> Array:
+    def __call__(self, values: Array) -> Array:
         return values if self.digits is None else rounded(values, self.digits)
 
 
@@ -60,9 +68,9 @@ class Exercise:
     """`blanks` is how many of the last entries to ask for, or a list of their names, or None for all."""
 
     result: Any
-    blanks: Any = None
+    blanks: Blanks = None
 
-    topic: ClassVar[str]
+    topic: ClassVar[Topic]
 
     def __post_init__(self) -> None:
         if self.model.n_states > MOST_LABELS:
@@ -80,7 +88,7 @@ class Exercise:
         """Every entry, in the order of working."""
         raise NotImplementedError
 
-    def name(self, spot: Spot) -> Any:
+    def name(self, spot: Spot) -> object:
         """What `blanks` calls an entry."""
         return self.model.states[spot.i], spot.t + 1
 
@@ -92,7 +100,7 @@ class Exercise:
         """All the states that are right, where the answer is a state."""
         raise NotImplementedError
 
-    def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
+    def work(self, spot: Spot, mistakes: Mistakes, reading: Reading) -> float:
         """What a learner gets from the right earlier entries, making these mistakes."""
         raise NotImplementedError
 
@@ -112,11 +120,11 @@ class Exercise:
         """Values that an entry needs, and that neither the picture nor the tables hold."""
         return []
 
-    def is_plain(self, spot: Spot) -> bool:
-        """Whether an entry is too dull to ask for, unless it is named."""
+    def is_trivial(self, spot: Spot) -> bool:
+        """Whether an entry is so trivial that it is asked for only by name."""
         return not spot.is_state and self.right(spot) == 0
 
-    def opens(self, spot: Spot) -> bool:
+    def is_initial(self, spot: Spot) -> bool:
         """Whether an entry starts a recursion, and so has a rule of its own."""
         return False
 
@@ -149,17 +157,17 @@ class Exercise:
             raise ValueError(
                 f"blanks is {blanks!r}, but must be a positive whole number, or a list such as {example}."
             )
-        lively = [spot for spot in self.spots if not self.is_plain(spot)] or list(self.spots)
-        return lively[-int(blanks or 0) :]
+        worthwhile = [spot for spot in self.spots if not self.is_trivial(spot)] or list(self.spots)
+        return worthwhile[-int(blanks or 0) :]
 
-    def mistakes(self, spot: Spot) -> list[str]:
+    def known_mistakes(self, spot: Spot) -> list[Mistake]:
         """The mistakes that can be made at an entry."""
         return by_hand(spot.kind)
 
-    def wrong(self, spot: Spot, reading: Reading = EXACT) -> dict[str, float]:
+    def wrong(self, spot: Spot, reading: Reading = EXACT) -> dict[Mistake, float]:
         """What each mistake gives. Some give the right answer."""
         with np.errstate(all="ignore"):
-            return {name: self.work(spot, frozenset({name}), reading) for name in self.mistakes(spot)}
+            return {name: self.work(spot, frozenset({name}), reading) for name in self.known_mistakes(spot)}
 
 
 def factors(*columns: Any) -> Array:
@@ -177,17 +185,15 @@ class SequenceExercise(Exercise):
 
     def refuse_unsuited(self) -> None:
         if self.result.length > MOST_TIMES:
-            raise Unsuited(
-                f"Practice takes at most {MOST_TIMES} observations, not {self.result.length:,}. "
-                "Use the first few."
-            )
+            limit = f"Practice takes at most {MOST_TIMES} observations, not {self.result.length:,}."
+            raise Unsuited(f"{limit} Use the first few.")
         logs = np.append(self.logs, self.result.log_emissions)
         if (np.abs(logs[np.isfinite(logs)]) > _LARGEST_LOG).any():
             raise Unsuited("These numbers are too small to work with by hand. Use fewer observations.")
 
-    def mistakes(self, spot: Spot) -> list[str]:
+    def known_mistakes(self, spot: Spot) -> list[Mistake]:
         last = spot.t == self.result.length - 1
-        return [name for name in super().mistakes(spot) if not (last and name == "later_emission")]
+        return [name for name in super().known_mistakes(spot) if not (last and name == "later_emission")]
 
     def entries(self, spot: Spot, reading: Reading) -> list[Any]:
         return [*vars(self.problem(reading)).values(), np.exp(self.logs)]
@@ -206,17 +212,17 @@ class SequenceExercise(Exercise):
         values = {name: table.copy() for name, table in matrices(model).items()}
         for cell in (cell for table in tables(model, Voice()) for cells in table.cells for cell in cells):
             values[cell.entry.table][cell.entry[1:]] = read_number(cell.text)
-        emitted = self._exact.emitted
+        emissions = self._exact.emissions
         if self._emissions_on_show:  # The column after the last symbol's is that of a gap.
-            emitted = np.column_stack([values["emission"], np.ones(n)])[:, self.result.data.values].T
+            emissions = np.column_stack([values["emission"], np.ones(n)])[:, self.result.data.values].T
         ending = model.ending if model.stop is None else values["transition"][:, n]
-        return Problem(values["start"][0], values["transition"][:, :n], emitted, ending)
+        return Problem(values["start"][0], values["transition"][:, :n], emissions, ending)
 
     @property
     def _emissions_on_show(self) -> bool:
         return self.model.emission.is_table and len(self.model.symbols) <= MOST_LABELS
 
-    def emissions(self, t: int, say: Voice) -> list[Formula]:
+    def emission_factors(self, t: int, say: Voice) -> list[Formula]:
         """The emission factors of a time, where they cannot be read from the table."""
         seen = self.result.observations[t]
         if self._emissions_on_show and seen is not None:

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,9 +9,10 @@ from hmmviz.explain.voice import Complaint, Voice
 from hmmviz.practice.blanks.base import EXACT, Exercise, Reading, Spot
 from hmmviz.practice.expressions import read_working
 from hmmviz.practice.mistakes import RIGHT
-from hmmviz.practice.rounding import Judgement, agrees, distinct, is_honest, weigh
-from hmmviz.practice.workings import Quantities, follow, partial_results
+from hmmviz.practice.rounding import Judgement, agrees, distinct, is_rounded, weigh
+from hmmviz.practice.workings import Quantities, judge_working, partial_results
 
+# A learner may carry four, three or two digits of the earlier results.
 _DISPLAYED, _CAREFUL, _HASTY = (Reading(True, digits) for digits in (4, 3, 2))
 
 
@@ -31,7 +31,7 @@ def judge(exercise: Exercise, spot: Spot, text: str) -> Judgement:
     bare = _weigh(exercise, spot, working.value)
     if len(working.numbers) <= 1:
         return bare
-    return follow(working, right, wrong, _quantities(exercise, spot), bare)
+    return judge_working(working, right, wrong, _quantities(exercise, spot), bare)
 
 
 @np.errstate(all="ignore")
@@ -40,7 +40,7 @@ def _weigh(exercise: Exercise, spot: Spot, given: float) -> Judgement:
     right, wrong = exercise.right(spot), exercise.wrong(spot)
     also = [exercise.work(spot, RIGHT, reading) for reading in (_DISPLAYED, _CAREFUL)]
     outcome, causes = weigh(given, right, wrong, also)
-    if any(is_honest(given, value) for value in (right, *also)):
+    if any(is_rounded(given, value) for value in (right, *also)):
         return Judgement(outcome)
     if outcome == "wrong" and not causes:
         printed = exercise.wrong(spot, _DISPLAYED)
@@ -56,7 +56,7 @@ def _quantities(exercise: Exercise, spot: Spot) -> Quantities:
     return Quantities(own, np.hstack([own, entries]), np.array([partial_results(each) for each in terms]))
 
 
-def read_state(text: str, states: Sequence[Any]) -> int:
+def read_state(text: str, states: Sequence[object]) -> int:
     """The state that is named: exactly, or in another case, or by a beginning that no other shares."""
     names = [str(state) for state in states]
     typed, *folded = (unicodedata.normalize("NFKC", each).strip().casefold() for each in (text, *names))

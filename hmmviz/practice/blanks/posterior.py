@@ -10,15 +10,18 @@ from hmmviz.explain.formula import Formula, num, row
 from hmmviz.explain.numbers import from_log
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Voice
+from hmmviz.inference import Posterior
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, Unsuited, factors
-from hmmviz.practice.mistakes import Slips
+from hmmviz.practice.mistakes import Mistakes
 from hmmviz.practice.problems import Problem
 from hmmviz.views.posterior.words import explain_gamma, explain_xi
 
 
 class PosteriorExercise(SequenceExercise):
     """What γ and ξ share."""
+
+    result: Posterior
 
     @property
     def logs(self) -> Array:
@@ -47,8 +50,8 @@ class GammaExercise(PosteriorExercise):
     def right(self, spot: Spot) -> float:
         return float(self.result.gamma[spot.t, spot.i])
 
-    def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
-        return recursions.gamma(*self.inputs(reading), slips)[spot.t, spot.i]
+    def work(self, spot: Spot, mistakes: Mistakes, reading: Reading) -> float:
+        return recursions.gamma(*self.inputs(reading), mistakes)[spot.t, spot.i]
 
     def terms(self, spot: Spot, reading: Reading) -> Array:
         _, alpha, beta = self.inputs(reading)
@@ -59,7 +62,7 @@ class GammaExercise(PosteriorExercise):
 
 
 class XiExercise(PosteriorExercise):
-    """Each move between each two times."""
+    """Each transition between each two times."""
 
     topic = "xi"
 
@@ -71,24 +74,24 @@ class XiExercise(PosteriorExercise):
     def list_spots(self) -> Iterator[Spot]:
         return (Spot("xi", *index) for index in np.ndindex(self.result.xi.shape))
 
-    def name(self, spot: Spot) -> Any:
+    def name(self, spot: Spot) -> object:
         return self.model.states[spot.i], self.model.states[spot.j], spot.t + 1
 
     def right(self, spot: Spot) -> float:
         return float(self.result.xi[spot[1:]])
 
-    def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
-        return recursions.xi(*self.inputs(reading), slips)[spot[1:]]
+    def work(self, spot: Spot, mistakes: Mistakes, reading: Reading) -> float:
+        return recursions.xi(*self.inputs(reading), mistakes)[spot[1:]]
 
     def terms(self, spot: Spot, reading: Reading) -> Array:
         (problem, alpha, beta), t = self.inputs(reading), spot.t
-        return factors(alpha[t, :, None], problem.transition, problem.emitted[t + 1], beta[t + 1])
+        return factors(alpha[t, :, None], problem.transition, problem.emissions[t + 1], beta[t + 1])
 
     def entries(self, spot: Spot, reading: Reading) -> list[Any]:
         return [*super().entries(spot, reading), self.result.xi[spot.t]]
 
     def given(self, spot: Spot, say: Voice) -> list[Formula]:
-        return super().given(spot, say) + self.emissions(spot.t + 1, say)
+        return super().given(spot, say) + self.emission_factors(spot.t + 1, say)
 
     def worked(self, spot: Spot, say: Voice) -> Step:
         return explain_xi(self.result, *spot[1:], say)

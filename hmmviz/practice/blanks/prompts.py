@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from hmmviz.explain.formula import Formula, Fraction, Row, Script, Term, joined, label, row
+from hmmviz.explain.formula import Formula, Row, Term, joined, label, row
 from hmmviz.explain.step import Step
 from hmmviz.explain.voice import Voice
 from hmmviz.practice.blanks.base import Exercise, Spot
@@ -11,26 +11,14 @@ from hmmviz.practice.blanks.base import Exercise, Spot
 _EQUALS = Term("=", "operator"), Term("←", "operator")
 
 
-def _nodes(formula: Formula | None) -> Iterator[Formula]:
-    children: tuple[Formula | None, ...] = ()
+def _in_symbols(formula: Formula | None) -> bool:
+    """Whether a formula holds no number and no result."""
     match formula:
-        case None:
-            return
-        case Row(parts):
-            children = parts
-        case Script() | Fraction():
-            children = tuple(vars(formula).values())
-    yield formula
-    for child in children:
-        yield from _nodes(child)
-
-
-def _in_symbols(formula: Formula) -> bool:
-    return not any(
-        (isinstance(node, Term) and node.kind == "number")
-        or (isinstance(node, Row) and node.role == "result")
-        for node in _nodes(formula)
-    )
+        case Term(_, kind):
+            return kind != "number"
+        case Row(parts, role):
+            return role != "result" and all(map(_in_symbols, parts))
+    return formula is None or all(map(_in_symbols, vars(formula).values()))
 
 
 def _parts(worked: Step) -> Iterator[Formula]:
@@ -59,5 +47,5 @@ def question(exercise: Exercise, spot: Spot, say: Voice, hint: bool = False) -> 
     if not hint:
         names = {"state": states[spot.i], "target": states[spot.j]} if spot.kind != "emission" else {}
         return Step(say(f"practice.ask.{spot.kind}", t=spot.t + 1, **names), lines)
-    sentence = say(f"practice.hint.{spot.kind}{'_first' * exercise.opens(spot)}")
+    sentence = say(f"practice.hint.{spot.kind}{'_first' * exercise.is_initial(spot)}")
     return Step(sentence, lines, frozenset() if spot.kind == "path" else worked.lit)

@@ -16,8 +16,8 @@ from hmmviz.explain.voice import Voice
 from hmmviz.inference import posterior
 from hmmviz.model import HMM
 from hmmviz.practice.blanks.base import EXACT, MOST_LABELS, Exercise, Reading, Spot, Unsuited, factors
-from hmmviz.practice.mistakes import RIGHT, Slips
-from hmmviz.practice.updates import TABLES, Tally, divided
+from hmmviz.practice.mistakes import RIGHT, Mistakes
+from hmmviz.practice.updates import TABLES, Counts, divided
 from hmmviz.views.em.entries import symbol_of
 from hmmviz.views.em.evidence import counts_at
 from hmmviz.views.em.fractions import explain_update, update_of
@@ -52,53 +52,52 @@ class UpdateExercise(Exercise):
             raise Unsuited(f"Practice covers the plain M-step of Baum-Welch, but this run uses {extra}.")
 
     @cached_property
-    def tally(self) -> Tally:
+    def counts(self) -> Counts:
         """The sums to divide."""
-        counts = counts_at(self.result, 0)
-        visits = counts.transition.sum(axis=1) + counts.stop
-        return Tally(counts.start, counts.stop, visits, counts.transition, counts.emission["counts"])
+        sums = counts_at(self.result, 0)
+        occupancy = sums.transition.sum(axis=1) + sums.stop
+        return Counts(sums.start, sums.stop, occupancy, sums.transition, sums.emission["counts"])
 
     def columns(self, table: str) -> Sequence[Any]:
         """The labels of a table's columns."""
         return self.model.symbols or () if table == "emission" else self.model.states
 
     def list_spots(self) -> Iterator[Spot]:
-        for table, values in matrices(self.model).items():
+        for table, values in zip(TABLES, matrices(self.model).values(), strict=True):
             yield from (Spot(table, 0, *index) for index in np.ndindex(values.shape))
 
-    def name(self, spot: Spot) -> Any:
+    def name(self, spot: Spot) -> object:
         rows = [self.model.states[spot.i]] * (spot.kind != "start")
         return spot.kind, *rows, self.columns(spot.kind)[spot.j]
 
     def right(self, spot: Spot) -> float:
         return update_of(self.result, 0, _entry(spot)).new
 
-    def is_plain(self, spot: Spot) -> bool:
-        return super().is_plain(spot) or update_of(self.result, 0, _entry(spot)).outcome != "fraction"
+    def is_trivial(self, spot: Spot) -> bool:
+        return super().is_trivial(spot) or update_of(self.result, 0, _entry(spot)).outcome != "fraction"
 
-    def work(self, spot: Spot, slips: Slips, reading: Reading) -> float:
-        new = divided(self._read(reading), slips)
+    def work(self, spot: Spot, mistakes: Mistakes, reading: Reading) -> float:
+        new = divided(self._read(reading), mistakes)
         return np.atleast_2d(new[TABLES.index(spot.kind)])[spot.i, spot.j]
 
-    def _read(self, reading: Reading) -> Tally:
-        return Tally(*[reading(sums) for sums in vars(self.tally).values()])
+    def _read(self, reading: Reading) -> Counts:
+        return Counts(*(reading(sums) for sums in self.counts))
 
     def terms(self, spot: Spot, reading: Reading) -> Array:
-        tally = self._read(reading)
-        rows = {"start": tally.first, "transition": tally.moves[spot.i], "emission": tally.emits[spot.i]}
-        return factors(rows[spot.kind])
+        counts = self._read(reading)
+        return factors(counts.first if spot.kind == "start" else getattr(counts, spot.kind)[spot.i])
 
     def entries(self, spot: Spot, reading: Reading) -> list[Any]:
-        tally = self._read(reading)
-        new = np.atleast_2d(divided(tally)[TABLES.index(spot.kind)])[spot.i]
-        return [*vars(tally).values(), tally.visits - tally.last, new]
+        counts = self._read(reading)
+        new = np.atleast_2d(divided(counts)[TABLES.index(spot.kind)])[spot.i]
+        return [*counts, counts.occupancy - counts.last, new]
 
     def worked(self, spot: Spot, say: Voice) -> Step:
         return explain_update(self.result, 0, _entry(spot), say)
 
 
 class PencilUpdate(UpdateExercise):
-    """The same for two states, from γ and ξ at each time in hundredths, which the learner also adds up."""
+    """An update of two states for paper. γ and ξ are given in hundredths, and the learner adds them up."""
 
     @cached_property
     def observations(self) -> Sequence[Any]:
@@ -106,7 +105,7 @@ class PencilUpdate(UpdateExercise):
         return list(self.result.sequences[0])
 
     @cached_property
-    def beliefs(self) -> tuple[Array, Array]:
+    def posteriors(self) -> tuple[Array, Array]:
         """γ and ξ, rounded so that ξ still sums to γ along its rows and its columns."""
         exact = posterior(self.model, self.observations)
         first, stays = np.round(100 * exact.gamma[:, 0]), np.round(100 * exact.xi[:, 0, 0])
@@ -115,22 +114,21 @@ class PencilUpdate(UpdateExercise):
         return np.column_stack([first, 100 - first]) / 100, xi.reshape(-1, 2, 2) / 100
 
     @cached_property
-    def tally(self) -> Tally:
-        return Tally.of(*self.beliefs, self.result.sequences[0].values, len(self.columns("emission")))
+    def counts(self) -> Counts:
+        return Counts.of(*self.posteriors, self.result.sequences[0].values, len(self.columns("emission")))
 
     def right(self, spot: Spot) -> float:
         return self.work(spot, RIGHT, EXACT)
 
     def worked(self, spot: Spot, say: Voice) -> Step:
-        (gamma, xi), (_, _, i, j) = self.beliefs, spot
+        (gamma, xi), (_, _, i, j) = self.posteriors, spot
         line: list[Part] = [symbol_of(_entry(spot), self.model, say), "←"]
         if spot.kind == "start":
             line += [say.cell("γ", label(1), label(self.model.states[j])), "="]
         else:
             seen = self.result.sequences[0].values == j
-            top, bottom = (
-                (xi[:, i, j], gamma[:-1, i]) if spot.kind == "transition" else (gamma[seen, i], gamma[:, i])
-            )
+            top = xi[:, i, j] if spot.kind == "transition" else gamma[seen, i]
+            bottom = gamma[: -1 if spot.kind == "transition" else None, i]
             sums = Fraction(num(number(top.sum())), num(number(bottom.sum())))
             line += [Fraction(_added(top), _added(bottom)), "=", sums, "="]
         answer = row(*line, num(number(self.right(spot)), "result"))

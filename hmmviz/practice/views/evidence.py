@@ -66,10 +66,7 @@ class EvidenceView(View, name="evidence"):
             grid.badge(t, work.first_wrong[1], [(self._should_be, "alert")])
             return
         path = {time: int(state) for time, state in enumerate(work.given) if state in states}
-        cells: dict[tuple[int, int], Cell] = {
-            (time, i): ("empty", "") for time in grid.columns for i in states
-        }
-        grid.cells(cells | {(time, state): self._cell(time) for time, state in path.items()})
+        grid.cells({(time, state): self._cell(time) for time, state in path.items()})
         grid.arrows([(time, path[time], path[time + 1]) for time in path if time + 1 in path], "ink", 2.6)
         grid.badge(t, path.get(t, int(work.expected[t])), [(self._should_be, "alert")])
 
@@ -79,18 +76,14 @@ class EvidenceView(View, name="evidence"):
 
     def _table(self, canvas: Canvas) -> None:
         work, states = self.subject, self._states
-        lead = work.first_wrong[:-2]  # for ξ, the time
+        lead = work.first_wrong[:-2]  # For ξ, this holds the time.
         symbols = [self.voice("code.symbol", k=k) for k in range(work.n_symbols)]
         rows = [""] if work.name == "start" else states
         height = min(canvas.height - 40, 60 + 64 * len(rows))
-        boxes = fit_table(
-            canvas,
-            (40, 8, canvas.width - 80, height),
-            f"xi[{lead[0]}]" if lead else "",
-            rows,
-            symbols if work.name == "emission" else states,
-            lambda i, j: self._cell(*lead, *(i, j)[work.name == "start" :]),
-            19,
-        )
+        columns = symbols if work.name == "emission" else states
+        places = [()] if work.name == "start" else [(*lead, i) for i in range(work.n_states)]
+        cells = [[self._cell(*place, j) for j in range(len(columns))] for place in places]
+        box, title = (40, 8, canvas.width - 80, height), f"xi[{lead[0]}]" if lead else ""
+        boxes = fit_table(canvas, box, title, rows, columns, cells, 19)
         x, _, width, _ = boxes[0, work.first_wrong[-1]]
         canvas.text(x + width / 2, height + 26, self._should_be, 16, "alert", bold=True, width=width + 70)

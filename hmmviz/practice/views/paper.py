@@ -16,7 +16,7 @@ from hmmviz.practice.blanks.update import PencilUpdate
 from hmmviz.practice.views.board import Board
 from hmmviz.practice.views.pictures import draw_board
 from hmmviz.practice.views.tables import fit_table, given
-from hmmviz.practice.worksheets import first_slips
+from hmmviz.practice.worksheets import first_errors
 
 _WIDTH, _HEIGHT, _MARGIN = 945, 1336.5, 68  # 4.5 pixels to the millimetre
 POINTS_PER_PIXEL = 72 / 25.4 / 4.5
@@ -60,7 +60,7 @@ class _Page:
         last = exercise.asked[-1]
         if last.kind == "path":
             self._answer_line(label(say("worksheet.best_path")))
-        elif last.kind in ("total", "back_total", "product"):
+        elif last.is_total or last.kind == "product":
             self._answer_line(row(symbol(exercise, last, say), "="))
         self._heading(say("worksheet.working"))
 
@@ -70,7 +70,7 @@ class _Page:
         if exercise.topic not in ("m_step", "gamma"):
             self._model()
         self._picture(known=len(exercise.spots))
-        self._slips()
+        self._errors()
         self._heading(say("worksheet.working"))
         spots = [spot for spot in exercise.asked if spot.kind != "path"]
         lines = [self._working(spot) for spot in spots]
@@ -142,18 +142,17 @@ class _Page:
             self.y += (block.above + block.below + _LEADING) * size
         self.y += 10
 
-    def _slips(self) -> None:
+    def _errors(self) -> None:
         exercise, say, size = self.exercise, self.say, 14.5
         self._heading(say("worksheet.slips"))
         blocks = {}
-        for name, spot, value in first_slips(exercise):
+        for name, spot, value in first_errors(exercise):
             written = label(exercise.model.states[int(value)]) if spot.is_state else num(number(value, 3))
             blocks[name] = lay_out(row(self._name(spot), "=", written))
         left = max(block.width for block in blocks.values()) * size + 24
         for name, block in blocks.items():
             block.draw(self.canvas, 0, self.y + 10, size)
-            self.canvas.text(
-                left, self.y + 10, say(f"mistake.{name}"), size, align="left", width=_ROOM - left
-            )
+            cause = say(f"mistake.{name}")
+            self.canvas.text(left, self.y + 10, cause, size, align="left", width=_ROOM - left)
             self.y += 23
         self.y += 10

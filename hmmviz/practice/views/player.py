@@ -11,13 +11,13 @@ from hmmviz.explain.labels import short
 from hmmviz.explain.step import Step
 from hmmviz.model import HMM
 from hmmviz.practice.blanks import exercise_for
-from hmmviz.practice.blanks.base import Spot, Unsuited
+from hmmviz.practice.blanks.base import Blanks, Spot, Unsuited
 from hmmviz.practice.blanks.judging import judge, read_state
 from hmmviz.practice.blanks.prompts import question
 from hmmviz.practice.expressions import read_working
 from hmmviz.practice.mistakes import describe
 from hmmviz.practice.progress import HINT, UNTOUCHED, WORKING, Answer, from_data, to_data
-from hmmviz.practice.rounding import is_honest
+from hmmviz.practice.rounding import is_rounded
 from hmmviz.practice.views.board import Board
 from hmmviz.practice.views.pictures import draw_board
 
@@ -105,7 +105,7 @@ class PracticeView(View, name="practice"):
                 return say("practice.tied", text=text, state=states[kept])
         elif outcome != "right" and not causes:
             working = read_working(text)
-            if working.is_bare and is_honest(working.value, self.subject.right(spot)):
+            if working.is_bare and is_rounded(working.value, self.subject.right(spot)):
                 advice = say("practice.more_digits")
             elif outcome == "rough":
                 advice = say("practice.show_working" if working.is_bare else "practice.use_entries")
@@ -148,21 +148,19 @@ class PracticeView(View, name="practice"):
         again = Control("button", "again", say("practice.again"), disabled=not (self.filled or attempt.help))
         if step >= self._frontier:
             words, level = ("show", WORKING) if attempt.help >= HINT else ("hint", HINT)
-            aim = [len(self.filled), level]
+            target = [len(self.filled), level]
             return [
                 Control("field", "answer", say("practice.answer"), attempt.text, place="explanation"),
-                Control("button", "help", say(f"practice.help.{words}"), aim, place="explanation"),
+                Control("button", "help", say(f"practice.help.{words}"), target, place="explanation"),
                 again,
             ]
         if self._frontier < len(self):
-            return [
-                Control("jump", "onward", say("practice.onward"), self._frontier, place="explanation"),
-                again,
-            ]
+            onward = Control("jump", "onward", say("practice.onward"), self._frontier, place="explanation")
+            return [onward, again]
         return [again]
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
-        """A click says what it was aimed at, so that one that comes late or twice changes nothing.
+        """Each click names its blank, so that a click that arrives late or twice changes nothing.
 
         "help" takes the number of a blank and the level of help to reach. "answer" takes text for the open
         blank, or the number of a blank and text for it.
@@ -206,7 +204,7 @@ class PracticeView(View, name="practice"):
         return replace(self, filled=tuple(answers), attempt=attempt)
 
 
-def practice_view(x: object, topic: str | None = None, blanks: Any = None, **options: Any) -> View:
+def practice_view(x: object, topic: str | None = None, blanks: Blanks = None, **options: Any) -> View:
     """The view in which to fill in a result. `options` are those of every view."""
     return view_of(exercise_for(x, topic, blanks), **options)
 

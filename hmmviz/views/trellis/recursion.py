@@ -140,6 +140,10 @@ class Trellis:
         terms, rest = _terms(factors, winners)
         return Focus("cell", t, state, t - 1, terms, rest, [emitted], winners if terms else ())
 
+    def emission_time(self, focus: Focus) -> int | None:
+        """The time of the observation whose emission a step multiplies by, if there is one."""
+        return focus.source_t if self.backward else focus.t if focus.phase == "cell" else None
+
     def arrow(self, focus: Focus, source: int) -> tuple[int, int]:
         """The transition between the cell in focus and one of its sources, as (row, column) of A."""
         return (focus.state, source) if self.backward else (source, focus.state)

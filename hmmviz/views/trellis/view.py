@@ -19,12 +19,12 @@ from hmmviz.inference import Forward, Viterbi, backward, forward, viterbi
 from hmmviz.model import HMM
 from hmmviz.views.sequence import SequenceView
 from hmmviz.views.trellis.recursion import Trellis
-from hmmviz.views.trellis.words import cell_paths, explain_cell_paths, explain_trellis
+from hmmviz.views.trellis.words import Explainer, cell_paths, explain_trellis
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TrellisView(SequenceView, name="trellis"):
-    """`scale` is the way of computing; `opened` lists the paths behind each cell in place of the trellis."""
+    """`scale` chooses the arithmetic. `opened` lists the paths behind each cell in place of the trellis."""
 
     scale: Scale = "raw"
     opened: bool = False
@@ -61,7 +61,7 @@ class TrellisView(SequenceView, name="trellis"):
 
     def explain(self, step: int) -> Step:
         if self.opened:
-            return explain_cell_paths(self.trellis, self.trellis.focus(step), self._paths(step), self.voice)
+            return Explainer(self.trellis, step, self.voice).opened(self._paths(step))
         return explain_trellis(self.trellis, step, self.voice)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
@@ -110,8 +110,7 @@ class _Picture:
     def draw(self, before: Trellis | None = None) -> None:
         """Draw the frame. Cells that differ from `before` show their direction."""
         trellis, focus, grid = self.trellis, self.focus, self.grid
-        emitter = focus.source_t if trellis.backward else focus.t if focus.phase == "cell" else None
-        roles = {} if emitter is None else {emitter: "emission"}
+        roles = {} if (seen := trellis.emission_time(focus)) is None else {seen: "emission"}
         grid.headings(trellis.step_of, roles, {focus.state, *focus.terms} - {-1}, self._warnings())
         self._arrows()
         cells, values = self._cells(), trellis.logs[grid.columns]
@@ -153,9 +152,8 @@ class _Picture:
             return
         grid.arrows(transitions, "faint")
         cells = [(t, i) for t in grid.columns[1:] for i in range(trellis.model.n_states * grid.numbered)]
-        kept = [
-            (t, i) for t, i in cells if trellis.step_of(t, i) < self.step and trellis.logs[t, i] > -np.inf
-        ]
+        earlier = [cell for cell in cells if trellis.step_of(*cell) < self.step]
+        kept = [cell for cell in earlier if trellis.logs[cell] > -np.inf]
         pointers = [(t - 1, result.backpointers[t, i], i) for t, i in kept]
         grid.arrows(pointers, "muted" if grid.roomy else "line", 1.8 if grid.roomy else 0.7, back=True)
         ties = [(t - 1, j, i) for t, i in kept * grid.roomy for j in result.tied(t, i)[1:]]

@@ -1,26 +1,11 @@
 """The formula and the sentence for each step of forward, backward and Viterbi."""
 
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from hmmviz.explain.arithmetic import Arithmetic, log_sum
-from hmmviz.explain.formula import (
-    Formula,
-    Part,
-    Role,
-    Row,
-    joined,
-    label,
-    row,
-    starred,
-    sub,
-    under,
-    var,
-    wrapped,
-)
+from hmmviz.explain.formula import Formula, Part, Row, joined, label, row, starred, sub, under, var, wrapped
 from hmmviz.explain.labels import MOST_NAMED, path_text
 from hmmviz.explain.numbers import amount, from_log, logarithm
 from hmmviz.explain.products import Ranking
@@ -29,14 +14,14 @@ from hmmviz.explain.voice import Voice, moment
 from hmmviz.inference import paths
 from hmmviz.views.trellis.recursion import Focus, Trellis
 
-_SCALED = {"α": "α̂", "β": "β̂", "δ": "δ̂"}
+_LETTERS = {"forward": ("α", "α̂"), "backward": ("β", "β̂"), "viterbi": ("δ", "δ̂")}  # raw and scaled
 _MOST_OPENED = 6
 
 
 def explain_trellis(trellis: Trellis, step: int, say: Voice) -> Step:
     """Explain one step."""
-    focus = trellis.focus(step)
-    return getattr(_Explainer(trellis, focus, say, Arithmetic(trellis.scale == "log")), focus.phase)()
+    explainer = Explainer(trellis, step, say)
+    return getattr(explainer, explainer.focus.phase)()
 
 
 def cell_paths(trellis: Trellis, focus: Focus) -> Ranking | None:
@@ -59,53 +44,12 @@ def cell_paths(trellis: Trellis, focus: Focus) -> Ranking | None:
     return Ranking(listed, t + 1, float(np.log(onward)) - trellis.divisor(t), trellis.scale)
 
 
-def explain_cell_paths(trellis: Trellis, focus: Focus, ranking: Ranking | None, say: Voice) -> Step:
-    """Say how a cell is made of its paths."""
-    write, state = Arithmetic(trellis.scale == "log"), trellis.model.states[focus.state]
-    in_cell = focus.phase == "cell"
-    left = write.name(_cell_symbol(trellis, focus.t, label(state), say) if in_cell else say.likelihood())
-    result = write.value(trellis.texts(focus.t)[focus.state] if in_cell else trellis.log_total, "result")
-    if ranking is None:
-        empty = say("opened.none" if trellis.logs[focus.t, focus.state] == -np.inf else "opened.nothing_left")
-        return Step(empty if in_cell else _why_impossible(trellis, say), (row(left, "=", result),))
-    which, count = "all" if not in_cell else "after" if trellis.backward else "into", ranking.paths.total
-    sentence = say.join(
-        say(f"opened.{which}", state=state, t=focus.t + 1),
-        "" if count is None else say("opened.count", n=amount(count)),
-        say("opened.max" if trellis.maximises else "opened.sum") * (count != 1),
-    )
-    note = say("opened.log") * write.logs
-    if trellis.scale == "scaled":
-        note = say(
-            "opened.scaled" if in_cell else "opened.unscaled", total=from_log(trellis.divisor(focus.t))
-        )
-    if not trellis.maximises:
-        return Step(sentence, wrapped(row(left, "=", ranking.addition(), "=", result)), note=note)
-    terms: list[Part] = [*map(write.value, ranking.logs), *["…"] * (not ranking.paths.complete)]
-    working = row("max", "(", joined(", ", terms), ")", "=", result)
-    return Step(sentence, (row(left, "=", working) if in_cell else working,), note=note)
+class Explainer:
+    """The words and formulas of one step. There is a method for each phase, and one for an opened cell."""
 
-
-def _cell_symbol(trellis: Trellis, t: int, state: Part, say: Voice) -> Row:
-    """The name of a cell, with a hat if the table is scaled."""
-    letter = "δ" if trellis.maximises else "β" if trellis.backward else "α"
-    return say.cell(_SCALED[letter] if trellis.scale == "scaled" else letter, moment(t), state)
-
-
-def _why_impossible(trellis: Trellis, say: Voice) -> str:
-    """Say where the paths of an impossible sequence die."""
-    dead = np.flatnonzero(trellis.logs.max(axis=1) == -np.inf)
-    if trellis.backward:
-        return say("backward.impossible", t=min(dead[-1] + 2, len(trellis.logs)) if len(dead) else 1)
-    return say("trellis.impossible", t=dead[0] + 1) if len(dead) else say("trellis.cannot_stop")
-
-
-@dataclass(frozen=True)
-class _Explainer:
-    trellis: Trellis
-    focus: Focus
-    say: Voice
-    write: Arithmetic
+    def __init__(self, trellis: Trellis, step: int, say: Voice) -> None:
+        self.trellis, self.focus, self.say = trellis, trellis.focus(step), say
+        self.write = Arithmetic(trellis.scale == "log")
 
     def cell(self) -> Step:
         trellis, focus, say, write = self.trellis, self.focus, self.say, self.write
@@ -117,10 +61,11 @@ class _Explainer:
             symbols = write.named_product(own) if own else write.value(0)
             numbers = write.product(focus.own) if own else write.value(0)
         elif trellis.backward:
-            term = [say.transition(state, j), self._emission(j, t + 1), self._symbol(t + 1, j, "later")]
+            later = row(self._symbol(t + 1, j), role="later")
+            term = [say.transition(state, j), self._emission(j, t + 1), later]
             symbols, numbers = self._over_j(term), self._combined()
         else:
-            term = [self._symbol(t - 1, j, "earlier"), say.transition(j, state)]
+            term = [row(self._symbol(t - 1, j), role="earlier"), say.transition(j, state)]
             symbols = write.named_product([self._emission(state, t)], self._bracketed(self._over_j(term)))
             numbers = write.product(focus.own, self._bracketed(self._combined()))
         if trellis.scale == "scaled" and trellis.is_alive(t):
@@ -133,25 +78,21 @@ class _Explainer:
 
     def total(self) -> Step:
         trellis, focus, say, write = self.trellis, self.focus, self.say, self.write
-        j = var("j")
+        j, stops = var("j"), trellis.model.stop is not None and not trellis.backward
         left = row(var("P"), "(", starred(say.path), ",", say.data, "|", say.theta, ")")
         left = write.name(left if trellis.maximises else say.likelihood())
         if trellis.backward:
-            term = [say.start(j), self._emission(j, 0), self._symbol(0, j, "later")]
+            term = [say.start(j), self._emission(j, 0), row(self._symbol(0, j), role="later")]
         else:
-            term = [
-                self._symbol(focus.t, j, "earlier"),
-                *([] if trellis.model.stop is None else [say.stop(j)]),
-            ]
+            term = [row(self._symbol(focus.t, j), role="earlier"), *[say.stop(j)] * stops]
         symbols, numbers = self._over_j(term), self._combined()
         if trellis.scale == "scaled" and focus.terms:
             symbols = row(self._bracketed(symbols), "·", sub("Π", var("t")), sub(var("c"), var("t")))
             numbers = write.product([(trellis.divisor(focus.t), None)], self._bracketed(numbers))
         lines = self._equation(left, symbols, numbers, write.value(trellis.log_total, "result"))
         if trellis.log_total == -np.inf:
-            return Step(_why_impossible(trellis, say), lines, self._entries())
-        stops = "_stop" * (trellis.model.stop is not None and not trellis.backward)
-        sentence = say(f"{trellis.algorithm}.total{stops}", state=self._name(focus.state))
+            return Step(self._why_impossible(), lines, self._entries())
+        sentence = say(f"{trellis.algorithm}.total{'_stop' * stops}", state=self._name(focus.state))
         if trellis.scale == "scaled":
             sentence = say.join(sentence, say("trellis.unscale"))
         size = say("trellis.log", log=logarithm(trellis.log_total)) if not write.logs else ""
@@ -172,14 +113,45 @@ class _Explainer:
         lit = frozenset({Entry("transition", focus.state, int(indices[focus.t + 1]))})
         return Step(say.join(sentence, say("viterbi.done") * (focus.t == 0)), lines, lit, self._tie())
 
-    def _name(self, state: int) -> Any:
+    def opened(self, ranking: Ranking | None) -> Step:
+        trellis, focus, say, write = self.trellis, self.focus, self.say, self.write
+        t, state, in_cell = focus.t, self._name(focus.state), focus.phase == "cell"
+        left = write.name(self._symbol(t, label(state)) if in_cell else say.likelihood())
+        result = write.value(trellis.texts(t)[focus.state] if in_cell else trellis.log_total, "result")
+        if ranking is None:
+            empty = say("opened.none" if trellis.logs[t, focus.state] == -np.inf else "opened.nothing_left")
+            return Step(empty if in_cell else self._why_impossible(), (row(left, "=", result),))
+        which, count = "all" if not in_cell else "after" if trellis.backward else "into", ranking.paths.total
+        sentence = say.join(
+            say(f"opened.{which}", state=state, t=t + 1),
+            "" if count is None else say("opened.count", n=amount(count)),
+            say("opened.max" if trellis.maximises else "opened.sum") * (count != 1),
+        )
+        note = say("opened.log") * write.logs
+        if trellis.scale == "scaled":
+            note = say("opened.scaled" if in_cell else "opened.unscaled", total=from_log(trellis.divisor(t)))
+        if not trellis.maximises:
+            return Step(sentence, wrapped(row(left, "=", ranking.addition(), "=", result)), note=note)
+        terms: list[Part] = [*map(write.value, ranking.logs), *["…"] * (not ranking.paths.complete)]
+        working = row("max", "(", joined(", ", terms), ")", "=", result)
+        return Step(sentence, (row(left, "=", working) if in_cell else working,), note=note)
+
+    def _why_impossible(self) -> str:
+        logs, say = self.trellis.logs, self.say
+        dead = np.flatnonzero(logs.max(axis=1) == -np.inf)
+        if self.trellis.backward:
+            return say("backward.impossible", t=min(dead[-1] + 2, len(logs)) if len(dead) else 1)
+        return say("trellis.impossible", t=dead[0] + 1) if len(dead) else say("trellis.cannot_stop")
+
+    def _name(self, state: int) -> object:
         return self.trellis.model.states[state]
 
     def _observed(self, t: int) -> str:
         return written(self.trellis.result.observations[t], self.trellis.model)
 
-    def _symbol(self, t: int, state: Part, role: Role | None = None) -> Row:
-        return row(_cell_symbol(self.trellis, t, state, self.say), role=role)
+    def _symbol(self, t: int, state: Part) -> Row:
+        letter = _LETTERS[self.trellis.algorithm][self.trellis.scale == "scaled"]
+        return self.say.cell(letter, moment(t), state)
 
     def _emission(self, state: Part, t: int) -> Row:
         return self.say.emission(state, label(self._observed(t)))
@@ -259,26 +231,23 @@ class _Explainer:
         return self.say("viterbi.tie", states=path_text(names, self.say("punctuation.comma")), state=names[0])
 
     def _underflow(self) -> str:
-        trellis = self.trellis
-        if trellis.underflow is None or trellis.step_of(self.focus.t, 0) < trellis.step_of(
-            trellis.underflow, 0
-        ):
+        trellis, t = self.trellis, self.trellis.underflow
+        if t is None or trellis.step_of(self.focus.t, 0) < trellis.step_of(t, 0):
             return ""
-        return self.say(f"trellis.underflow_{trellis.scale}", t=trellis.underflow + 1)
+        return self.say(f"trellis.underflow_{trellis.scale}", t=t + 1)
 
     def _entries(self) -> frozenset[Entry]:
+        """The parameters that the step uses."""
         trellis, focus, model = self.trellis, self.focus, self.trellis.model
-        i, observations, stops = focus.state, trellis.result.observations, model.stop is not None
-        lit: set[Entry] = set()
-        for j in focus.terms:
-            if focus.phase == "cell":
-                lit.add(Entry("transition", *trellis.arrow(focus, j)))
-            elif trellis.backward or stops:
-                lit.add(Entry("start", 0, j) if trellis.backward else Entry("stop", j, 0))
-            if trellis.backward and focus.source_t is not None:
-                lit |= emission_entries(model, j, observations[focus.source_t])
-        if focus.phase == "cell" and not trellis.backward:
-            lit |= emission_entries(model, i, observations[focus.t])
-        if focus.source_t is None and (stops or not trellis.backward):
-            lit.add(Entry("stop", i, 0) if trellis.backward else Entry("start", 0, i))
+        if focus.phase == "cell" and focus.source_t is not None:
+            lit = {Entry("transition", *trellis.arrow(focus, j)) for j in focus.terms}
+        else:  # The first column and the total lie at opposite ends of the sequence.
+            states = focus.terms if focus.phase == "total" else [focus.state]
+            if (focus.phase == "total") == trellis.backward:
+                lit = {Entry("start", 0, j) for j in states}
+            else:
+                lit = {Entry("stop", j, 0) for j in states if model.stop is not None}
+        if (t := trellis.emission_time(focus)) is not None:
+            for j in focus.terms if trellis.backward else [focus.state]:
+                lit |= emission_entries(model, j, trellis.result.observations[t])
         return frozenset(lit)
