@@ -72,14 +72,16 @@ class Stretch:
 
 def as_columns(model: HMM, values: np.ndarray) -> np.ndarray:
     """Encoded observations as T×D floats, with NaN at each gap."""
-    columns = values.reshape(len(values), -1)
-    return np.where(model.emission.observed(values)[:, None] & np.isfinite(columns), columns, np.nan)
+    columns = values.reshape(len(values), -1).astype(float, order="F")
+    columns[~model.emission.observed(values)] = columns[np.isinf(columns)] = np.nan
+    return columns
 
 
 @lru_cache(maxsize=1)
-def levels_of(run: Run) -> np.ndarray:
-    """The distinct observations that an E-step weights, as columns."""
-    return np.asfortranarray(as_columns(run.model, run.algorithm.data.tabulated[0]))
+def weighted_levels(run: Run, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct observations as columns, and a row for each state of their Σ γ under model k."""
+    levels, weights = run.algorithm.data.tabulated[0], e_step_at(run, k)[1][-1]
+    return as_columns(run.model, levels), weights.T.copy()
 
 
 @lru_cache(maxsize=8)

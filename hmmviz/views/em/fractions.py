@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -19,7 +20,7 @@ from hmmviz.learning import Run
 from hmmviz.model import HMM, Summand
 from hmmviz.model.description import ONE, Y
 from hmmviz.views.em.entries import array_of, digits_of, frozen_tables, state_of, symbol_of, text_of, value_of
-from hmmviz.views.em.evidence import Stretch, beliefs_at, counts_at, e_step_at, levels_of, model_after
+from hmmviz.views.em.evidence import Stretch, beliefs_at, counts_at, model_after, weighted_levels
 
 Outcome = Literal["fraction", "frozen", "empty", "zero", "floor", "own"]
 
@@ -59,32 +60,41 @@ def count_table(run: Run, k: int, table: str) -> np.ndarray:
         return np.column_stack([counts.transition, counts.stop])[:, : model.exits.shape[1]]
     if model.emission.is_table:
         return counts.emission["counts"]
-    tops = np.empty(model.emission.as_table().shape)
-    for i, j in np.ndindex(tops.shape):
-        tops[i, j] = _family_update(run, k, Entry(table, i, j)).top
+    model, (y, weights) = model_after(run, k), weighted_levels(run, k)
+    tops = np.full(model.emission.as_table().shape, np.nan)
+    for name, columns in model.emission.columns.items():
+        if top := model.emission.describe(name).top:
+            for i, j in product(range(model.n_states), columns):
+                tops[i, j] = _weighted(top, model, Entry(table, i, j), y, weights[i]).sum()
     return tops
+
+
+def _weighted(summand: Summand, model: HMM, entry: Entry, y: np.ndarray, gamma: np.ndarray) -> np.ndarray:
+    """γ times a summand of an entry's update for each row of `y`, under the new `model`. A gap gives 0."""
+    column, values = array_of(entry, model)[1], model.emission.as_table()[entry.row]
+    state = {name: values[own[column % len(own)]] for name, own in model.emission.columns.items()}
+    y = y[:, column % y.shape[1]]
+    with np.errstate(all="ignore"):
+        products = gamma * summand.of(y, state)
+    products[np.isnan(y) | (gamma == 0)] = 0
+    return products
 
 
 def _family_terms(
     model: HMM, entry: Entry, y: np.ndarray, gamma: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """γ·top and γ·bottom for each row of `y`, under the new `model`. With no fraction, they are γ·y and γ."""
-    name, column = array_of(entry, model)
-    quantity, values = model.emission.describe(name), model.emission.as_table()[entry.row]
-    state = {name: values[own[column % len(own)]] for name, own in model.emission.columns.items()}
-    y = y[:, column % y.shape[1]]
-    with np.errstate(all="ignore"):  # A summand may have no value at a gap, which counts for nothing.
-        top, bottom = (gamma * summand.of(y, state) for summand in (quantity.top or Y, quantity.bottom))
-    seen = (gamma > 0) & ~np.isnan(y)
-    return np.where(seen, top, 0), np.where(seen, bottom, 0)
+    """The terms of the numerator and the denominator. With no fraction, they are γ·y and γ."""
+    quantity = model.emission.describe(array_of(entry, model)[0])
+    tops = _weighted(quantity.top or Y, model, entry, y, gamma)
+    return tops, _weighted(quantity.bottom, model, entry, y, gamma)
 
 
 @lru_cache(maxsize=64)
 def _family_update(run: Run, k: int, entry: Entry) -> Update:
     """The update of one of a family's parameters. Its fraction is shown only if that gives the new value."""
-    model, weights, frozen = model_after(run, k), e_step_at(run, k)[1][-1], run.algorithm.frozen
+    model, (y, weights), frozen = model_after(run, k), weighted_levels(run, k), run.algorithm.frozen
     kind, old, new = array_of(entry, model)[0], value_of(entry, run.models[k]), value_of(entry, model)
-    tops, bottoms = _family_terms(model, entry, levels_of(run), weights[:, entry.row])
+    tops, bottoms = _family_terms(model, entry, y, weights[entry.row])
     top, bottom = float(tops.sum()) if model.emission.describe(kind).top else np.nan, float(bottoms.sum())
     outcome: Outcome = "own"
     if frozen_tables(model, frozen)["emission"][entry[1:]]:
