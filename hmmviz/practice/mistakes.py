@@ -5,7 +5,7 @@ describes it. A cause is only ever named because it reproduces the learner's num
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, Protocol, get_args
 
 from hmmviz.explain.voice import Voice
 
@@ -40,8 +40,15 @@ Mistake = Literal[
 Habit = Literal["from_ones", "by_own_sum", "by_row_sum"]
 HABITS: dict[Stage, Habit] = {"backward": "from_ones", "gamma": "by_own_sum", "transition": "by_row_sum"}
 
-Mistakes = frozenset[Mistake | Habit]
-"""The mistakes made in one piece of work. With none, the work is right."""
+
+class Mistakes(Protocol):
+    """A frozenset of the mistakes made in one piece of work, typed so that mypy refuses a misspelt name."""
+
+    def __contains__(self, name: Mistake | Habit, /) -> bool: ...
+    def __and__(self, names: set[Mistake], /) -> "Mistakes": ...
+    def __sub__(self, names: set[Mistake], /) -> "Mistakes": ...
+
+
 RIGHT: Mistakes = frozenset()
 
 

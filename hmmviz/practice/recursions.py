@@ -193,18 +193,20 @@ def xi(problem: Problem, alpha: Array, beta: Array, mistakes: Mistakes = RIGHT) 
         states = normalised(alpha * beta)
         return states[:-1, :, None] * states[1:, None, :]
 
-    def factor(table: Array, name: str) -> Array:
+    def factor(table: Array, absent: Mistake, earlier: Mistake, source: Mistake) -> Array:
         """The emission or β of the target state at t + 1, unless it is forgotten or misplaced."""
-        if f"xi_no_{name}" in mistakes:
+        if absent in mistakes:
             return np.ones(1)
-        rows = table[:-1] if f"xi_earlier_{name}" in mistakes else table[1:]
-        return rows[:, :, None] if f"xi_source_{name}" in mistakes else rows[:, None, :]
+        rows = table[:-1] if earlier in mistakes else table[1:]
+        return rows[:, :, None] if source in mistakes else rows[:, None, :]
 
     transition = problem.transition.T if "xi_transposed" in mistakes else problem.transition
     if "xi_no_transition" in mistakes:
         transition = np.ones_like(transition)
     sources = alpha[1:] if "xi_later_alpha" in mistakes else alpha[:-1]
-    arrows = sources[:, :, None] * transition * factor(problem.emissions, "emission") * factor(beta, "beta")
+    emissions = factor(problem.emissions, "xi_no_emission", "xi_earlier_emission", "xi_source_emission")
+    later = factor(beta, "xi_no_beta", "xi_earlier_beta", "xi_source_beta")
+    arrows = sources[:, :, None] * transition * emissions * later
     if "xi_swapped" in mistakes:
         arrows = arrows.swapaxes(1, 2)
     if mistakes & {"xi_by_row", "xi_whole_table"}:

@@ -81,9 +81,10 @@ def baum_welch(
 ) -> tuple[Array, ...]:
     """The tables after some updates."""
     tables = [start, transition, emission]
+    kept: list[Mistake] = ["start_kept", "transition_kept", "emission_kept"]
     rounds = iterations - ("one_short" in mistakes) + ("one_more" in mistakes)
     for _ in range(1 if "never_fed_back" in mistakes else rounds):
         gamma, xi = posterior(Problem.of_tables(tables[0], tables[1], tables[2], y), mistakes)
         new = m_step(gamma, xi, y, emission.shape[1], mistakes)
-        tables = [tables[k] if f"{name}_kept" in mistakes else new[k] for k, name in enumerate(TABLES)]
+        tables = [tables[k] if name in mistakes else new[k] for k, name in enumerate(kept)]
     return tuple(tables)
