@@ -8,7 +8,7 @@ from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import Chart, Span, ticks
 from hmmviz.drawing.shapes import polygon
 from hmmviz.drawing.theme import state_colour
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.model import HMM
 
 
@@ -37,7 +37,7 @@ def draw_curve(
     box: Box,
     model: HMM,
     state: int,
-    say: Voice,
+    say: Wording,
     n_ticks: int,
     including: Sequence[float] = (),
 ) -> Chart | None:

@@ -20,7 +20,7 @@ from hmmviz.explain.arithmetic import Arithmetic, Factor
 from hmmviz.explain.formula import NEARLY_ONE, bracketed
 from hmmviz.explain.step import written
 from hmmviz.explain.tables import direction
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.model import HMM
 
 Look = Literal["empty", "done", "earlier", "later", "current", "alert"]
@@ -48,7 +48,7 @@ class Grid:
     """
 
     def __init__(
-        self, canvas: Canvas, model: HMM, observations: Sequence[Any], focus: int, say: Voice
+        self, canvas: Canvas, model: HMM, observations: Sequence[Any], focus: int, say: Wording
     ) -> None:
         self.canvas, self.say = canvas, say
         self.model, self.observations, self.focus = model, observations, focus

@@ -8,13 +8,13 @@ from hmmviz.drawing.chart import legend, window
 from hmmviz.drawing.strips import observation_strip, state_strip, time_axis
 from hmmviz.explain.numbers import amount
 from hmmviz.explain.products import Ranking
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 
 _MOST_ROWS = 8
 
 
 def draw_ranking(
-    canvas: Canvas, ranking: Ranking | None, focus: int | None, say: Voice, jumps: bool = False
+    canvas: Canvas, ranking: Ranking | None, focus: int | None, say: Wording, jumps: bool = False
 ) -> None:
     """Draw the paths around the one in `focus`. The remainder and the sum follow, if the ranking adds."""
     if ranking is None or not len(ranking.logs):

@@ -37,7 +37,7 @@ def draw_slide(canvas: Canvas, view: View, step: int) -> None:
         view.draw(canvas, step)
     if view.tables and (model := view.model_at(step)) is not None:
         with canvas.region(canvas.width - MARGIN - TABLES_WIDTH, _PICTURE_TOP, TABLES_WIDTH, PICTURE_HEIGHT):
-            _draw_tables(canvas, tables(model, view.voice, explanation.lit, emits=view.emits))
+            _draw_tables(canvas, tables(model, view.say, explanation.lit, emits=view.emits))
     with canvas.region(MARGIN, _EXPLANATION_TOP, FULL_WIDTH, canvas.height - _EXPLANATION_TOP - MARGIN):
         _draw_explanation(canvas, explanation)
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import LANGUAGES, NOTATIONS, Voice
+from hmmviz.explain.wording import LANGUAGES, NOTATIONS, Wording
 from hmmviz.model import HMM
 from hmmviz.view_table import VIEWS
 
@@ -91,11 +91,11 @@ class View:
 
     def default_title(self) -> str:
         """The title, unless the user gave one."""
-        return self.voice(f"title.{self.name}")
+        return self.say(f"title.{self.name}")
 
     def counter(self, step: int) -> str:
         """The words beside the slider."""
-        return self.voice("player.counter", step=f"{step + 1:,}", count=f"{len(self):,}")
+        return self.say("player.counter", step=f"{step + 1:,}", count=f"{len(self):,}")
 
     @property
     def conclusion(self) -> int:
@@ -137,7 +137,7 @@ class View:
             observations = [new if each == old else each for each in observations]
         return self.recomputed(model, observations)
 
-    def knowing(self, true_states: Sequence[Any] | None) -> Self:
+    def with_true_states(self, true_states: Sequence[Any] | None) -> Self:
         """This view with the true states of an example that was picked, if it can show them."""
         return self
 
@@ -159,9 +159,9 @@ class View:
             Control(
                 "switch",
                 option,
-                self.voice(f"switch.{option}.label"),
+                self.say(f"switch.{option}.label"),
                 getattr(self, option),
-                {choice: self.voice(f"switch.{option}.{choice}") for choice in allowed},
+                {choice: self.say(f"switch.{option}.{choice}") for choice in allowed},
                 "header",
             )
             for option, allowed in self.choices.items()
@@ -174,9 +174,9 @@ class View:
     # What all views share.
 
     @cached_property
-    def voice(self) -> Voice:
+    def say(self) -> Wording:
         """The words and symbols of this view's language and notation."""
-        return Voice(self.language, self.notation)
+        return Wording(self.language, self.notation)
 
     @property
     def heading(self) -> str:

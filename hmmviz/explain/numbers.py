@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from hmmviz.explain.formula import NEARLY_ONE
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 
 DIGITS = 4
 # A computed value this near to 1, or a logarithm this near to 0, differs from it only by the error of floats.
@@ -138,12 +138,12 @@ def read_number(text: str) -> float:
         for operator, part in zip(["*", *parts[1::2]], parts[::2], strict=True):
             match = _FACTOR.fullmatch(part.strip())
             if not match:
-                raise Complaint("error.not_a_number", text=text)
+                raise InputError("error.not_a_number", text=text)
             factor = float(match[1]) / (100 if match[2] else 1)
             if operator in "/÷" and factor == 0:
-                raise Complaint("error.not_finite", text=text)
+                raise InputError("error.not_finite", text=text)
             product = product / factor if operator in "/÷" else product * factor
         total += product
     if not math.isfinite(total):
-        raise Complaint("error.not_finite", text=text)
+        raise InputError("error.not_finite", text=text)
     return total

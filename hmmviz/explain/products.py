@@ -10,7 +10,7 @@ from hmmviz.explain.arithmetic import Arithmetic, Factor, Scale, log_sum
 from hmmviz.explain.formula import Formula, Role, Row, label, row, sub, var
 from hmmviz.explain.numbers import from_log, percent
 from hmmviz.explain.step import Entry, emission_entries, written
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.inference import Path, Paths, Posterior
 from hmmviz.model import HMM
 
@@ -51,7 +51,7 @@ class Product:
         roles: list[Role] = ["transition", "emission", "transition"]
         return list(zip(self.logs[t], roles, strict=True))[: 2 + self._stops(t)]
 
-    def symbols(self, t: int, say: Voice) -> list[Row]:
+    def symbols(self, t: int, say: Wording) -> list[Row]:
         """The names of `factors`."""
         before, state = (label(self.model.states[self.indices[each]]) for each in (t - 1, t))
         arrival = say.transition(before, state) if t else say.start(state)
@@ -76,12 +76,12 @@ class Product:
         return self.model.stop is not None and t == len(self.indices) - 1
 
 
-def joint(say: Voice) -> Row:
+def joint(say: Wording) -> Row:
     """P(X, Y | θ)."""
     return row(var("P"), "(", say.path, ",", say.data, "|", say.theta, ")")
 
 
-def joint_in_symbols(say: Voice, stops: bool = False) -> Row:
+def joint_in_symbols(say: Wording, stops: bool = False) -> Row:
     """The product that gives P(X, Y | θ)."""
     one, t, before = label(1), var("t"), row(var("t"), "−", label(1))
     first = [say.start(say.hidden(one)), say.emission(say.hidden(one), say.observed(one))]

@@ -10,7 +10,7 @@ from hmmviz.explain.families import family_words, noun
 from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import number, probability
 from hmmviz.explain.step import Entry, is_distribution
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.model import HMM
 
 # A table shows this many rows and columns, or all of them where it has just one more.
@@ -51,11 +51,11 @@ def matrices(model: HMM) -> dict[str, np.ndarray]:
     return {"start": model.start[None, :], "transition": model.exits, "emission": model.emission.as_table()}
 
 
-def headings(model: HMM, voice: Voice) -> dict[str, Sequence[object]]:
+def headings(model: HMM, say: Wording) -> dict[str, Sequence[object]]:
     """The labels of each table's columns."""
-    stop = [] if model.stop is None else [voice("table.stop")]
+    stop = [] if model.stop is None else [say("table.stop")]
     emission = model.symbols or [
-        noun(model.emission, name, voice) + f" {place + 1}" * (len(columns) > 1)
+        noun(model.emission, name, say) + f" {place + 1}" * (len(columns) > 1)
         for name, columns in model.emission.columns.items()
         for place in range(len(columns))
     ]
@@ -64,7 +64,7 @@ def headings(model: HMM, voice: Voice) -> dict[str, Sequence[object]]:
 
 def tables(
     model: HMM,
-    voice: Voice,
+    say: Wording,
     lit: Collection[Entry] = (),
     before: HMM | None = None,
     pages: Mapping[str, int] | None = None,
@@ -73,7 +73,7 @@ def tables(
     """Lay out π, A and, if `emits`, B. A large table shows its lit entries, or its page in `pages`."""
     lit = {Entry("transition", each.row, model.n_states) if each.table == "stop" else each for each in lit}
     earlier = matrices(before) if before is not None else {}
-    columns_of = headings(model, voice)
+    columns_of = headings(model, say)
     pages = pages or {}
     shown = []
     for name, values in list(matrices(model).items())[: 2 + (emits and bool(model.emission.columns))]:
@@ -93,10 +93,10 @@ def tables(
                 else:
                     text = number(value, parameter_digits(model, i, j))
                 line.append(Cell(entry, value, text, entry in lit, direction(old[i, j], value)))
-        family = family_words(model.emission, "title", type(model.emission).__name__, voice)
-        title = voice(f"table.{name}" if probabilities else "table.family", family=family)
+        family = family_words(model.emission, "title", type(model.emission).__name__, say)
+        title = say(f"table.{name}" if probabilities else "table.family", family=family)
         if len(rows) < height or len(columns) < width:
-            title = voice("table.part", title=voice(f"table.{name}_short"), rows=height, columns=f"{width:,}")
+            title = say("table.part", title=say(f"table.{name}_short"), rows=height, columns=f"{width:,}")
         names = [str(columns_of[name][j]) for j in columns]
         captions = names if name == "emission" else _cut(names, _LETTERS_ACROSS // len(names))
         states = [] if name == "start" else [str(model.states[i]) for i in rows]

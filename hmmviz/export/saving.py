@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.files import replacing
 from hmmviz.model import HMM
 from hmmviz.model.document import to_json
@@ -86,7 +86,7 @@ def _chosen(view: "View", steps: Iterable[int] | slice | None) -> list[int]:
         raise ValueError(f"steps is {steps!r}, but must be a range, a slice or a list, such as range(10).")
     wanted = steps if isinstance(steps, range) else list(steps)
     if len(wanted) > MOST_FRAMES:
-        raise Complaint("error.too_many_frames", count=f"{len(wanted):,}", most=MOST_FRAMES)
+        raise InputError("error.too_many_frames", count=f"{len(wanted):,}", most=MOST_FRAMES)
     if not wanted:
-        raise Complaint("error.no_frames")
+        raise InputError("error.no_frames")
     return [view.index(step) for step in wanted]

@@ -7,7 +7,7 @@ from hmmviz.datasets import examples
 from hmmviz.drawing.view import View
 from hmmviz.explain.step import Entry
 from hmmviz.explain.tables import headings
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.model import HMM
 from hmmviz.player import editing, pasted, typed
 from hmmviz.player.editing import Kind
@@ -37,7 +37,7 @@ class Draft:
 
     def type_entry(self, table: str, row: int, column: int, text: str) -> "Draft":
         rows = ["π"] if table == "start" else self.model.states
-        columns = headings(self.model, self.view.voice)[table]
+        columns = headings(self.model, self.view.say)[table]
         values = pasted.entries(text, Entry(table, row, column), rows, columns)
         return self.with_model(*editing.with_entries(self.model, values, self.held))
 
@@ -51,15 +51,15 @@ class Draft:
     def pick_example(self, key: str) -> "Draft":
         example = examples.ALL[key]()
         view = self.view.recomputed(example.model, example.observations)
-        return Draft(view.knowing(example.true_states), key)
+        return Draft(view.with_true_states(example.true_states), key)
 
     def add(self, kind: Kind) -> "Draft":
-        return self.with_model(editing.added(self.model, kind, self.view.voice(f"editor.new_{kind}")))
+        return self.with_model(editing.added(self.model, kind, self.view.say(f"editor.new_{kind}")))
 
     def remove(self, kind: Kind, index: int) -> "Draft":
         label = getattr(self.model, kind)[index]
         if kind == "symbols" and label in list(self.view.observations or ()):
-            raise Complaint("error.symbol_in_use", symbol=label)
+            raise InputError("error.symbol_in_use", symbol=label)
         return self.with_model(editing.removed(self.model, kind, index))
 
     def rename(self, kind: Kind, index: int, text: str) -> "Draft":

@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmviz.explain.step import Entry, is_distribution
 from hmmviz.explain.tables import matrices
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.model import HMM, ROW_TOLERANCE
 from hmmviz.model.checks import ROUNDING
 
@@ -35,11 +35,11 @@ def with_entries(
         if not is_distribution(table, model):
             domain = model.emission.describe(model.emission.locate(column)[0]).domain
             if not domain.holds(value):
-                raise Complaint(f"error.outside.{domain.name.lower()}", value=f"{value:g}")
+                raise InputError(f"error.outside.{domain.name.lower()}", value=f"{value:g}")
         elif 0 <= value <= 1:
             rows.setdefault((table, row), []).append(column)
         else:
-            raise Complaint("error.not_a_probability", value=f"{value:g}")
+            raise InputError("error.not_a_probability", value=f"{value:g}")
         tables[table][row, column] = value
     still_held = [entry for entry in held if entry[:2] not in rows]
     for (table, row), given in rows.items():
@@ -59,8 +59,8 @@ def _balance(row: np.ndarray, given: list[int], earlier: list[int]) -> list[int]
         if not len(free) and abs(left) <= ROW_TOLERANCE + ROUNDING:
             return []  # The row is typed in full, so its next edit starts afresh.
     if len(row) == 1:
-        raise Complaint("error.alone_in_row")
-    raise Complaint("error.row_sum", total=f"{1 - left:.6g}")
+        raise InputError("error.alone_in_row")
+    raise InputError("error.row_sum", total=f"{1 - left:.6g}")
 
 
 def added(model: HMM, kind: Kind, name: str) -> HMM:
@@ -81,7 +81,7 @@ def removed(model: HMM, kind: Kind, index: int) -> HMM:
     """Remove a state or a symbol. The rest of each row shares its probability."""
     tables, labels = matrices(model), list(getattr(model, kind))
     if len(labels) == 1:
-        raise Complaint(f"error.last_of_{kind}")
+        raise InputError(f"error.last_of_{kind}")
     del labels[index]
     if kind == "states":
         for table in ("transition", "emission"):
@@ -95,7 +95,7 @@ def renamed(model: HMM, kind: Kind, index: int, name: str) -> HMM:
     """Give a state or a symbol another label."""
     labels = list(getattr(model, kind))
     if not name or name in (str(label) for label in labels[:index] + labels[index + 1 :]):
-        raise Complaint("error.bad_name")
+        raise InputError("error.bad_name")
     if name != str(labels[index]):
         labels[index] = name
     return _rebuilt(model, matrices(model), **{kind: labels})

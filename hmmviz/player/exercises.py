@@ -54,7 +54,7 @@ def check(name: str, function: Callable[..., Any], *, language: str = "en") -> V
     "m_step"       (gamma, xi, y, n_symbols) -> (start, transition, emission)
     "baum_welch"   (start, transition, emission, y, iterations) -> (start, transition, emission)
     """
-    return Verdict(**vars(code.check(name, function, verdict.voice_for(language))))
+    return Verdict(**vars(code.check(name, function, verdict.wording_for(language))))
 
 
 def check_answer(
@@ -65,7 +65,7 @@ def check_answer(
     `given` is a number, text, a list, an array, a path or a model, or a function of no arguments that
     returns one. `mistakes` lists pairs of a wrong value and what to say to someone who gives it.
     """
-    return Verdict(**vars(answers.check_answer(given, expected, mistakes, verdict.voice_for(language))))
+    return Verdict(**vars(answers.check_answer(given, expected, mistakes, verdict.wording_for(language))))
 
 
 def practise(x: object, topic: str | None = None, blanks: Any = None, **options: Any) -> "LivePlayer":

@@ -11,7 +11,7 @@ from hmmviz.drawing.svg import svg_frame
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.formula import mathml
 from hmmviz.explain.tables import Table, tables
-from hmmviz.explain.voice import catalogue
+from hmmviz.explain.wording import catalogue
 
 Json = dict[str, Any]
 
@@ -69,7 +69,7 @@ def frame(
     model = view.model_at(step) if beside else None
     editable = live and view.editable and model is view.model
     earlier = before.model if before is not None and editable else None
-    shown = [] if model is None else tables(model, view.voice, explanation.lit, earlier, pages, view.emits)
+    shown = [] if model is None else tables(model, view.say, explanation.lit, earlier, pages, view.emits)
     controls = [control for control in view.controls(step) if live or control.kind in _NEED_NO_KERNEL]
     return {
         "step": step,

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from hmmviz.drawing.view import View
-from hmmviz.explain.voice import Complaint, Voice
+from hmmviz.explain.wording import InputError, Wording
 from hmmviz.player.frames import Json
 from hmmviz.player.work import fingerprint
 from hmmviz.practice.views.player import PracticeView
@@ -128,10 +128,10 @@ class Keeper:
         """The work of a record on offer."""
         match [record for record in self.offers if record["id"] == key]:
             case [{"version": int(version)}, *_] if version > VERSION:
-                raise Complaint("kept.newer")
+                raise InputError("kept.newer")
             case [{"version": 1, "work": dict(work)}, *_]:
                 return work
-        raise Complaint("kept.damaged")
+        raise InputError("kept.damaged")
 
     def drop(self, key: str) -> None:
         """Take a record out of the notebook."""
@@ -156,7 +156,7 @@ class Keeper:
         """What the front end must change in the metadata. Earlier orders are repeated, in case of loss."""
         return {"drop": self._dropped, "own": self.own}
 
-    def described(self, say: Voice) -> list[Json]:
+    def described(self, say: Wording) -> list[Json]:
         """The offers in words, for the bar above the player."""
         described = []
         for record in self.offers:

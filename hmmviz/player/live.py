@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from hmmviz.drawing.view import View, view_of
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.inference import ImpossibleSequence
 from hmmviz.model import HMM
 from hmmviz.player import host
@@ -104,7 +104,7 @@ class LivePlayer:
         try:
             changed = keeper.cell.id is not None and keeper.keep(session.work())
         except ValueError as error:
-            return {"notice": self.view.voice("kept.not_kept", reason=self._reason(error))}
+            return {"notice": self.view.say("kept.not_kept", reason=self._reason(error))}
         return {"notice": notice} | ({"kept": keeper.orders()} if changed or keeper.offers != offers else {})
 
     def _save(self, request: Json) -> Json:
@@ -125,14 +125,14 @@ class LivePlayer:
     _REQUESTS: ClassVar = {"frames": _draw_frames, "act": _act, "save": _save, "sync": _sync}
 
     def _reason(self, error: BaseException) -> str:
-        if isinstance(error, Complaint):
-            return self.view.voice(error.key, **error.values)
+        if isinstance(error, InputError):
+            return self.view.say(error.key, **error.values)
         if isinstance(error, ImpossibleSequence):
-            return self.view.voice("error.impossible", t=error.step + 1)
+            return self.view.say("error.impossible", t=error.step + 1)
         return str(error) if isinstance(error, ValueError) else repr(error)
 
     def _publish(self, state: Json) -> None:
-        say, saver = self.view.voice, self._saver
+        say, saver = self.view.say, self._saver
         suffixes = [suffix for suffix in saver.suffixes if suffix != ".json" or self.model is not None]
         formats = [(suffix, say(f"format{suffix}")) for suffix in suffixes]
         state = state | {"formats": formats, "mostFrames": saver.most_frames}
@@ -140,7 +140,7 @@ class LivePlayer:
 
     def _publish_offers(self) -> None:
         with self._lock:
-            self._update({"offers": self.keeper.described(self.view.voice)})
+            self._update({"offers": self.keeper.described(self.view.say)})
 
 
 def show(x: object, step: int | None = None, **options: Any) -> LivePlayer:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from hmmviz.explain.numbers import read_number
 from hmmviz.explain.step import Entry
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 
 MOST_PASTED = 1_000_000
 _FRAME = " \t[](),|:-"  # A line of only these is a bracket of an array, or a rule of a Markdown table.
@@ -17,10 +17,10 @@ def entries(text: str, at: Entry, rows: Sequence[object], columns: Sequence[obje
     A whole row or column fills that row or column, wherever it is put. Headings place what stands by them.
     """
     if len(text) > MOST_PASTED:
-        raise Complaint("error.paste_too_long", most=f"{MOST_PASTED:,}")
+        raise InputError("error.paste_too_long", most=f"{MOST_PASTED:,}")
     lines = [_cells(line) for line in re.split(r"[\r\n]+|\]\s*,?\s*\[", text) if line.strip(_FRAME)]
     if not lines:
-        raise Complaint("error.not_a_number", text=text)
+        raise InputError("error.not_a_number", text=text)
     across = _places(lines[0][-len(columns) :], columns) if len(lines) > 1 else None
     # A first line of numbers is a heading only if it stands over row headings, or is one too many.
     if across and (len(lines) > len(rows) or not _is_number(lines[0][-1])):
@@ -37,9 +37,9 @@ def entries(text: str, at: Entry, rows: Sequence[object], columns: Sequence[obje
     height, width = len(lines), len(lines[0])
     down, across = down or _span(at.row, height, len(rows)), across or _span(at.column, width, len(columns))
     if not width or any(len(line) != len(across) for line in lines):
-        raise Complaint("error.paste_ragged")
+        raise InputError("error.paste_ragged")
     if max(down) >= len(rows) or max(across) >= len(columns):
-        raise Complaint("error.paste_misfit", given=f"{height}×{width}", size=f"{len(rows)}×{len(columns)}")
+        raise InputError("error.paste_misfit", given=f"{height}×{width}", size=f"{len(rows)}×{len(columns)}")
     return {
         Entry(at.table, i, j): read_number(cell)
         for i, line in zip(down, lines, strict=True)
@@ -61,7 +61,7 @@ def _cells(line: str) -> list[str]:
 def _is_number(text: str) -> bool:
     try:
         read_number(text)
-    except Complaint:
+    except InputError:
         return False
     return True
 

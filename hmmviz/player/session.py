@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 from hmmviz.drawing.view import View, views_of
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.inference import disagreement
 from hmmviz.player import toolbar, work
 from hmmviz.player.draft import EDITS, Draft
@@ -75,7 +75,7 @@ class Session:
         if seen is not None and gesture is None and (name, value, seen) == self._last_action:
             return self.state(), ""
         if seen is not None and seen < self._stale_before and name not in ("view", *_SWITCHES):
-            raise Complaint("error.too_late")
+            raise InputError("error.too_late")
         earlier, view = vars(self).copy(), self.view
         try:
             if gesture is not None and gesture == self._gesture[0]:
@@ -155,7 +155,7 @@ class Session:
         found = disagreement(model)
         if found.observations is not None:
             self._edit(replace(self._draft, view=self.view.recomputed(model, found.observations)))
-        return disagreement_found(found, self.view.voice)
+        return disagreement_found(found, self.view.say)
 
     def _edit(self, changed: Draft, restored: bool = False) -> None:
         changed = replace(changed, restored=restored)
@@ -175,7 +175,7 @@ class Session:
         """An exercise with the answers given to it, or else with those given to one with the same numbers."""
         key = work.fingerprint(practice)
         for progress in [self._answers[key]] if key in self._answers else reversed(self._answers.values()):
-            with suppress(Complaint):
+            with suppress(InputError):
                 return practice.resumed(progress)
         return practice
 
@@ -194,7 +194,7 @@ class Session:
             if saved["practising"]:
                 self._toggle_practice()
         except (LookupError, TypeError, AttributeError, AssertionError):
-            raise Complaint("kept.damaged") from None
+            raise InputError("kept.damaged") from None
 
     # The actions that every player has, by the name that the front end sends. One may return a notice.
     _ACTIONS: ClassVar[dict[str, Callable[..., str | None]]] = {

@@ -2,7 +2,7 @@
 
 from hmmviz.datasets import examples
 from hmmviz.drawing.view import Control, View, views_of
-from hmmviz.explain.voice import LANGUAGES, NOTATIONS
+from hmmviz.explain.wording import LANGUAGES, NOTATIONS
 from hmmviz.player import typed
 from hmmviz.player.frames import Json, control_json
 from hmmviz.practice.views.player import practice_of
@@ -12,7 +12,7 @@ MOST_RELABELLED = 60
 
 def controls(view: View, undoable: bool, practising: bool) -> Json:
     """The shared controls that go before and after the view's own."""
-    say, model = view.voice, view.model
+    say, model = view.say, view.model
     before, after = [], []
     if len(names := views_of(view.subject)) > 1:
         choices = {name: say(f"view.{name}") for name in names}
@@ -52,7 +52,7 @@ def observations_text(view: View) -> str | None:
 
 def labels(view: View) -> list[Json]:
     """The states and symbols that the panel can add to, rename and remove."""
-    say, model = view.voice, view.model
+    say, model = view.say, view.model
     if model is None or not view.editable:
         return []
     groups = {"states": model.states, "symbols": model.symbols if view.emits else None}

@@ -10,7 +10,7 @@ import numpy as np
 
 from hmmviz.explain.numbers import read_number
 from hmmviz.explain.step import GAP
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.model import HMM
 
 MOST_TYPED = 20_000
@@ -39,13 +39,13 @@ def from_text(text: str, model: HMM) -> list[Any]:
         observations = [[np.nan if value is None else value for value in step] for step in steps]
         observations = [[np.nan] * width if np.isnan(step).all() else step for step in observations]
         if any(len(step) != width for step in observations):
-            raise Complaint("error.dimensions", n=width)
+            raise InputError("error.dimensions", n=width)
     else:
         observations = _numbers(text, model)
     if not observations:
-        raise Complaint("error.no_observations")
+        raise InputError("error.no_observations")
     if len(observations) > MOST_TYPED:
-        raise Complaint("error.too_many_typed", most=f"{MOST_TYPED:,}")
+        raise InputError("error.too_many_typed", most=f"{MOST_TYPED:,}")
     return observations
 
 
@@ -61,12 +61,12 @@ def _quoted(label: str) -> str:
 def _numbers(text: str, model: HMM) -> list[Any]:
     counts = model.emission.observes == "counts"
     if not counts and (doubtful := re.search(r"(?<![\d.])\d+,\d+(?![\d.])", text)):
-        raise Complaint("error.comma", text=doubtful[0])
+        raise InputError("error.comma", text=doubtful[0])
     words = {GAP: None, "-inf": -np.inf}  # An observation may itself be a log-likelihood.
     values = [words[token] if token in words else read_number(token) for token in _TOKEN.findall(text)]
     for value in values:
         if value is not None and counts and (value < 0 or value % 1):
-            raise Complaint("error.not_a_count", value=f"{value:g}")
+            raise InputError("error.not_a_count", value=f"{value:g}")
     return values
 
 
@@ -88,5 +88,5 @@ def _symbols(text: str, symbols: Sequence[Any]) -> list[Any]:
             observations.append(folded[name.casefold()])
         else:
             nearest = difflib.get_close_matches(name, names, n=1, cutoff=0)[0]
-            raise Complaint("error.unknown_symbol", symbol=name, t=position, nearest=nearest)
+            raise InputError("error.unknown_symbol", symbol=name, t=position, nearest=nearest)
     return observations

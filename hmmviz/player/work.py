@@ -10,7 +10,7 @@ import numpy as np
 from hmmviz.datasets import examples
 from hmmviz.drawing.view import View, views_of
 from hmmviz.explain.tables import matrices
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.model.document import from_document, to_document
 from hmmviz.player import typed
 from hmmviz.player.draft import Draft
@@ -49,7 +49,7 @@ def edits_of(draft: Draft, original: View) -> Json:
         edits["fields"] = fields
     if view.model is not None and original.model is not None and view.model != original.model:
         if sum(table.size for table in matrices(view.model).values()) > MOST_KEPT:
-            raise Complaint("kept.too_large", most=f"{MOST_KEPT:,}")
+            raise InputError("kept.too_large", most=f"{MOST_KEPT:,}")
         renamed = [list(change) for change in draft.renamed]
         edits |= {"model": to_document(view.model), "example": draft.example, "renamed": renamed}
     text = observations_text(view)
@@ -64,7 +64,7 @@ def with_edits(original: View, edits: Json) -> Draft:
         siblings = map(original.sibling, views_of(original.subject))  # Restarts are edited in a run's views.
         original = next((each for each in siblings if each.editable), original)
         if not original.editable:
-            raise Complaint("kept.misfit")
+            raise InputError("kept.misfit")
     draft = Draft(original)
     if edits.get("example") in examples.ALL and original.takes_examples:
         draft = draft.pick_example(edits["example"])
@@ -81,7 +81,7 @@ def with_edits(original: View, edits: Json) -> Draft:
         draft = replace(draft, view=view.recomputed(model, observations))
     for name, text in edits.get("fields", {}).items():
         if name not in _fields(draft.view):
-            raise Complaint("kept.misfit")
+            raise InputError("kept.misfit")
         draft = replace(draft, view=draft.view.act(name, str(text), 0)[0])
     return draft
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmviz.explain.voice import Complaint, Voice
+from hmmviz.explain.wording import InputError, Wording
 from hmmviz.model import HMM
 from hmmviz.practice.expressions import read_working
 from hmmviz.practice.rounding import Judgement, Outcome, agrees, is_rounded, weigh
@@ -32,7 +32,7 @@ class Difference(NamedTuple):
 
 
 def check_answer(
-    given: Any, expected: Any, mistakes: Iterable[tuple[Any, str]] | None, say: Voice
+    given: Any, expected: Any, mistakes: Iterable[tuple[Any, str]] | None, say: Wording
 ) -> Verdict:
     """Judge an answer. No message holds the expected value."""
     if callable(given) and not callable(expected):
@@ -51,7 +51,7 @@ def check_answer(
 
 
 def _judge(
-    given: Any, expected: Any, mistakes: list[tuple[Any, str]], say: Voice, computed: bool = False
+    given: Any, expected: Any, mistakes: list[tuple[Any, str]], say: Wording, computed: bool = False
 ) -> Verdict:
     """A value that a function has `computed` must be right in all its digits, since it was not rounded."""
     single = isinstance(_plain(expected), float) and not computed
@@ -160,7 +160,7 @@ def _compare_single(given: Any, expected: Any, rule: Rule, place: str) -> Differ
         given = _ungrouped(given, expected)
         try:
             value = _number(given)
-        except Complaint as fault:
+        except InputError as fault:
             if fault.key == "error.not_a_number" or not isinstance(given, str):
                 return Difference(place, "answer.kind_number")
             return Difference(place, fault.key, fault.values)

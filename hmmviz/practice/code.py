@@ -11,7 +11,7 @@ import numpy as np
 
 from hmmviz.arrays import Array
 from hmmviz.explain.numbers import number
-from hmmviz.explain.voice import Complaint, Voice
+from hmmviz.explain.wording import InputError, Wording
 from hmmviz.practice.mistakes import HABITS, Habit, Mistake, describe, in_code
 from hmmviz.practice.running import Attempt, Endless, attempt
 from hmmviz.practice.tasks import TASKS, Case, Task, cases
@@ -35,7 +35,7 @@ _SHAPES = {
 Tables = tuple[Array, ...]
 
 
-def check(name: str, function: object, say: Voice) -> Verdict:
+def check(name: str, function: object, say: Wording) -> Verdict:
     """Judge a function by its first failure, and explain that by all of its results."""
     if not isinstance(name, str) or name not in TASKS:
         raise ValueError(f"There is no check called {name!r}. Choose from {list(TASKS)}.")
@@ -55,7 +55,7 @@ def check(name: str, function: object, say: Voice) -> Verdict:
         run = attempt(partial(function, *_copies(case)), SECONDS, LINES)
         try:
             tables = None if run.error else _read(run.value, task, case)
-        except Complaint:
+        except InputError:
             tables = None
         if tables is not None:
             results.append((case, tables))
@@ -84,22 +84,22 @@ def _copies(case: Case) -> tuple[Any, ...]:
 
 
 def _read(value: Any, task: Task, case: Case) -> Tables:
-    """The returned tables as arrays of their own. A Complaint says what is wrong with their form."""
+    """The returned tables as arrays of their own. A InputError says what is wrong with their form."""
     if len(task.outputs) == 1:
         value = (value,)
     elif not isinstance(value, tuple | list) or len(value) != len(task.outputs):
-        raise Complaint("code.count", outputs=", ".join(task.outputs))
+        raise InputError("code.count", outputs=", ".join(task.outputs))
     return tuple(map(_table, value, task.outputs, case.expected))
 
 
 def _table(value: Any, name: str, expected: Array) -> Array:
     if value is None:
-        raise Complaint("code.numbers", name=name)
+        raise InputError("code.numbers", name=name)
     try:
         table = np.array(value)
         whole, table = table.dtype.kind in "iub", table.astype(float)
     except (TypeError, ValueError):
-        raise Complaint("code.extras" if isinstance(value, tuple) else "code.numbers", name=name) from None
+        raise InputError("code.extras" if isinstance(value, tuple) else "code.numbers", name=name) from None
     if table.size == expected.size == 0:
         return expected
     if table.shape != expected.shape:
@@ -113,9 +113,9 @@ def _table(value: Any, name: str, expected: Array) -> Array:
         elif table.shape[1:] == expected.shape[1:] and abs(len(table) - len(expected)) == 1:
             key = "shape_off_by_one"
         sizes = {"given": str(table.shape), "expected": str(expected.shape), "shape": _SHAPES[name]}
-        raise Complaint(f"code.{key}", name=name, **sizes)
+        raise InputError(f"code.{key}", name=name, **sizes)
     if whole and name != "path" and not _close(table, expected).all():
-        raise Complaint("code.integers", name=name)
+        raise InputError("code.integers", name=name)
     return table
 
 
@@ -134,7 +134,9 @@ def _same(given: Tables, expected: Tables) -> bool:
     return all(_close(mine, theirs).all() for mine, theirs in zip(given, expected, strict=True))
 
 
-def _explain(task: Task, case: Case, run: Attempt, results: list[tuple[Case, Tables]], say: Voice) -> Verdict:
+def _explain(
+    task: Task, case: Case, run: Attempt, results: list[tuple[Case, Tables]], say: Wording
+) -> Verdict:
     n, k = case.model.emission.as_table().shape
     size = say("code.case", n=n, k=k, length=len(case.y))
     if len(case.arguments) == 5:
@@ -149,7 +151,7 @@ def _explain(task: Task, case: Case, run: Attempt, results: list[tuple[Case, Tab
         return run.nothing_returned(say, size)
     try:
         tables = _read(run.value, task, case)
-    except Complaint as form:
+    except InputError as form:
         known = form.key not in ("code.shape", "code.numbers")
         message, cause = say.join(say(form.key, **form.values), size), form.key.removeprefix("code.")
         kind: Kind = "mistake" if known else "wrong"
@@ -174,7 +176,7 @@ def _explain(task: Task, case: Case, run: Attempt, results: list[tuple[Case, Tab
     )
 
 
-def _stage(task: Task, causes: list[tuple[Mistake, ...]], say: Voice) -> str:
+def _stage(task: Task, causes: list[tuple[Mistake, ...]], say: Wording) -> str:
     """Point to an earlier function of the learner's, if the cause lies there."""
     names = {name for cause in causes for name in cause}
     for other, earlier in TASKS.items():

@@ -12,7 +12,7 @@ from functools import cached_property, partial, reduce
 import numpy as np
 
 from hmmviz.arrays import Array
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.practice.rounding import is_rounded
 
 LONGEST = 300
@@ -106,21 +106,21 @@ def _pairwise(operation: Callable[[Array, Array], Array], operands: Sequence[Arr
 def read_working(text: str) -> Working:
     """Read a number, or arithmetic such as `max(0.06*0.7, 0.24*0.4)0.4`. Its result may follow an `=`."""
     if len(text) > LONGEST:
-        raise Complaint("practice.too_long", most=LONGEST)
+        raise InputError("practice.too_long", most=LONGEST)
     typed = re.sub("[⁺⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", _LABEL.sub("", text))
     typed = re.sub(r"(?<!\d)[¼-¾⅐-⅞]", lambda part: f"({_plain(part[0]).replace('⁄', '/')})", typed)
     typed = re.sub(r"(?<=[\d)%])\.$", "", _plain(typed).strip())
     if typed.count("(") != typed.count(")"):
-        raise Complaint("practice.brackets", text=text)
+        raise InputError("practice.brackets", text=text)
     try:
         sides = [_parsed(side) for side in typed.strip("=").split("=")]
         values = [side.value for side in sides]
     except (SyntaxError, ArithmeticError):
-        raise Complaint("error.not_a_number", text=text) from None
+        raise InputError("error.not_a_number", text=text) from None
     if not np.isfinite([*values, *map(float, sides[0].numbers)]).all():
-        raise Complaint("error.not_finite", text=text)
+        raise InputError("error.not_finite", text=text)
     if not all(is_rounded(value, values[0]) for value in values[1:]):
-        raise Complaint("practice.unequal", text=text)
+        raise InputError("practice.unequal", text=text)
     return sides[0]
 
 

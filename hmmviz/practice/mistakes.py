@@ -7,7 +7,7 @@ describes it. A cause is only ever named because it reproduces the learner's num
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol, get_args
 
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 
 # fmt: off
 Stage = Literal[
@@ -132,7 +132,7 @@ def in_code(stages: Iterable[Stage]) -> list[Mistake]:
     return _named(*(names for stage in stages for names in KNOWN[stage]))
 
 
-def describe(causes: Sequence[Iterable[Mistake]], say: Voice) -> str:
+def describe(causes: Sequence[Iterable[Mistake]], say: Wording) -> str:
     """Name the one cause that fits, or admit that several do, or none. A cause may be a pair of mistakes."""
     texts = [say("verdict.and").join(say(f"mistake.{name}") for name in cause) for cause in causes]
     if len(texts) < 2:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.practice.blanks.base import Exercise
 from hmmviz.practice.blanks.judging import judge
 from hmmviz.practice.rounding import Judgement
@@ -46,14 +46,14 @@ def from_data(exercise: Exercise, data: object) -> list[Answer]:
     """The answers that `to_data` stored. Each is judged afresh, so that no tick is taken on trust."""
     match data:
         case {"version": int(version)} if version > VERSION:
-            raise Complaint("practice.saved.newer")
+            raise InputError("practice.saved.newer")
         case {"version": 1, "topic": str(topic), "blanks": list(blanks)}:
             if topic != exercise.topic or len(blanks) > len(exercise.asked):
-                raise Complaint("practice.saved.other")
+                raise InputError("practice.saved.other")
             answers = [_answer(exercise, k, blank) for k, blank in enumerate(blanks)]
             if all(answer.outcome != "open" for answer in answers[:-1]):
                 return answers
-    raise Complaint("practice.saved.damaged")
+    raise InputError("practice.saved.damaged")
 
 
 def _answer(exercise: Exercise, k: int, blank: object) -> Answer:
@@ -63,8 +63,8 @@ def _answer(exercise: Exercise, k: int, blank: object) -> Answer:
             value = rest.get("value", exercise.right(spot))
             number = value if isinstance(value, int | float) and abs(value) < 1e300 else math.nan
             if entry != list(spot) or not math.isclose(number, exercise.right(spot), rel_tol=1e-6):
-                raise Complaint("practice.saved.other")
+                raise InputError("practice.saved.other")
             answer = Answer(text, judge(exercise, spot, text) if text else None, given)
             lapsed = "value" in rest and answer.outcome == "open"  # It stays filled, but loses its tick.
             return Answer(text, answer.judgement, WORKING) if lapsed else answer
-    raise Complaint("practice.saved.damaged")
+    raise InputError("practice.saved.damaged")

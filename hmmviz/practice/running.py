@@ -19,7 +19,7 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.practice.unfinished import blank_line, holds_blank, is_stub, returns_a_value
 from hmmviz.practice.verdict import Verdict
 
@@ -59,7 +59,7 @@ class Attempt:
     printed: str = ""
     ran: dict[CodeType, bool] = field(default_factory=dict)
 
-    def unfinished(self, say: Voice) -> Verdict | None:
+    def unfinished(self, say: Wording) -> Verdict | None:
         """The verdict on a call that failed because code is missing, or None if no code is missing.
 
         The work is "not attempted" only if the function under test is itself unfinished.
@@ -94,20 +94,20 @@ class Attempt:
         *_, (frame, line) = traceback.walk_tb(self.error.__traceback__)
         return line if frame.f_code is code else None
 
-    def nothing_returned(self, say: Voice, context: str = "") -> Verdict:
+    def nothing_returned(self, say: Wording, context: str = "") -> Verdict:
         """The verdict on finished code that returns None."""
         what = say("verdict.none_returned" if self._returns_a_none else "verdict.nothing")
         message = say.join(what, say("verdict.prints") * bool(self.printed), context)
         return Verdict("wrong", message, say.language, detail=self.output(say))
 
-    def output(self, say: Voice) -> str:
+    def output(self, say: Wording) -> str:
         """The start of what was printed."""
         lines = [line[:200] for line in self.printed.split("\n", _MOST_PRINTED) if line]
         if len(lines) > _MOST_PRINTED:
             lines[-1] = "…"
         return "\n".join([say("verdict.printed"), *lines]) if lines else ""
 
-    def failure(self, say: Voice, context: str = "") -> Verdict:
+    def failure(self, say: Wording, context: str = "") -> Verdict:
         """The verdict on a call that raised. It quotes the deepest line that is the learner's own."""
         assert self.error is not None
         frames = [f for f in traceback.extract_tb(self.error.__traceback__) if _is_learners(f.filename)]
@@ -121,7 +121,7 @@ class Attempt:
         return Verdict("error", say.join(message, context), say.language, detail=detail)
 
 
-def _quoted(filename: str, line: int, function: str, say: Voice) -> str:
+def _quoted(filename: str, line: int, function: str, say: Wording) -> str:
     return say("verdict.line", line=line, function=function, code=linecache.getline(filename, line).strip())
 
 

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from hmmviz.arrays import Array
-from hmmviz.explain.voice import LANGUAGES, Voice
+from hmmviz.explain.wording import LANGUAGES, Wording
 
 Kind = Literal["right", "mistake", "wrong", "error", "not attempted"]
 _MARKS = {"right": "✓", "not attempted": "○"}
 
 
-def voice_for(language: str) -> Voice:
-    """The voice of a language that a user names."""
+def wording_for(language: str) -> Wording:
+    """The wording of a language that a user names."""
     if language not in list(LANGUAGES):
         raise ValueError(f"language is {language!r}, but must be one of {list(LANGUAGES)}.")
-    return Voice(language)
+    return Wording(language)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +61,10 @@ class Verdict:
     @property
     def headline(self) -> str:
         """A mark and a word or two."""
-        words = Voice(self.language)(f"verdict.kind.{self.kind.replace(' ', '_')}")
+        words = Wording(self.language)(f"verdict.kind.{self.kind.replace(' ', '_')}")
         return f"{_MARKS.get(self.kind, '✗')} {words}"
 
     def __repr__(self) -> str:
-        return "\n".join(filter(None, [Voice(self.language).join(self.headline, self.message), self.detail]))
+        return "\n".join(
+            filter(None, [Wording(self.language).join(self.headline, self.message), self.detail])
+        )

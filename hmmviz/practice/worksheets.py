@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmviz import inference, learning
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.model import HMM
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks import exercise_for
@@ -47,7 +47,7 @@ class FirstError(NamedTuple):
     value: float
 
 
-def problems(topic: str, seed: int, say: Voice) -> Iterator[Exercise]:
+def problems(topic: str, seed: int, say: Wording) -> Iterator[Exercise]:
     """Different problems without end. Their numbers depend on the topic and the seed alone."""
     dice, seen = Dice((topic, seed)), set()
     n, k, length = TOPICS[topic]

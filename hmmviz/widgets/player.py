@@ -78,7 +78,7 @@ class Player(Displayed, LivePlayer, anywidget.AnyWidget):
     def _caption(self) -> str:
         """How to bring the still to life."""
         kind = "edited" if self.keeper.record else "offered" if self.keeper.offers else "plain"
-        return self.view.voice(f"still.{kind}")
+        return self.view.say(f"still.{kind}")
 
     def __repr__(self) -> str:
         return f"{self.view.heading} ({self.view.counter(self._poster)})\n{self.view.explain(self._poster)}"

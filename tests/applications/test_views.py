@@ -14,7 +14,7 @@ from hmmviz.applications import (
     segment,
 )
 from hmmviz.drawing.view import view_of
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 
 
 @pytest.mark.parametrize("name", SUBJECTS)
@@ -71,7 +71,7 @@ def test_a_near_certainty_is_not_written_as_one():
 def test_bad_typing_gets_a_message_that_can_be_translated(name, control, text):
     player = session(SUBJECTS[name]())
     before = player.view
-    with pytest.raises((Complaint, hv.ImpossibleSequence)):
+    with pytest.raises((InputError, hv.ImpossibleSequence)):
         player.act(control, text)
     assert player.view is before
 

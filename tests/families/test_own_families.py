@@ -15,7 +15,7 @@ import hmmviz as hv
 from hmmviz.drawing.distributions import curves, support
 from hmmviz.drawing.view import view_of, views_of
 from hmmviz.explain.step import Entry
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.learning import Parameter, Slice
 from hmmviz.model import FAMILIES, Emission, Quantity, Summand
 from hmmviz.player import typed
@@ -84,7 +84,7 @@ def test_a_domain_is_kept_by_the_constructor_and_the_editor():
         Rain(dry=[0.5, 1.5], means=[2, 2])
     session = Session(view_of(example("rain")[0]), 0)
     for column, text, complaint in ((0, "1.5", "between 0 and 1"), (1, "0", "greater than 0")):
-        with pytest.raises(Complaint, match=complaint):
+        with pytest.raises(InputError, match=complaint):
             session.act("entry", ["emission", 0, column, text])
     session = Session(view_of(example("laplace")[0]), 0)
     session.act("entry", ["emission", 1, 0, "-7"])

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import hmmviz as hv
-from hmmviz.explain.voice import LANGUAGES, Voice
+from hmmviz.explain.wording import LANGUAGES, Wording
 from hmmviz.views.decoders.words import Decoders, disagreement_found
 
 WEATHER = hv.examples.weather().model
@@ -84,19 +84,19 @@ def test_the_search_agrees_with_enumeration_and_with_the_picture(all_three):
 def test_a_disagreement_that_rests_on_a_tie_is_found_and_said_to(transition, diary):
     found = hv.disagreement(WEATHER.replace(transition=transition))
     assert found.observations == diary and "tie" in repr(found)
-    assert "Several paths tie" in disagreement_found(found, Voice())
+    assert "Several paths tie" in disagreement_found(found, Wording())
 
 
 def test_without_a_tie_none_is_mentioned():
-    assert " tie" not in disagreement_found(hv.disagreement(WEATHER), Voice())
+    assert " tie" not in disagreement_found(hv.disagreement(WEATHER), Wording())
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_fruitless_search_says_how_far_it_went(language):
     none = hv.disagreement(WEATHER.replace(transition=np.full((2, 2), 0.5)), max_length=100)
     assert not none and 5 < none.searched < 100
-    assert str(none.searched) in disagreement_found(none, Voice(language))
+    assert str(none.searched) in disagreement_found(none, Wording(language))
     wide = hv.HMM(start=[0.5, 0.5], transition=np.eye(2), emission=np.full((2, 1000), 0.001))
-    assert disagreement_found(hv.disagreement(wide), Voice(language)) == Voice(language)(
+    assert disagreement_found(hv.disagreement(wide), Wording(language)) == Wording(language)(
         "disagreement.none_one"
     )

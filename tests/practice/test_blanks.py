@@ -11,7 +11,7 @@ from pictures import assert_legible, words
 import hmmviz as hv
 from hmmviz.drawing.view import view_of
 from hmmviz.explain.numbers import number
-from hmmviz.explain.voice import Complaint, Voice
+from hmmviz.explain.wording import InputError, Wording
 from hmmviz.player.session import Session
 from hmmviz.practice.blanks.base import EXACT
 from hmmviz.practice.blanks.judging import judge
@@ -155,12 +155,12 @@ def test_help_comes_as_cause_then_hint_then_working():
 
 def test_what_cannot_be_judged_costs_no_try():
     session = Session(view("forward", [("Rainy", 2)]), 0)
-    with pytest.raises(Complaint, match="not a number"):
+    with pytest.raises(InputError, match="not a number"):
         session.act("answer", "<b>")
     session.act("answer", " ")
     assert "too rough" in session.act("answer", "0.06")[0]["frames"][0]["sentence"]
     assert "first try: 1" in session.act("answer", "0,055")[0]["frames"][0]["note"]
-    with pytest.raises(Complaint, match="Choose from Rainy, Sunny"):
+    with pytest.raises(InputError, match="Choose from Rainy, Sunny"):
         typed(view("viterbi", ["path"]), "Cloudy")
 
 
@@ -279,7 +279,7 @@ def test_the_still_picture_asks_and_an_export_reveals_step_by_step(tmp_path):
 
 def test_any_view_of_a_result_offers_its_practice():
     found = practice_of(view_of(weather("forward"), combine="max", language="ja", notation="rabiner"))
-    assert (found.subject.topic, found.voice) == ("viterbi", Voice("ja", "rabiner"))
+    assert (found.subject.topic, found.say) == ("viterbi", Wording("ja", "rabiner"))
     assert practice_of(view_of(weather("xi"), view="xi")).subject.topic == "xi"
     assert practice_of(view_of(weather("m_step"))).subject.topic == "m_step"
     for x in (WEATHER, hv.paths(WEATHER, DIARY), hv.forward(WEATHER, DIARY * 17), found):

@@ -13,7 +13,7 @@ from practice.corpus import FORWARD, SOLUTIONS, SPOILT, compiled
 from practice.mutants import mutants
 
 import hmmviz as hv
-from hmmviz.explain.voice import catalogue
+from hmmviz.explain.wording import catalogue
 from hmmviz.practice import code, mistakes
 from hmmviz.practice.tasks import TASKS, cases
 from hmmviz.practice.views.evidence import EvidenceView

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hmmviz as hv
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.player.session import Session
 from hmmviz.practice.views.player import practice_view
 
@@ -50,7 +50,7 @@ def test_any_progress_comes_back_through_json(actions):
     for action in actions:
         try:
             view = after(view, action)
-        except Complaint:
+        except InputError:
             continue
     back = START.resumed(json.loads(json.dumps(view.progress)))
     assert (back.filled, back.attempt) == (view.filled, view.attempt)
@@ -77,7 +77,7 @@ def test_a_stored_tick_is_not_taken_on_trust():
     ],
 )
 def test_progress_that_does_not_fit_is_refused(old, new, words):
-    with pytest.raises(Complaint, match=words):
+    with pytest.raises(InputError, match=words):
         START.resumed(json.loads(STORED.replace(old, new)))
 
 

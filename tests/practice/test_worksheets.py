@@ -13,7 +13,7 @@ from pictures import faults, texts
 from hmmviz.cli import main
 from hmmviz.drawing.figures import figure_of
 from hmmviz.explain.numbers import number
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.export.worksheets import MOST_COPIES, TOPICS, write_worksheets
 from hmmviz.practice import recursions
 from hmmviz.practice.problems import Problem
@@ -25,7 +25,7 @@ each_topic = pytest.mark.parametrize("topic", TOPICS)
 
 
 def some(topic, seed, count=1, language="en"):
-    return list(islice(problems(topic, seed, Voice(language)), count))
+    return list(islice(problems(topic, seed, Wording(language)), count))
 
 
 def numbers(exercise):
@@ -116,7 +116,7 @@ def test_pages_are_legible_and_only_the_key_holds_the_answer(topic, language):
     (exercise,) = some(topic, len(language + topic) + ord(language[0]), language=language)
     longest = max((number(exercise.right(spot)) for spot in exercise.asked), key=len)
     for key in (False, True):
-        page = figure_of(draw_page(exercise, Voice(language), "code", key), POINTS_PER_PIXEL)
+        page = figure_of(draw_page(exercise, Wording(language), "code", key), POINTS_PER_PIXEL)
         assert faults(page, smallest=5.5) == []
         assert (longest in [text.get_text() for text in texts(page)]) == key
 

@@ -15,7 +15,7 @@ from hmmviz.drawing.view import view_of
 from hmmviz.explain.formula import Fraction, Row, Term, label, mathml, plain, row, sub, var
 from hmmviz.explain.numbers import read_number
 from hmmviz.explain.step import Entry
-from hmmviz.explain.voice import LANGUAGES, catalogue
+from hmmviz.explain.wording import LANGUAGES, catalogue
 
 COIN = hv.HMM(start=[0.5, 0.5], transition=[[0.5, 0.5]] * 2, emission=[[0.5, 0.5]] * 2)
 

@@ -26,7 +26,7 @@ from hmmviz.drawing.figures import figure_of
 from hmmviz.drawing.svg import svg_file, svg_frame
 from hmmviz.drawing.theme import variables
 from hmmviz.drawing.view import view_of
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.practice.verdict import Evidence
 from hmmviz.practice.views.evidence import EvidenceView
 from hmmviz.practice.worksheets import problems
@@ -88,7 +88,7 @@ def every_kind():
         applications.Confusions([("a", "yes", "no")]),
         applications.learn_letters("banana bandana", n=1, max_iter=2),
         applications.segment("GGCGCATTATAT", max_iter=1),
-        next(problems("forward", 0, Voice())),
+        next(problems("forward", 0, Wording())),
         EvidenceView(Evidence("alpha", np.eye(2), np.ones((2, 2)), (0, 1), np.array([0, 1]), 2, 2)),
         applications.illustrative_converter().lattice("へんなじがでる"),
         recognition(),

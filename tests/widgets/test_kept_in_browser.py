@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 import hmmviz as hv
 from hmmviz.drawing.view import view_of
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.export import notebooks, pictures
 
 SHOW = "hv.show(hv.forward(*hv.examples.weather()))"
@@ -85,7 +85,7 @@ def test_work_is_saved_and_offered_back_here_and_on_another_machine(tabs, tmp_pa
         cells = written(page, path)
         assert counts(cells) == [1, 0, 1]
         edited = view_of(hv.forward(WEATHER.replace(start=[0.25, 0.75]), ["Clean", "Walk"]))
-        still = pictures.still(edited, 0, Voice()("still.edited"))
+        still = pictures.still(edited, 0, Wording()("still.edited"))
         assert base64.b64decode(cells[0]["outputs"][1]["data"]["image/png"]) == still
         press(second, "Next step")  # Saving has left the player as it was.
         at(second, 1)

@@ -20,7 +20,7 @@ from hmmviz.explain.formula import Formula, label, num, row
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import logarithm, number, percent
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.model import HMM
 
 _FEWEST_BASES = 20
@@ -58,7 +58,7 @@ class GenomeView(IterationView, name="genome"):
         super().__post_init__()
         self.subject.sequence(self.record)
         if self.window is not None and not 1 <= self.window[0] <= self.window[1] <= len(self._bases):
-            raise Complaint("genome.bad_window", length=f"{len(self._bases):,}")
+            raise InputError("genome.bad_window", length=f"{len(self._bases):,}")
 
     @property
     def _record(self) -> str:
@@ -73,13 +73,13 @@ class GenomeView(IterationView, name="genome"):
         return range(self.window[0] - 1, self.window[1]) if self.window else range(len(self._bases))
 
     def default_title(self) -> str:
-        return self.voice("title.genome" if self.subject.has_regions else "title.genome_none")
+        return self.say("title.genome" if self.subject.has_regions else "title.genome_none")
 
     def model_at(self, step: int) -> HMM:
         return self.subject.run.models[step]
 
     def controls(self, step: int) -> list[Control]:
-        say, shown, length = self.voice, self._shown, len(self._bases)
+        say, shown, length = self.say, self._shown, len(self._bases)
         at_limit = {
             "earlier": shown.start == 0,
             "later": shown.stop == length,
@@ -105,7 +105,7 @@ class GenomeView(IterationView, name="genome"):
             if len(numbers) == 2:
                 return replace(self, window=(numbers[0], numbers[1])), step
             if len(numbers) != 1 or not 1 <= numbers[0] <= length:
-                raise Complaint("genome.bad_window", length=f"{length:,}")
+                raise InputError("genome.bad_window", length=f"{length:,}")
             return self._around(numbers[0], _FEWEST_BASES), step
         if name == "zoom":
             return self._around(shown.start + value[0] * size, size / _ZOOM), step
@@ -124,7 +124,7 @@ class GenomeView(IterationView, name="genome"):
         return replace(self, window=(first + 1, first + size))
 
     def explain(self, step: int) -> Step:
-        say, run, found = self.voice, self.subject.run, self.subject.has_regions
+        say, run, found = self.say, self.subject.run, self.subject.has_regions
         _, path = _decoded(self.subject, self._record, step)
         regions, last = 1 + np.count_nonzero(np.diff(path)), step == run.n_updates
         gain = number(max(0, run.log_likelihoods[step] - run.log_likelihoods[step - 1]), 3)
@@ -140,7 +140,7 @@ class GenomeView(IterationView, name="genome"):
 
     def _state_formula(self, model: HMM, index: int) -> Formula:
         """A state's share of G and C, and how long it lasts."""
-        say, state = self.voice, label(model.states[index])
+        say, state = self.say, label(model.states[index])
         with np.errstate(divide="ignore"):
             # The probabilities of leaving are added up, since 1 − a loses them when a is very near to 1.
             length = 1 / np.delete(model.exits[index], index).sum()
@@ -153,13 +153,13 @@ class GenomeView(IterationView, name="genome"):
     def _why_no_regions(self) -> str:
         gain, price = self.subject.gain, self.subject.price
         if not self.subject.tied or gain > price:
-            return self.voice("genome.one_state")
+            return self.say("genome.one_state")
         if gain < 0.05:
-            return self.voice("genome.no_gain")
-        return self.voice("genome.small_gain", gain=logarithm(gain, 2), price=logarithm(price, 2))
+            return self.say("genome.no_gain")
+        return self.say("genome.small_gain", gain=logarithm(gain, 2), price=logarithm(price, 2))
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        say, shown, length = self.voice, self._shown, len(self._bases)
+        say, shown, length = self.say, self._shown, len(self._bases)
         states, curve_width = self.subject.model.states, 250 * (canvas.width > 900)
         width = canvas.width - _LEFT - 14 - curve_width
         gamma, path = _decoded(self.subject, self._record, step)
@@ -216,7 +216,7 @@ class GenomeView(IterationView, name="genome"):
         chart = Chart(canvas, (_LEFT, 50, width, 112), (shown.start - 0.5, shown.stop - 0.5), heights)
         for state, level in enumerate(levels):
             chart.line(chart.xlim, [level, level], state_colour(state), 2, dash="dashed")
-        chart.axes(self.voice("genome.gc", n=f"{reach:,}"), xticks={}, yticks=ticks(chart.ylim, 4))
+        chart.axes(self.say("genome.gc", n=f"{reach:,}"), xticks={}, yticks=ticks(chart.ylim, 4))
         chart.line(middles, gc, "ink", 1.4)
 
     def _positions(self, canvas: Canvas, width: float, gamma: np.ndarray) -> None:

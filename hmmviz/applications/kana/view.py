@@ -21,7 +21,7 @@ from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import from_log, percent
 from hmmviz.explain.step import Step
 from hmmviz.explain.tables import direction
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.model import HMM
 
 _MOST_ROWS = 4
@@ -85,7 +85,7 @@ class LatticeView(View, name="lattice"):
         return len(self.rows) + 1 + len(self.candidates)
 
     def default_title(self) -> str:
-        return self.voice(f"title.lattice_{self.combine}")
+        return self.say(f"title.lattice_{self.combine}")
 
     @property
     def model(self) -> HMM | None:
@@ -103,28 +103,28 @@ class LatticeView(View, name="lattice"):
         return replace(self, subject=lattice_of(lexicon, self.subject.kana))
 
     def controls(self, step: int) -> list[Control]:
-        field = Control("field", "kana", self.voice("lattice.kana"), self.subject.kana)
+        field = Control("field", "kana", self.say("lattice.kana"), self.subject.kana)
         return [*super().controls(step), field]
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
         if name != "kana":
             return super().act(name, value, step)
         if not value.strip():
-            raise Complaint("lattice.empty")
+            raise InputError("lattice.empty")
         if len(value) > MOST_KANA:
-            raise Complaint("lattice.too_long", most=f"{MOST_KANA:,}")
+            raise InputError("lattice.too_long", most=f"{MOST_KANA:,}")
         view = replace(self, subject=lattice_of(self.subject.lexicon, value))
         return view, len(view) - 1
 
     def explain(self, step: int) -> Step:
         if step > len(self.rows):
-            return words.explain_candidate(self.subject, self.candidates, len(self) - 1 - step, self.voice)
+            return words.explain_candidate(self.subject, self.candidates, len(self) - 1 - step, self.say)
         if step == len(self.rows):
-            told = words.explain_end(self.subject, self.combine, self.voice)
+            told = words.explain_end(self.subject, self.combine, self.say)
         else:
-            told = words.explain_word(self.subject, list(self.rows)[step], self.combine, self.voice)
+            told = words.explain_word(self.subject, list(self.rows)[step], self.combine, self.say)
         total = len(self.subject.words) - 1
-        note = self.voice("lattice.hidden", shown=len(self.rows), total=f"{total:,}")
+        note = self.say("lattice.hidden", shown=len(self.rows), total=f"{total:,}")
         return replace(told, note=note) if len(self.rows) < total else told
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
@@ -217,7 +217,7 @@ class LatticePicture:
         x, y, width, height = box = self._box(index)
         style, colour = LOOKS[look], LOOKS[look].ink
         known = word.state != NO_STATE
-        state = str(self.lattice.model.states[word.state]) if known else self.view.voice("lattice.unknown")
+        state = str(self.lattice.model.states[word.state]) if known else self.view.say("lattice.unknown")
         style.draw(canvas, box, 8)
         canvas.hotspot(*box, step=self.steps[index], title=f"{word.spelling} ({state})")
         if width < _WORD_WIDTH - 31:  # The window's edge has cut off too much of the box to write in it.

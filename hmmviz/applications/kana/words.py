@@ -11,7 +11,7 @@ from hmmviz.explain.formula import Formula, Part, Role, joined, label, num, row,
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import from_log, percent
 from hmmviz.explain.step import Entry, Step
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 
 Combine = Literal["sum", "max"]
 MOST_TERMS = 3
@@ -28,7 +28,7 @@ def sources(lattice: Lattice, index: int, combine: Combine) -> list[int]:
     return [source for source, way in lattice.ways_into(index, scores(lattice, combine)) if way > -np.inf]
 
 
-def explain_word(lattice: Lattice, index: int, combine: Combine, say: Voice) -> Step:
+def explain_word(lattice: Lattice, index: int, combine: Combine, say: Wording) -> Step:
     """Fill in one word's score from the words that end where it starts."""
     word, table, ways = lattice.words[index], scores(lattice, combine), sources(lattice, index, combine)
     letter = "α" if combine == "sum" else "δ"
@@ -61,7 +61,7 @@ def explain_word(lattice: Lattice, index: int, combine: Combine, say: Voice) -> 
     return Step(say("lattice.passes", **names) if unknown else sentence, lines, frozenset(lit))
 
 
-def explain_end(lattice: Lattice, combine: Combine, say: Voice) -> Step:
+def explain_end(lattice: Lattice, combine: Combine, say: Wording) -> Step:
     """Join the words that reach the end of the kana."""
     table = scores(lattice, combine)
     last = sorted((j for j in lattice.ending[-1] if table[j] > -np.inf), key=lambda j: -table[j])
@@ -87,7 +87,7 @@ def rival_of(candidates: Sequence[Candidate], rank: int) -> Candidate:
     return candidates[0 if rank else min(1, len(candidates) - 1)]
 
 
-def explain_candidate(lattice: Lattice, candidates: Sequence[Candidate], rank: int, say: Voice) -> Step:
+def explain_candidate(lattice: Lattice, candidates: Sequence[Candidate], rank: int, say: Wording) -> Step:
     """Set a candidate beside its rival, leaving out the factors that they share."""
     candidate, rival = candidates[rank], rival_of(candidates, rank)
     head, tail = (0, 0) if candidate is rival else difference(candidate, rival)
@@ -121,7 +121,7 @@ def explain_candidate(lattice: Lattice, candidates: Sequence[Candidate], rank: i
     return Step(sentence, tuple(lines), frozenset(lit), "" if candidate is rival else say("lattice.shared"))
 
 
-def _combined(terms: Sequence[Formula], combine: Combine, say: Voice) -> Formula:
+def _combined(terms: Sequence[Formula], combine: Combine, say: Wording) -> Formula:
     """The sum or the maximum of some terms. If they are many, the last ones are only counted."""
     if len(terms) == 1:
         return terms[0]

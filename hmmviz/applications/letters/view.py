@@ -24,13 +24,13 @@ class LettersView(IterationView, name="letters"):
 
     def explain(self, step: int) -> Step:
         first, second = (" ".join(short(group, 30, around=0)) or "–" for group in self.subject.groups(step))
-        sentence = self.voice("letters.groups", first=first, second=second)
+        sentence = self.say("letters.groups", first=first, second=second)
         a = self.subject.run.models[step].transition
-        note = self.voice("letters.switching", first=percent(a[0, 1]), second=percent(a[1, 0]))
+        note = self.say("letters.switching", first=percent(a[0, 1]), second=percent(a[1, 0]))
         return Step(sentence, (self.log_likelihood_formula(step),), note=note)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        run, say = self.subject.run, self.voice
+        run, say = self.subject.run, self.say
         final, table = run.model.emission.as_table(), run.models[step].emission.as_table()
         shown = np.sort(np.argsort(-final.sum(axis=0), kind="stable")[:_MOST_LETTERS]).tolist()
         pitch, middle = (canvas.width - 370) / len(shown), 190

@@ -41,7 +41,7 @@ class ConfusionsView(View, name="confusions"):
         return 0
 
     def explain(self, step: int) -> Step:
-        confusions, pair, say = self.subject, self._pairs[step], self.voice
+        confusions, pair, say = self.subject, self._pairs[step], self.say
         if pair is None:
             formula = share_formula(say("confusions.accuracy"), confusions.correct, confusions.total)
             return Step(say("confusions.all"), (formula,))
@@ -54,7 +54,7 @@ class ConfusionsView(View, name="confusions"):
         return Step(say("confusions.mistake", right=right, given=given), (formula,), note=note)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        counts, labels, say = self.subject.counts, self._labels, self.voice
+        counts, labels, say = self.subject.counts, self._labels, self.say
         left, top = 92, 42
         pitch, line = min(80, (canvas.width - 240 - left) / len(labels)), min(50, 334 / len(labels))
         worst = max((counts[pair] for pair in self.subject.mistakes), default=1)

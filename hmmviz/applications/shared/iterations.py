@@ -23,12 +23,12 @@ class IterationView(View):
         return len(self.subject.run.models)
 
     def counter(self, step: int) -> str:
-        return self.voice("iterations.counter", step=step, count=len(self) - 1)
+        return self.say("iterations.counter", step=step, count=len(self) - 1)
 
     def log_likelihood_formula(self, step: int) -> Formula:
         """The log-likelihood at an iteration."""
         value = logarithm(self.subject.run.log_likelihoods[step], 1)
-        return row("log ", self.voice.likelihood(), "=", num(value, "result"))
+        return row("log ", self.say.likelihood(), "=", num(value, "result"))
 
     def draw_log_likelihood(self, canvas: Canvas, box: Box, step: int) -> None:
         """Chart the log-likelihood."""
@@ -39,7 +39,7 @@ class IterationView(View):
         iterations = np.arange(len(values))
         chart = Chart(canvas, box, (0, max(len(values) - 1, 1)), span(values))
         marks = ticks(chart.xlim, max(3, int(box[2] // 70)), whole=True)
-        chart.axes(self.voice(title), self.voice("iterations.iteration"), xticks=marks)
+        chart.axes(self.say(title), self.say("iterations.iteration"), xticks=marks)
         chart.line(iterations, values, "line", 1.5, dash="dotted")
         chart.line(iterations[: step + 1], values[: step + 1], colour, 2.5)
         chart.dots(step, values[step], colour, 5)

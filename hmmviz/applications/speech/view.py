@@ -41,7 +41,7 @@ class RecognitionView(View, name="speech"):
         return len(self.subject.features)
 
     def counter(self, step: int) -> str:
-        return self.voice("speech.counter", step=f"{step + 1:,}", count=f"{len(self):,}")
+        return self.say("speech.counter", step=f"{step + 1:,}", count=f"{len(self):,}")
 
     @property
     def _word(self) -> str:
@@ -61,7 +61,7 @@ class RecognitionView(View, name="speech"):
         return "data:audio/wav;base64," + b64encode(resampled(self.subject.recording).wav()).decode()
 
     def controls(self, step: int) -> list[Control]:
-        say, playing = self.voice, self.subject.recording
+        say, playing = self.say, self.subject.recording
         controls = [Control("audio", "audio", say("speech.listen"), self._sound)]
         if self.recordings:
             names = {str(index): each.name or str(index + 1) for index, each in enumerate(self.recordings)}
@@ -77,7 +77,7 @@ class RecognitionView(View, name="speech"):
         return view, len(view) - 1
 
     def explain(self, step: int) -> Step:
-        say, running, truth = self.voice, self.subject.running_scores, self.subject.recording.word
+        say, running, truth = self.say, self.subject.running_scores, self.subject.recording.word
         leader, *rivals = ranking = sorted(running, key=lambda word: -running[word][step])
         lead = logarithm(running[leader][step] - running[rivals[0]][step], 1) if rivals else ""
         if step < len(self) - 1:
@@ -93,7 +93,7 @@ class RecognitionView(View, name="speech"):
 
     def _score_formula(self, word: str, t: int) -> Formula:
         """A word's score after frame t: its score before, plus the log density of that frame."""
-        say, scores = self.voice, self.subject.running_scores[word]
+        say, scores = self.say, self.subject.running_scores[word]
         before, now = scores[t - 1] if t else 0.0, scores[t]
         heard, theta = say.observed(label(f"1…{t + 1}")), sub(say.theta, label(word))
         left = row("log ", var("p"), "(", heard, "|", theta, ")")
@@ -102,7 +102,7 @@ class RecognitionView(View, name="speech"):
         return row(left, "=", earlier, *change, "=", result)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        say, frames, path = self.voice, len(self), self._alignment.indices
+        say, frames, path = self.say, len(self), self._alignment.indices
         width, states = canvas.width - _LEFT - _SCORES_WIDTH - 30, self._alignment.model.states
         sound = Chart(canvas, (_LEFT, 28, width, 160), (0, frames), (0, 1))
         canvas.heat(sound.box, self._shades, "earlier")
@@ -130,7 +130,7 @@ class RecognitionView(View, name="speech"):
 
     def _scores(self, canvas: Canvas, step: int) -> None:
         """Each word's score so far, in the order of the final ranking, with a bar for how far it trails."""
-        running, say = self.subject.running_scores, self.voice
+        running, say = self.subject.running_scores, self.say
         words = self.subject.ranking[:_MOST_SCORES]
         gaps = np.max(list(running.values()), axis=0) - np.array([running[word] for word in words])
         line, scale = min(44, 330 / len(words)), 140 / max(gaps.max(), 1e-9)

@@ -39,7 +39,7 @@ class VocabularyView(View, name="vocabulary"):
         return len(self._ranks)
 
     def explain(self, step: int) -> Step:
-        say, rank, total = self.voice, self._ranks[step], self.subject.frequencies.total()
+        say, rank, total = self.say, self._ranks[step], self.subject.frequencies.total()
         word, times = self._ranked[rank - 1]
         if times == 1:
             once = len(self._ranked) - (rank - 1)
@@ -51,7 +51,7 @@ class VocabularyView(View, name="vocabulary"):
         return Step(sentence, (share_formula(say("vocabulary.covered", rank=f"{rank:,}"), covered, total),))
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        counts, say, width = np.array([n for _, n in self._ranked]), self.voice, canvas.width / 2 - 90
+        counts, say, width = np.array([n for _, n in self._ranked]), self.say, canvas.width / 2 - 90
         ranks = np.unique(np.geomspace(1, len(counts), 400).round().astype(int))
         across, top = (-0.1, np.log10(len(counts)) + 0.1), np.log10(counts[0]) + 0.4
         zipf = Chart(canvas, (64, 34, width, 298), across, (-0.15, top))
@@ -88,7 +88,7 @@ class RetrainingView(IterationView, name="retraining"):
     subject: Retraining
 
     def explain(self, step: int) -> Step:
-        say, likelihoods, accuracies = self.voice, self.subject.run.log_likelihoods, self.subject.accuracies
+        say, likelihoods, accuracies = self.say, self.subject.run.log_likelihoods, self.subject.accuracies
         gain, change = likelihoods[step] - likelihoods[0], accuracies[step] - accuracies[0]
         key = "start" if step == 0 else "falls" if change < 0 else "holds"
         sentence = say(f"retraining.{key}", gain=logarithm(gain, 0), points=logarithm(100 * abs(change), 1))

@@ -18,7 +18,7 @@ from hmmviz.drawing.view import Control, View
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number, percent
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.model import HMM
 
 _LEFT = 112
@@ -38,7 +38,7 @@ class TaggingView(View, name="tagging"):
         return len(self.subject.words)
 
     def counter(self, step: int) -> str:
-        return self.voice("tagging.counter", step=f"{step + 1:,}", count=f"{len(self):,}")
+        return self.say("tagging.counter", step=f"{step + 1:,}", count=f"{len(self):,}")
 
     @property
     def model(self) -> HMM | None:
@@ -74,7 +74,7 @@ class TaggingView(View, name="tagging"):
         return tagger.tag(sentence, max(3, len(self.subject.readings)))
 
     def controls(self, step: int) -> list[Control]:
-        say, words = self.voice, self.subject.words
+        say, words = self.say, self.subject.words
         controls = [Control("field", "sentence", say("tagging.sentence"), self.subject.text)]
         if self.model is None:
             link = say("tagging.spelling", word=short(words[step], 16, around=0))
@@ -84,7 +84,7 @@ class TaggingView(View, name="tagging"):
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
         if name == "sentence":
             if not tokenize(value):
-                raise Complaint("tagging.empty")
+                raise InputError("tagging.empty")
             view = replace(self, subject=self._tagged(self.subject.tagger, value))
             return view, int(view.subject.confidence.argmin())
         if name == "spelling":
@@ -93,10 +93,10 @@ class TaggingView(View, name="tagging"):
         return super().act(name, value, step)
 
     def explain(self, step: int) -> Step:
-        return explain_tag(self.subject, step, self.voice)
+        return explain_tag(self.subject, step, self.say)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        tagging, say = self.subject, self.voice
+        tagging, say = self.subject, self.say
         room = canvas.width - _LEFT - 18
         count = min(len(self), int(room // min(150, max(78, fonts.widest(tagging.model.states, 14) + 26))))
         first = window(step, count, len(self)).start
@@ -135,7 +135,7 @@ class TaggingView(View, name="tagging"):
         colour, shown = "emission" if focused else "ink", short(word, 20, around=0)
         canvas.text(width / 2, 22, shown, 19, colour, bold=True, width=width - 10, height=34)
         if not tagging.tagger.knows(word):
-            canvas.text(width / 2, 47, self.voice("tagging.unknown"), 12, "alert", width=width - 6)
+            canvas.text(width / 2, 47, self.say("tagging.unknown"), 12, "alert", width=width - 6)
         for place, state in enumerate(np.argsort(-gamma, kind="stable")[:_TAGS_SHOWN].tolist()):
             if gamma[state] >= 0.0005:
                 y, tag = 58 + 50 * place, tagging.model.states[state]
@@ -155,24 +155,24 @@ class GuessView(View, name="guess"):
         return len(self.subject.clues)
 
     def default_title(self) -> str:
-        return self.voice("title.guess", word=short(self.subject.word, 24, around=0))
+        return self.say("title.guess", word=short(self.subject.word, 24, around=0))
 
     def controls(self, step: int) -> list[Control]:
-        return [Control("field", "word", self.voice("guess.word"), self.subject.word)]
+        return [Control("field", "word", self.say("guess.word"), self.subject.word)]
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
         if name != "word":
             return super().act(name, value, step)
         if len(value.split()) != 1:
-            raise Complaint("guess.one_word")
+            raise InputError("guess.one_word")
         view = replace(self, subject=self.subject.vocabulary.guess(value))
         return view, len(view) - 1
 
     def explain(self, step: int) -> Step:
-        return explain_guess(self.subject, step, self.voice)
+        return explain_guess(self.subject, step, self.say)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        guess, say, left = self.subject, self.voice, 340
+        guess, say, left = self.subject, self.say, 340
         peaks = guess.probabilities.max(axis=0)
         tags = sorted(np.argsort(-peaks, kind="stable")[:8].tolist())
         pitch, line = (canvas.width - left - 4) / len(tags), min(54, 344 / len(self))

@@ -8,7 +8,7 @@ from hmmviz.explain.formula import Fraction, label, num, row, var
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number, percent
 from hmmviz.explain.step import Step, emission_entries
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 
 
 def evidence(tagging: Tagging, t: int) -> np.ndarray:
@@ -19,7 +19,7 @@ def evidence(tagging: Tagging, t: int) -> np.ndarray:
     return np.array([before, np.exp(posterior.log_emissions[t]), np.exp(after - after.max())])
 
 
-def explain_tag(tagging: Tagging, t: int, say: Voice) -> Step:
+def explain_tag(tagging: Tagging, t: int, say: Wording) -> Step:
     """Weigh a word's tag in the best reading against its strongest rival."""
     tagger, tags = tagging.tagger, tagging.model.states
     word, gamma = tagging.words[t], tagging.posterior.gamma[t]
@@ -45,13 +45,13 @@ def explain_tag(tagging: Tagging, t: int, say: Voice) -> Step:
     return Step(say.join(sentence, verdict, new), tuple(formulas), frozenset(lit), say("tagging.factors"))
 
 
-def clue_name(clue: Clue, say: Voice) -> str:
+def clue_name(clue: Clue, say: Wording) -> str:
     """The training words that a clue stands for."""
     shape = say(f"guess.shapes.{clue.shape}") if clue.shape else ""
     return say(f"guess.clues.{clue.kind}", shape=shape, text=short(clue.text, 18, around=0))
 
 
-def explain_guess(guess: Guess, step: int, say: Voice) -> Step:
+def explain_guess(guess: Guess, step: int, say: Wording) -> Step:
     """Blend one clue's counts with the guess so far, for the tag that then leads."""
     tags, clue, counts = guess.vocabulary.tags, guess.clues[step], guess.counts[step]
     best = int(guess.probabilities[step].argmax())

@@ -13,7 +13,7 @@ from hmmviz.explain.formula import Formula, label, num, row
 from hmmviz.explain.numbers import from_log, read_number
 from hmmviz.explain.step import Step, written
 from hmmviz.explain.tables import WINDOW, matrices, tables
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.model import HMM
 from hmmviz.practice.mistakes import Mistake, Mistakes, Stage, by_hand
 from hmmviz.practice.problems import Problem
@@ -112,11 +112,11 @@ class Exercise:
         """All the numbers that someone could use for an entry, by any route, in arrays of any shape."""
         raise NotImplementedError
 
-    def worked(self, spot: Spot, say: Voice) -> Step:
+    def worked(self, spot: Spot, say: Wording) -> Step:
         """The explanation of an entry, with its answer."""
         raise NotImplementedError
 
-    def given(self, spot: Spot, say: Voice) -> list[Formula]:
+    def given(self, spot: Spot, say: Wording) -> list[Formula]:
         """Values that an entry needs, and that neither the picture nor the tables hold."""
         return []
 
@@ -210,7 +210,7 @@ class SequenceExercise(Exercise):
     def _printed(self) -> Problem:
         model, n = self.model, self.model.n_states
         values = {name: table.copy() for name, table in matrices(model).items()}
-        for cell in (cell for table in tables(model, Voice()) for cells in table.cells for cell in cells):
+        for cell in (cell for table in tables(model, Wording()) for cells in table.cells for cell in cells):
             values[cell.entry.table][cell.entry[1:]] = read_number(cell.text)
         emissions = self._exact.emissions
         if self._emissions_on_show:  # The column after the last symbol's is that of a gap.
@@ -222,7 +222,7 @@ class SequenceExercise(Exercise):
     def _emissions_on_show(self) -> bool:
         return self.model.emission.is_table and len(self.model.symbols) <= MOST_LABELS
 
-    def emission_factors(self, t: int, say: Voice) -> list[Formula]:
+    def emission_factors(self, t: int, say: Wording) -> list[Formula]:
         """The emission factors of a time, where they cannot be read from the table."""
         seen = self.result.observations[t]
         if self._emissions_on_show and seen is not None:

@@ -11,7 +11,7 @@ from hmmviz.explain.arithmetic import Arithmetic
 from hmmviz.explain.formula import Formula, joined, label, row, starred, sub, under, var, wrapped
 from hmmviz.explain.products import Product
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import Voice, moment
+from hmmviz.explain.wording import Wording, moment
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, factors
 from hmmviz.practice.mistakes import Mistakes, Stage
@@ -78,11 +78,11 @@ class TrellisExercise(SequenceExercise):
         way_in = (cells[t - 1], problem.transition[:, i]) if t else (problem.start[i],)
         return factors(*way_in, problem.emissions[t, i])
 
-    def given(self, spot: Spot, say: Voice) -> list[Formula]:
+    def given(self, spot: Spot, say: Wording) -> list[Formula]:
         seen = None if spot.is_state else self.trellis.emission_time(self.focus(spot))
         return [] if seen is None else self.emission_factors(seen, say)
 
-    def worked(self, spot: Spot, say: Voice) -> Step:
+    def worked(self, spot: Spot, say: Wording) -> Step:
         return explain_trellis(self.trellis, self.step_of(spot), say)
 
 
@@ -140,7 +140,7 @@ class ViterbiExercise(TrellisExercise):
             return recursions.pointers(problem, spot.t, delta[spot.t - 1], mistakes)[spot.i]
         return recursions.column(problem, spot.t, delta[spot.t - 1], mistakes, best=True)[spot.i]
 
-    def worked(self, spot: Spot, say: Voice) -> Step:
+    def worked(self, spot: Spot, say: Wording) -> Step:
         step = super().worked(spot, say)
         if spot.kind == "delta" or (spot.kind == "path" and not self.is_initial(spot)):
             return step
@@ -203,8 +203,8 @@ class PathExercise(SequenceExercise):
         way_in = (np.exp(self.logs[t - 1]), problem.transition[source, i]) if t else (problem.start[i],)
         return factors(*way_in, problem.emissions[t, i], problem.ending[i] if t == len(problem) - 1 else 1)
 
-    def given(self, spot: Spot, say: Voice) -> list[Formula]:
+    def given(self, spot: Spot, say: Wording) -> list[Formula]:
         return self.emission_factors(spot.t, say)
 
-    def worked(self, spot: Spot, say: Voice) -> Step:
+    def worked(self, spot: Spot, say: Wording) -> Step:
         return explain_product(self.product, spot.t, say)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hmmviz.explain.voice import Complaint, Voice
+from hmmviz.explain.wording import InputError, Wording
 from hmmviz.practice.blanks.base import EXACT, Exercise, Reading, Spot
 from hmmviz.practice.expressions import read_working
 from hmmviz.practice.mistakes import RIGHT
@@ -19,7 +19,7 @@ _DISPLAYED, _CAREFUL, _HASTY = (Reading(True, digits) for digits in (4, 3, 2))
 def judge(exercise: Exercise, spot: Spot, text: str) -> Judgement:
     """Judge a state, a bare number by its distance, or a working by its structure.
 
-    Text that is none of these raises a `Complaint`.
+    Text that is none of these raises a `InputError`.
     """
     right, wrong = exercise.right(spot), exercise.wrong(spot)
     if spot.is_state:
@@ -67,4 +67,4 @@ def read_state(text: str, states: Sequence[object]) -> int:
     ):
         if fits.count(True) == 1:
             return fits.index(True)
-    raise Complaint("practice.not_a_state", text=text, states=Voice().listing(names))
+    raise InputError("practice.not_a_state", text=text, states=Wording().listing(names))

@@ -9,7 +9,7 @@ from hmmviz.arrays import Array
 from hmmviz.explain.formula import Formula, num, row
 from hmmviz.explain.numbers import from_log
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.inference import Posterior
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, Unsuited, factors
@@ -35,7 +35,7 @@ class PosteriorExercise(SequenceExercise):
     def entries(self, spot: Spot, reading: Reading) -> list[Any]:
         return [*super().entries(spot, reading), self.result.gamma[spot.t : spot.t + 2]]
 
-    def given(self, spot: Spot, say: Voice) -> list[Formula]:
+    def given(self, spot: Spot, say: Wording) -> list[Formula]:
         return [row(say.likelihood(), "=", num(from_log(self.result.log_likelihood)))]
 
 
@@ -57,7 +57,7 @@ class GammaExercise(PosteriorExercise):
         _, alpha, beta = self.inputs(reading)
         return factors(alpha[spot.t], beta[spot.t])
 
-    def worked(self, spot: Spot, say: Voice) -> Step:
+    def worked(self, spot: Spot, say: Wording) -> Step:
         return explain_gamma(self.result, spot.t, spot.i, say)
 
 
@@ -68,7 +68,7 @@ class XiExercise(PosteriorExercise):
 
     def refuse_unsuited(self) -> None:
         if self.result.length < 2:
-            raise Unsuited(Voice()("xi.none"))
+            raise Unsuited(Wording()("xi.none"))
         super().refuse_unsuited()
 
     def list_spots(self) -> Iterator[Spot]:
@@ -90,8 +90,8 @@ class XiExercise(PosteriorExercise):
     def entries(self, spot: Spot, reading: Reading) -> list[Any]:
         return [*super().entries(spot, reading), self.result.xi[spot.t]]
 
-    def given(self, spot: Spot, say: Voice) -> list[Formula]:
+    def given(self, spot: Spot, say: Wording) -> list[Formula]:
         return super().given(spot, say) + self.emission_factors(spot.t + 1, say)
 
-    def worked(self, spot: Spot, say: Voice) -> Step:
+    def worked(self, spot: Spot, say: Wording) -> Step:
         return explain_xi(self.result, *spot[1:], say)

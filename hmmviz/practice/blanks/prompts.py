@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from hmmviz.explain.formula import Formula, Row, Term, joined, label, row
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.practice.blanks.base import Exercise, Spot
 
 _EQUALS = Term("=", "operator"), Term("←", "operator")
@@ -26,7 +26,7 @@ def _parts(worked: Step) -> Iterator[Formula]:
     return iter(line.parts if isinstance(line, Row) else [line])
 
 
-def symbol(exercise: Exercise, spot: Spot, say: Voice) -> Row:
+def symbol(exercise: Exercise, spot: Spot, say: Wording) -> Row:
     """What an entry is called: the left side of its formula."""
     return row(*takewhile(lambda part: part not in _EQUALS, _parts(exercise.worked(spot, say))))
 
@@ -37,7 +37,7 @@ def _rule(worked: Step) -> Row:
     return row(*parts, *["="] * (parts[-1] not in _EQUALS))
 
 
-def question(exercise: Exercise, spot: Spot, say: Voice, hint: bool = False) -> Step:
+def question(exercise: Exercise, spot: Spot, say: Wording, hint: bool = False) -> Step:
     """Ask for an entry. The hint says how in words and in symbols, and lights the parameters to use."""
     worked, states = exercise.worked(spot, say), exercise.model.states
     left = _rule(worked) if hint else row(symbol(exercise, spot, say), "=")

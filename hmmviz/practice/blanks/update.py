@@ -12,7 +12,7 @@ from hmmviz.explain.formula import Formula, Fraction, Part, joined, label, num, 
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.tables import matrices
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.inference import posterior
 from hmmviz.model import HMM
 from hmmviz.practice.blanks.base import EXACT, MOST_LABELS, Exercise, Reading, Spot, Unsuited, factors
@@ -92,7 +92,7 @@ class UpdateExercise(Exercise):
         new = np.atleast_2d(divided(counts)[TABLES.index(spot.kind)])[spot.i]
         return [*counts, counts.occupancy - counts.last, new]
 
-    def worked(self, spot: Spot, say: Voice) -> Step:
+    def worked(self, spot: Spot, say: Wording) -> Step:
         return explain_update(self.result, 0, _entry(spot), say)
 
 
@@ -120,7 +120,7 @@ class PencilUpdate(UpdateExercise):
     def right(self, spot: Spot) -> float:
         return self.work(spot, RIGHT, EXACT)
 
-    def worked(self, spot: Spot, say: Voice) -> Step:
+    def worked(self, spot: Spot, say: Wording) -> Step:
         (gamma, xi), (_, _, i, j) = self.posteriors, spot
         line: list[Part] = [symbol_of(_entry(spot), self.model, say), "←"]
         if spot.kind == "start":

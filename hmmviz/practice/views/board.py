@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.grid import Cell, Look
 from hmmviz.explain.numbers import number
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.practice.blanks.base import Exercise, Spot
 
 
@@ -19,7 +19,7 @@ class Board:
     """
 
     exercise: Exercise
-    say: Voice
+    say: Wording
     known: int
     focus: Spot | None = None
     lit: bool = False

@@ -33,14 +33,14 @@ class EvidenceView(View, name="evidence"):
         return None
 
     def default_title(self) -> str:
-        return self.voice("code.picture", name=self.subject.name)
+        return self.say("code.picture", name=self.subject.name)
 
     def explain(self, step: int) -> Step:
         return Step(self._should_be)
 
     @property
     def _should_be(self) -> str:
-        return self.voice("code.should_be", value=number(self.subject.expected[self.subject.first_wrong]))
+        return self.say("code.should_be", value=number(self.subject.expected[self.subject.first_wrong]))
 
     def _cell(self, *index: int) -> Cell:
         value = self.subject.given[index]
@@ -56,7 +56,7 @@ class EvidenceView(View, name="evidence"):
                 self._table(canvas)
 
     def _trellis(self, canvas: Canvas) -> None:
-        work, say = self.subject, self.voice
+        work, say = self.subject, self.say
         t, states = work.first_wrong[0], range(work.n_states)
         grid = Grid(canvas, self.model.replace(states=self._states), work.y.tolist(), t, say)
         grid.headings(lambda *_: 0)
@@ -72,12 +72,12 @@ class EvidenceView(View, name="evidence"):
 
     @property
     def _states(self) -> list[str]:
-        return [self.voice("code.state", i=i) for i in range(self.subject.n_states)]
+        return [self.say("code.state", i=i) for i in range(self.subject.n_states)]
 
     def _table(self, canvas: Canvas) -> None:
         work, states = self.subject, self._states
         lead = work.first_wrong[:-2]  # For ξ, this holds the time.
-        symbols = [self.voice("code.symbol", k=k) for k in range(work.n_symbols)]
+        symbols = [self.say("code.symbol", k=k) for k in range(work.n_symbols)]
         rows = [""] if work.name == "start" else states
         height = min(canvas.height - 40, 60 + 64 * len(rows))
         columns = symbols if work.name == "emission" else states

@@ -9,7 +9,7 @@ from hmmviz.drawing.typeset import lay_out
 from hmmviz.explain.formula import Formula, Row, label, num, row
 from hmmviz.explain.numbers import number
 from hmmviz.explain.tables import headings, matrices
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.practice.blanks.base import Exercise, Spot
 from hmmviz.practice.blanks.prompts import symbol
 from hmmviz.practice.blanks.update import PencilUpdate
@@ -26,7 +26,7 @@ _TRELLIS_HEIGHT = 280
 _LEADING = 0.3
 
 
-def draw_page(exercise: Exercise, say: Voice, code: str, key: bool) -> Canvas:
+def draw_page(exercise: Exercise, say: Wording, code: str, key: bool) -> Canvas:
     """The sheet for a learner, or its `key`. `code` tells which sheet it is."""
     canvas = Canvas(_WIDTH, _HEIGHT)
     with canvas.region(_MARGIN, _MARGIN, _ROOM, _HEIGHT - 2 * _MARGIN):
@@ -41,7 +41,7 @@ class _Page:
 
     canvas: Canvas
     exercise: Exercise
-    say: Voice
+    say: Wording
     y: float = 0
 
     def sheet(self, code: str) -> None:

@@ -62,10 +62,10 @@ class PracticeView(View, name="practice"):
         return k, self.subject.asked[k], bool(solved)
 
     def default_title(self) -> str:
-        return self.voice(f"practice.title.{self.subject.topic}")
+        return self.say(f"practice.title.{self.subject.topic}")
 
     def counter(self, step: int) -> str:
-        return self.voice("practice.counter", n=self._at(step)[0] + 1, count=len(self.subject.asked))
+        return self.say("practice.counter", n=self._at(step)[0] + 1, count=len(self.subject.asked))
 
     def offline(self) -> View:
         return replace(self, filled=(), attempt=UNTOUCHED, unlocked=True)
@@ -73,7 +73,7 @@ class PracticeView(View, name="practice"):
     # Words and picture.
 
     def explain(self, step: int) -> Step:
-        say, (k, spot, solved) = self.voice, self._at(step)
+        say, (k, spot, solved) = self.say, self._at(step)
         if solved:  # The ordinary player's notes can hold later answers, such as the sum of a column.
             note = "" if self.unlocked else self._feedback(k)
             finished = self._summary() if not self.unlocked and step == len(self) - 1 else ""
@@ -92,7 +92,7 @@ class PracticeView(View, name="practice"):
 
     def _feedback(self, k: int) -> str:
         """The judgement of what was last typed into a blank."""
-        say, answer, spot = self.voice, (*self.filled, self.attempt)[k], self.subject.asked[k]
+        say, answer, spot = self.say, (*self.filled, self.attempt)[k], self.subject.asked[k]
         if answer.judgement is None:
             return ""
         (outcome, causes), text = answer.judgement, answer.text
@@ -114,7 +114,7 @@ class PracticeView(View, name="practice"):
     def _summary(self) -> str:
         outcomes = [answer.outcome for answer in self.filled]
         counts = {name: outcomes.count(name) for name in ("first", "later", "shown")}
-        return self.voice("practice.finished", **counts)
+        return self.say("practice.finished", **counts)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         exercise, (_, spot, solved) = self.subject, self._at(step)
@@ -122,7 +122,7 @@ class PracticeView(View, name="practice"):
         answers = zip(exercise.asked, self.filled, strict=False)
         board = Board(
             exercise,
-            self.voice,
+            self.say,
             known=exercise.spots[spot] + solved,
             focus=spot,
             lit=solved or attempt.help >= HINT,
@@ -144,7 +144,7 @@ class PracticeView(View, name="practice"):
     # Controls.
 
     def controls(self, step: int) -> list[Control]:
-        say, attempt = self.voice, self.attempt
+        say, attempt = self.say, self.attempt
         again = Control("button", "again", say("practice.again"), disabled=not (self.filled or attempt.help))
         if step >= self._frontier:
             words, level = ("show", WORKING) if attempt.help >= HINT else ("hint", HINT)
@@ -198,7 +198,7 @@ class PracticeView(View, name="practice"):
         return to_data(self.subject, answers) if answers else None
 
     def resumed(self, progress: object) -> Self:
-        """This view with saved `progress`. A `Complaint` says if it is damaged, or of another exercise."""
+        """This view with saved `progress`. A `InputError` says if it is damaged, or of another exercise."""
         answers = [] if progress is None else from_data(self.subject, progress)
         attempt = answers.pop() if answers and answers[-1].outcome == "open" else UNTOUCHED
         return replace(self, filled=tuple(answers), attempt=attempt)

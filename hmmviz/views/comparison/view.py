@@ -35,10 +35,10 @@ class ComparisonView(View, name="comparison"):
         return list(self.subject.fits.values())[step].best.model
 
     def default_title(self) -> str:
-        return self.voice("title.comparison_interrupted" if self.subject.interrupted else "title.comparison")
+        return self.say("title.comparison_interrupted" if self.subject.interrupted else "title.comparison")
 
     def explain(self, step: int) -> Step:
-        return explain_score(self.subject, step, self.voice)
+        return explain_score(self.subject, step, self.say)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         scores = self.subject.scores
@@ -58,12 +58,12 @@ class ComparisonView(View, name="comparison"):
             pitch = chart.box[2] / np.ptp(chart.xlim)
             canvas.box(chart.x(counts[step]) - pitch / 2, 34, pitch, 296, fill="panel")
             marks = {float(n): str(n) for n in counts} if pitch > 20 else None
-            chart.axes(self.voice(f"comparison.{next(iter(series))}"), self.voice("comparison.states"), marks)
+            chart.axes(self.say(f"comparison.{next(iter(series))}"), self.say("comparison.states"), marks)
             for name, colour in series.items():
                 self._series(chart, counts, name, values[name], colour)
             for n in self.subject.collapsed:
                 x = chart.x(n) + min(pitch / 2 - 7, 16) * (pitch > 40)
-                canvas.text(x, 182, self.voice("comparison.spike"), 13, "alert", upright=True)
+                canvas.text(x, 182, self.say("comparison.spike"), 13, "alert", upright=True)
             for index, n in enumerate(counts):
                 canvas.hotspot(chart.x(n) - pitch / 2, 34, pitch, 296, step=index, title=str(n))
 

@@ -5,7 +5,7 @@ import math
 from hmmviz.explain.formula import num, row, var
 from hmmviz.explain.numbers import logarithm
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.learning.comparison import Comparison, Score
 
 
@@ -20,7 +20,7 @@ def winner(comparison: Comparison, name: str) -> Score | None:
     return min(sound, key=lambda score: sign * getattr(score, name), default=None)
 
 
-def explain_score(comparison: Comparison, place: int, say: Voice) -> Step:
+def explain_score(comparison: Comparison, place: int, say: Wording) -> Step:
     """Work out AIC and BIC for one number of states."""
     score = comparison.scores[place]
     observed = num(str(comparison.fits[score.n_states].best.n_observations))
@@ -37,7 +37,7 @@ def explain_score(comparison: Comparison, place: int, say: Voice) -> Step:
     return Step(say.join(sentence, _choice(comparison, say)), lines, note=_caveat(comparison, place, say))
 
 
-def _choice(comparison: Comparison, say: Voice) -> str:
+def _choice(comparison: Comparison, say: Wording) -> str:
     """What BIC says, of the fits that count."""
     best = winner(comparison, "bic")
     if comparison.interrupted:
@@ -50,7 +50,7 @@ def _choice(comparison: Comparison, say: Voice) -> str:
     return say("comparison.choice_of_sound" if passed_over else "comparison.choice", n=best.n_states)
 
 
-def _caveat(comparison: Comparison, place: int, say: Voice) -> str:
+def _caveat(comparison: Comparison, place: int, say: Wording) -> str:
     """Why one fit's scores may mislead, or else why they charge for parameters."""
     score, sound = comparison.scores[place], lambda each: each.n_states not in comparison.collapsed
     if not sound(score):

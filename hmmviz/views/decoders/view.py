@@ -40,10 +40,10 @@ class DecodersView(PosteriorView, name="decoders"):
         return int(np.argmax(self._decoders.disputed))
 
     def explain(self, step: int) -> Step:
-        return self._decoders.explain(step, self.voice, self.first)
+        return self._decoders.explain(step, self.say, self.first)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        result, say, answers = self.subject, self.voice, self._decoders.answers
+        result, say, answers = self.subject, self.say, self._decoders.answers
         model, length, truth = result.model, result.length, answers.get("truth")
         width = min(canvas.width - _LEFT - (62 if truth is not None else 10), 150 * length)
         seen_height = 30 if model.emission.is_table else 64

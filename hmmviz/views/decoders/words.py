@@ -12,7 +12,7 @@ from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, 
 from hmmviz.explain.labels import path_text
 from hmmviz.explain.products import Product
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import Voice, moment
+from hmmviz.explain.wording import Wording, moment
 from hmmviz.inference import TIE, Disagreement, Posterior, Viterbi, viterbi
 from hmmviz.views.posterior.words import log_through
 
@@ -57,7 +57,7 @@ class Decoders:
             return None
         return int(np.argmax(Product(self.result, self.result.indices).running == -np.inf))
 
-    def explain(self, t: int, say: Voice, first: int = 1) -> Step:
+    def explain(self, t: int, say: Wording, first: int = 1) -> Step:
         """Say what each decoder makes of one time. Times are counted from `first`."""
         result, states = self.result, self.result.model.states
         picks = {name: states[indices[t]] for name, indices in self.answers.items()}
@@ -82,7 +82,7 @@ class Decoders:
         distributions = result.forward.filtered[t], result.gamma[t]
         return len(rivals) > 1 or any((each >= each.max() * (1 - TIE)).sum() > 1 for each in distributions)
 
-    def _distribution(self, t: int, given: Part, logs: np.ndarray, say: Voice) -> Formula:
+    def _distribution(self, t: int, given: Part, logs: np.ndarray, say: Wording) -> Formula:
         states, texts = self.result.model.states, shares(logs, 3)
         likeliest = sorted(np.argsort(-logs, kind="stable")[:_MOST_STATES])
         top = logs == logs.max()
@@ -95,7 +95,7 @@ class Decoders:
         return row(left, "=", "{", joined(",  ", [*terms, *more]), "}")
 
 
-def disagreement_found(found: Disagreement, say: Voice) -> str:
+def disagreement_found(found: Disagreement, say: Wording) -> str:
     """Report a search for the shortest sequence on which the decoders disagree."""
     if found.observations is None:
         return say("disagreement.none", n=found.searched) if found.searched else say("disagreement.too_many")

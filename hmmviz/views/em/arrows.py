@@ -55,7 +55,7 @@ class CountsTrellisView(PacedView, name="trellis"):
 
     def e_step(self, k: int) -> Step:
         return replace(
-            story.explain_counts(self.run, k, "transition", self.voice), sentence=self.voice("em.arrows")
+            story.explain_counts(self.run, k, "transition", self.say), sentence=self.say("em.arrows")
         )
 
     def controls(self, step: int) -> list[Control]:
@@ -96,7 +96,7 @@ class CountsTrellisView(PacedView, name="trellis"):
 
     def _unrolled(self, canvas: Canvas, box: Box, k: int, lit: Entry | None) -> None:
         """The trellis under model k. The arrows or nodes that the numerator of `lit` adds up stand out."""
-        (x, _, width, _), times, say, n = box, self._times, self.voice, self.model.n_states
+        (x, _, width, _), times, say, n = box, self._times, self.say, self.model.n_states
         beliefs, window = beliefs_at(self.stretch, k), slice(times.start, times.stop)
         pitch, row = width / len(times), (_BOTTOM - _TOP) / n
         across, radius = x + pitch * (np.arange(len(times)) + 0.5), min(pitch * 0.29, row * 0.46, 20)
@@ -135,7 +135,7 @@ class CountsTrellisView(PacedView, name="trellis"):
 
     def _folded(self, canvas: Canvas, box: Box, k: int, moved: bool, lit: tuple[int, int] | None) -> None:
         """All the columns laid on top of each other. The M-step turns each count into a share of its row."""
-        (x, _, width, _), say, model = box, self.voice, self.model
+        (x, _, width, _), say, model = box, self.say, self.model
         counts = counts_at(self.run, k).transition
         canvas.box(x - 8, 22, width + 6, canvas.height - 24, 10, fill="panel")
         data.heading(canvas, x - 6, 9, width + 4, say("em.folded"), say("em.then_shares") if moved else "Σ ξ")

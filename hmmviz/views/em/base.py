@@ -105,17 +105,17 @@ class RunView(View):
         believed, shown = self.moment(step)
         n = self.run.n_updates
         key = "whole" if believed == n else "m_step" if shown > believed else "e_step"
-        return self.voice(f"em.counter.{key}", k=f"{min(believed + 1, n):,}", count=f"{n:,}")
+        return self.say(f"em.counter.{key}", k=f"{min(believed + 1, n):,}", count=f"{n:,}")
 
     def default_title(self) -> str:
-        method = self.voice("em.viterbi" if self.run.method == "viterbi" else "em.baum_welch")
-        title = self.voice(f"em.title.{self.name}", method=method)
+        method = self.say("em.viterbi" if self.run.method == "viterbi" else "em.baum_welch")
+        title = self.say(f"em.title.{self.name}", method=method)
         if self.restart is None or not self.others:
             return title
-        return self.voice("em.title.restart", title=title, index=self.restart, k=self.optimum + 1)
+        return self.say("em.title.restart", title=title, index=self.restart, k=self.optimum + 1)
 
     def explain(self, step: int) -> Step:
-        said, say = self.narrate(step), self.voice
+        said, say = self.narrate(step), self.say
         if self.editing:
             said = replace(said, lit=frozenset(), note=say("em.editing"))
         return replace(said, note=story.troubles(self.run, self.moment(step)[1], say) or said.note)
@@ -176,13 +176,13 @@ class RunView(View):
     plain_options: ClassVar[dict[str, Any]] = {}
     """The values that a view's own options return to when the model changes its shape."""
 
-    def knowing(self, true_states: Sequence[Any] | None) -> Self:
+    def with_true_states(self, true_states: Sequence[Any] | None) -> Self:
         return replace(self, truth=None, parameter=None, first=1, **self.plain_options)
 
     # Controls.
 
     def controls(self, step: int) -> list[Control]:
-        say, sequences = self.voice, len(self.run.sequences)
+        say, sequences = self.say, len(self.run.sequences)
         controls = [replace(control, place="tools") for control in super().controls(step)]
         if not self.stretch.is_all:
             controls.append(
@@ -201,7 +201,7 @@ class RunView(View):
             entries.all_entries(model) if small else sorted({chosen, *entries.most_changed(self.run, 40)})
         )
         listed = [entry for entry in listed if self.offers(entry)]
-        options = {key_of(entry): mark + entries.name_of(entry, model, self.voice, 24) for entry in listed}
+        options = {key_of(entry): mark + entries.name_of(entry, model, self.say, 24) for entry in listed}
         return Control("menu", name, label, key_of(chosen), options, place)
 
     def offers(self, entry: Entry) -> bool:
@@ -248,7 +248,7 @@ class PacedView(RunView):
     def controls(self, step: int) -> list[Control]:
         return [
             *super().controls(step),
-            self.menu("parameter", self.voice("em.parameter"), self.chosen, "footer"),
+            self.menu("parameter", self.say("em.parameter"), self.chosen, "footer"),
         ]
 
     def fraction_step(self, step: int, k: int) -> int:
@@ -262,10 +262,10 @@ class PacedView(RunView):
     def counter(self, step: int) -> str:
         if self.by == "half":
             return super().counter(step)
-        return self.voice("em.counter.whole", k=f"{step:,}", count=f"{self.run.n_updates:,}")
+        return self.say("em.counter.whole", k=f"{step:,}", count=f"{self.run.n_updates:,}")
 
     def narrate(self, step: int) -> Step:
-        run, say, (believed, shown) = self.run, self.voice, self.moment(step)
+        run, say, (believed, shown) = self.run, self.say, self.moment(step)
         if believed == shown and (self.by == "half" or not shown):
             return story.explain_end(run, say) if believed == run.n_updates else self.e_step(believed)
         said = explain_update(run, shown - 1, self.chosen, say)
@@ -275,7 +275,7 @@ class PacedView(RunView):
 
     def e_step(self, k: int) -> Step:
         """The explanation of the E-step under model k."""
-        return story.explain_e_step(self.run, k, self.voice)
+        return story.explain_e_step(self.run, k, self.say)
 
     def m_step_note(self, k: int) -> str:
         """What to add about the M-step from model k."""

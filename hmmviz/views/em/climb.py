@@ -9,7 +9,7 @@ from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import TICK_SIZE, Chart, Span, span, spread, ticks
 from hmmviz.explain.formula import plain
 from hmmviz.explain.numbers import from_log, number
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.learning import Run
 from hmmviz.views.em.bound import REACH, profile
 from hmmviz.views.em.data import heading
@@ -58,7 +58,7 @@ def trace(chart: Chart, xs: np.ndarray, ys: np.ndarray, now: int, colour: str = 
         chart.dots(xs[now], ys[now], colour, 4.6)
 
 
-def clickable_iterations(chart: Chart, n: int, step_of: Callable[[int], int], say: Voice) -> None:
+def clickable_iterations(chart: Chart, n: int, step_of: Callable[[int], int], say: Wording) -> None:
     """Make each stretch of a chart jump to its iteration."""
     (x, y, width, height), stops = chart.box, np.unique(np.linspace(0, n, _MOST_CLICKS).round().astype(int))
     edges = np.r_[x, chart.x((stops[1:] + stops[:-1]) / 2), x + width]
@@ -80,7 +80,7 @@ def faint_curves(chart: Chart, runs: Sequence[Run], colour: str = "line", weight
         chart.line(at, run.objectives[at], colour, weight, "_start", opacity=0.7)
 
 
-def draw_objective(canvas: Canvas, box: Box, run: Run, k: int, others: Sequence[Run], say: Voice) -> Chart:
+def draw_objective(canvas: Canvas, box: Box, run: Run, k: int, others: Sequence[Run], say: Wording) -> Chart:
     """The objective by iteration, over other runs in grey."""
     limits = span(np.r_[run.objectives, heights_of(others) if others else []])
     usual = int(np.median([other.n_updates for other in others or [run]]))
@@ -92,7 +92,7 @@ def draw_objective(canvas: Canvas, box: Box, run: Run, k: int, others: Sequence[
     return chart
 
 
-def draw_gain(canvas: Canvas, box: Box, run: Run, k: int, say: Voice) -> Chart:
+def draw_gain(canvas: Canvas, box: Box, run: Run, k: int, say: Wording) -> Chart:
     """Each update's gain on a log scale: linear convergence is a straight line, and a plateau a valley."""
     noise = 1e-15 * max(np.abs(run.objectives).max(), 1)
     powers = np.log10(np.maximum(np.diff(run.objectives), noise))
@@ -114,7 +114,7 @@ def draw_gain(canvas: Canvas, box: Box, run: Run, k: int, say: Voice) -> Chart:
     return chart
 
 
-def draw_bound(canvas: Canvas, box: Box, run: Run, k: int, moved: bool, say: Voice) -> None:
+def draw_bound(canvas: Canvas, box: Box, run: Run, k: int, moved: bool, say: Wording) -> None:
     """The bound that touches the objective at model k. Once the M-step has `moved`, what the two gained."""
     curve, letter = profile(run, k), plain(say.theta)
     (now, _), (reached, promised) = curve.at(0), curve.at(1)

@@ -10,7 +10,7 @@ from hmmviz.drawing.shapes import Path, polygon
 from hmmviz.drawing.strips import envelope, observation_strip, time_axis
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.labels import short
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.model import HMM
 from hmmviz.views.em.evidence import Stretch, beliefs_at
 
@@ -32,7 +32,7 @@ def heading(
         canvas.text(x + needed * shrink, y, aside, 13 * shrink, "muted", align="left")
 
 
-def part_on_show(stretch: Stretch, say: Voice) -> str:
+def part_on_show(stretch: Stretch, say: Wording) -> str:
     """Which sequences a picture holds, unless it holds them all."""
     shown, count = stretch.sequences, f"{len(stretch.run.sequences):,}"
     words = say("em.part", n=len(shown), first=f"{shown.start + 1:,}", last=f"{shown.stop:,}", count=count)

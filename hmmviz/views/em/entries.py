@@ -12,7 +12,7 @@ from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import DIGITS, probability
 from hmmviz.explain.step import Entry, is_distribution
 from hmmviz.explain.tables import matrices
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.learning import Parameter, Run
 from hmmviz.learning.freezing import frozen_exits, tables
 from hmmviz.model import HMM
@@ -134,7 +134,7 @@ def frozen_tables(model: HMM, frozen: Mapping[str, np.ndarray]) -> dict[str, np.
     }
 
 
-def name_of(entry: Entry, model: HMM, say: Voice, most: int = _LONGEST_NAME) -> str:
+def name_of(entry: Entry, model: HMM, say: Wording, most: int = _LONGEST_NAME) -> str:
     """An entry in a few plain characters, for charts and menus."""
     kind, column = array_of(entry, model)
     state = short(model.states[state_of(entry)], most)
@@ -149,7 +149,7 @@ def name_of(entry: Entry, model: HMM, say: Voice, most: int = _LONGEST_NAME) -> 
     return f"{model.emission.describe(kind).letter} {state}" + f", {column + 1}" * several
 
 
-def symbol_of(entry: Entry, model: HMM, say: Voice, most: int = 1000) -> Formula:
+def symbol_of(entry: Entry, model: HMM, say: Wording, most: int = 1000) -> Formula:
     """An entry as a formula writes it."""
     kind, column = array_of(entry, model)
     state = label(short(model.states[state_of(entry)], most))

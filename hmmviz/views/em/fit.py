@@ -50,12 +50,12 @@ class FitView(PacedView, name="fit"):
     def e_step(self, k: int) -> Step:
         if frozen_tables(self.model, self.run.algorithm.frozen)["emission"].all():
             return super().e_step(k)
-        return replace(super().e_step(k), note=self.voice("em.fit.note"))
+        return replace(super().e_step(k), note=self.say("em.fit.note"))
 
     def controls(self, step: int) -> list[Control]:
-        names = {str(d): self.voice("em.fit.dimension", n=d + 1) for d in range(self._width)}
+        names = {str(d): self.say("em.fit.dimension", n=d + 1) for d in range(self._width)}
         menus = [
-            Control("menu", name, self.voice(f"em.{name}"), str(dimension), names, "explanation")
+            Control("menu", name, self.say(f"em.{name}"), str(dimension), names, "explanation")
             for name, dimension in zip(("up", "across"), self._pair, strict=True)
         ]
         return super().controls(step) + menus * (self._width > 1)
@@ -67,7 +67,7 @@ class FitView(PacedView, name="fit"):
         return super().act(name, value, step)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        say, stretch, (believed, shown) = self.voice, self.stretch, self.moment(step)
+        say, stretch, (believed, shown) = self.say, self.stretch, self.moment(step)
         now = self.run.models[shown]
         earlier = self.run.models[shown - 1] if shown > self.source(step) else None
         if now.emission.is_table:

@@ -15,7 +15,7 @@ from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step, is_distribution
 from hmmviz.explain.tables import matrices
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.learning import Run
 from hmmviz.model import HMM, Summand
 from hmmviz.model.description import ONE, Y
@@ -145,7 +145,7 @@ def terms(stretch: Stretch, k: int, entry: Entry) -> tuple[np.ndarray, np.ndarra
     return _family_terms(model_after(run, k), entry, stretch.numbers, gamma)
 
 
-def words_for(update: Update, model: HMM, say: Voice) -> tuple[str, str]:
+def words_for(update: Update, model: HMM, say: Wording) -> tuple[str, str]:
     """The numerator and the denominator in words."""
     entry, state = update.entry, model.states[state_of(update.entry)]
     bottom = say(f"em.bottom.{entry.table}", state=state)
@@ -173,7 +173,7 @@ def caption(entry: Entry, model: HMM, bottom: bool = False) -> str:
     return "Σ γ" if summand is ONE else "Σ γ·" + re.sub(r"\by\b", y, summand.text)
 
 
-def _factor(summand: Summand, entry: Entry, model: HMM, say: Voice) -> list[Part]:
+def _factor(summand: Summand, entry: Entry, model: HMM, say: Wording) -> list[Part]:
     """A summand as a factor after γ, with the observation and the state's parameters in place of letters."""
     emission, column, t = model.emission, array_of(entry, model)[1], var("t")
     meanings: dict[str, Part] = {}
@@ -192,7 +192,7 @@ def _named(name: object, letter: str) -> Formula:
     return label(name) if short(name, 16) == str(name) else var(letter)
 
 
-def _sums(update: Update, run: Run, say: Voice) -> tuple[Formula, Formula]:
+def _sums(update: Update, run: Run, say: Wording) -> tuple[Formula, Formula]:
     """The numerator and the denominator in symbols."""
     model, entry, t = run.model, update.entry, var("t")
     _, column = array_of(entry, model)
@@ -236,7 +236,7 @@ def _fraction(update: Update, top: Formula, bottom: Formula) -> Formula:
     return row(num(number(update.share)), "×", fraction) if update.partial else fraction
 
 
-def explain_update(run: Run, k: int, entry: Entry, say: Voice) -> Step:
+def explain_update(run: Run, k: int, entry: Entry, say: Wording) -> Step:
     """Explain one entry of model k + 1."""
     update, model = update_of(run, k, entry), run.model
     top, bottom = words_for(update, model, say)

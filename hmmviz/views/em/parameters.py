@@ -37,7 +37,7 @@ def draw_paths(canvas: Canvas, box: Box, view: RunView, k: int) -> None:
         last = name == list(groups)[-1]
         _chart(canvas, (x, y, width, room + 16 * last), view, name, tuple(group), k, right)
         y += room
-    key = view.voice("em.values_at", k=f"{k:,}")
+    key = view.say("em.values_at", k=f"{k:,}")
     canvas.text(x + width - 2, y + 8, key, 12, "muted", align="right", width=right - 20)
 
 
@@ -45,7 +45,7 @@ def _chart(
     canvas: Canvas, box: Box, view: RunView, name: str, group: tuple[Entry, ...], k: int, right: float
 ) -> None:
     """Lines in their state's colour. As many as there is room for are labelled, in the group's order."""
-    run, model, say = view.run, view.model, view.voice
+    run, model, say = view.run, view.model, view.say
     at, values = entries.histories(run, group)
     keep = np.unique(np.geomspace(1, len(at), _MOST_POINTS).round().astype(int)) - 1
     at, values = at[keep], values[keep]
@@ -62,7 +62,7 @@ def _chart(
     chart = panel(canvas, box, (title, aside), iterations(run.n_updates), limits, xticks=xticks, right=right)
     x, y, width, height = chart.box
     colours = [state_colour(entries.state_of(entry)) for entry in group]
-    names = [entries.name_of(entry, view.model, view.voice, 80) for entry in group]
+    names = [entries.name_of(entry, view.model, view.say, 80) for entry in group]
     count = min(len(group), int((height + 10) // _LINE_HEIGHT))
     for place in sorted(range(count, len(group)), key=colours.__getitem__):
         chart.line(at, values[:, place], colours[place], 1, names[place], opacity=0.5)
@@ -94,7 +94,7 @@ def _true(view: RunView, entry: Entry) -> float:
 def _text(view: RunView, entry: Entry, k: int) -> str:
     """An entry's name, its value in model k, and its true value."""
     model, true = view.run.models[k], _true(view, entry)
-    name, value = entries.name_of(entry, model, view.voice, 8), entries.value_of(entry, model)
+    name, value = entries.name_of(entry, model, view.say, 8), entries.value_of(entry, model)
     if is_distribution(entry.table, model):
         now, mark = fixed(value, row=entries.row_of(entry, model)), fixed(true)
     else:
@@ -110,7 +110,7 @@ def _label(canvas: Canvas, box: Box, view: RunView, entry: Entry, k: int) -> Non
         x + 2, y + height / 2, _text(view, entry, k), _LABEL_SIZE, align="left", bold=chosen, width=width - 4
     )
     canvas.hotspot(
-        *box, action=("parameter", key_of(entry)), title=entries.name_of(entry, view.model, view.voice, 80)
+        *box, action=("parameter", key_of(entry)), title=entries.name_of(entry, view.model, view.say, 80)
     )
 
 

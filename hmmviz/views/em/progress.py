@@ -24,10 +24,10 @@ class ProgressView(PacedView, name="progress"):
         curve = profile(self.run, k)
         now, (reached, promised) = curve.at(0)[0], curve.at(1)
         gains = {"promised": number(max(promised - now, 0), 3), "reached": number(max(reached - now, 0), 3)}
-        return self.voice("em.promise", **gains) if reached - now > 1e-9 else ""
+        return self.say("em.promise", **gains) if reached - now > 1e-9 else ""
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        run, say, (believed, shown) = self.run, self.voice, self.moment(step)
+        run, say, (believed, shown) = self.run, self.say, self.moment(step)
         side = max(262, canvas.width * 0.3)
         width = canvas.width - side - 16
         self._beliefs(canvas, width, believed, shown)
@@ -46,7 +46,7 @@ class ProgressView(PacedView, name="progress"):
         draw_paths(canvas, (canvas.width - side, 0, side, canvas.height), self, shown)
 
     def _beliefs(self, canvas: Canvas, width: float, believed: int, shown: int) -> None:
-        stretch, say, model = self.stretch, self.voice, self.run.models[shown]
+        stretch, say, model = self.stretch, self.say, self.run.models[shown]
         dotted = say("em.dotted") * bool(believed and model.n_states <= data.MOST_OUTLINED)
         aside = say.listing(filter(None, [data.part_on_show(stretch, say), dotted]))
         data.heading(canvas, 2, 9, width, say("em.responsible"), aside)

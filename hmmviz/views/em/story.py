@@ -7,26 +7,26 @@ from hmmviz.explain.formula import Formula, Fraction, Part, Script, label, num, 
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import logarithm, number
 from hmmviz.explain.step import Step, is_distribution
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.learning import Restarts, Run
 from hmmviz.views.em.evidence import counts_at
 
 _MOST_NAMED = 4
 
 
-def objective_name(run: Run, say: Voice, all_paths: bool = False) -> str:
+def objective_name(run: Run, say: Wording, all_paths: bool = False) -> str:
     """What the run raises, or with `all_paths` what Baum-Welch would raise in its place."""
     summed = "density" if run.model.emission.is_density else "likelihood"
     name = say(f"em.objective.{summed if all_paths or run.method != 'viterbi' else 'path'}")
     return say("em.objective.prior", name=name) if run.algorithm.pseudocount else name
 
 
-def theta(k: int, say: Voice) -> Formula:
+def theta(k: int, say: Wording) -> Formula:
     """The model after k iterations."""
     return Script(say.theta, None, label(f"({k})"))
 
 
-def likelihood(run: Run, k: int, say: Voice, gain: bool = True) -> Formula:
+def likelihood(run: Run, k: int, say: Wording, gain: bool = True) -> Formula:
     """The log-likelihood of model k, and what it has gained on the one before."""
     letter = var("p" if run.model.emission.is_density else "P")
     left, now = row("log", " ", letter, "(", say.data, "|", theta(k, say), ")"), run.log_likelihoods[k]
@@ -41,7 +41,7 @@ def likelihood(run: Run, k: int, say: Voice, gain: bool = True) -> Formula:
     return row(left, "=", *parts, num(logarithm(now), "result"))
 
 
-def troubles(run: Run, k: int, say: Voice) -> str:
+def troubles(run: Run, k: int, say: Wording) -> str:
     """The run's notes up to model k: a sentence for each kind, with all the states that it concerns."""
     sentences = []
     for kind in dict.fromkeys(note.kind for note in run.notes if note.iteration <= k):
@@ -53,31 +53,31 @@ def troubles(run: Run, k: int, say: Voice) -> str:
     return say.join(say("em.note.collapsed") * (run.collapsed and k == run.n_updates), *sentences)
 
 
-def _listing(states: Sequence[Any], say: Voice) -> str:
+def _listing(states: Sequence[Any], say: Wording) -> str:
     names = [short(say.state(state), 20) for state in states[:_MOST_NAMED]]
     return say.listing([*names, "…"] if len(states) > _MOST_NAMED else names)
 
 
-def ending(run: Run, say: Voice) -> str:
+def ending(run: Run, say: Wording) -> str:
     """Why the run ended."""
     tol = number(run.algorithm.tol or 0)
     return say(f"em.stop.{run.stop_reason}", n=f"{run.n_updates:,}", tol=tol)
 
 
-def explain_e_step(run: Run, k: int, say: Voice) -> Step:
+def explain_e_step(run: Run, k: int, say: Wording) -> Step:
     """The E-step under model k."""
     hard = run.method == "viterbi"
     sentence = say("em.e_step_hard" if hard else "em.e_step")
     return Step(sentence, (likelihood(run, k, say),), note=say("em.touch"))
 
 
-def explain_end(run: Run, say: Voice) -> Step:
+def explain_end(run: Run, say: Wording) -> Step:
     """The last model."""
     note = say("em.local") * (run.stop_reason == "converged" and run.model.n_states > 1)
     return Step(ending(run, say), (likelihood(run, run.n_updates, say),), note=note)
 
 
-def explain_counts(run: Run, k: int, table: str, say: Voice) -> Step:
+def explain_counts(run: Run, k: int, table: str, say: Wording) -> Step:
     """One table of the expected counts under model k."""
     t, i, j, counts = var("t"), var("i"), var("j"), counts_at(run, k)
     over, gamma = sub("Σ", t), say.cell("γ", t, i)
@@ -111,7 +111,7 @@ def explain_counts(run: Run, k: int, table: str, say: Voice) -> Step:
     return Step(say(f"em.counts.{key}"), (formula,), note=note)
 
 
-def explain_optimum(found: Restarts, place: int, swapped: int, say: Voice) -> Step:
+def explain_optimum(found: Restarts, place: int, swapped: int, say: Wording) -> Step:
     """One of the places where restarts end. `swapped` of its runs have the states in another order."""
     optimum, count = found.optima[place], f"{len(found.runs):,}"
     best, behind = optimum.best, found.best.objectives[-1] - optimum.best.objectives[-1]

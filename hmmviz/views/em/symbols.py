@@ -23,7 +23,7 @@ _TOP = 124
 
 def draw_symbols(canvas: Canvas, view: RunView, k: int, now: HMM, earlier: HMM | None) -> None:
     """The beliefs under model k, and a chart for each of the busiest states."""
-    run, say, width = view.run, view.voice, canvas.width - 8
+    run, say, width = view.run, view.say, canvas.width - 8
     data.heading(canvas, 2, 9, width, say("em.responsible"), data.part_on_show(view.stretch, say))
     data.responsibilities(canvas, (2, 22, width, 66), view.stretch, k)
     data.observed_row(canvas, (2, 89, width, 29), view.stretch, view.first)
@@ -69,4 +69,4 @@ def _bar(
         highest = max(highest, value)
     if pitch >= _LEAST_WRITTEN:
         canvas.text(x, chart.y(highest) - 12, text_of(entry, now, 2), 15, bold=True, width=pitch - 4)
-    canvas.hotspot(*spot, action=("parameter", key_of(entry)), title=name_of(entry, now, view.voice, 80))
+    canvas.hotspot(*spot, action=("parameter", key_of(entry)), title=name_of(entry, now, view.say, 80))

@@ -63,13 +63,13 @@ class UpdatesView(RunView, name="updates"):
     def narrate(self, step: int) -> Step:
         k, subject = self._subject_of(step)
         if k == self.run.n_updates:
-            return story.explain_end(self.run, self.voice)
+            return story.explain_end(self.run, self.say)
         if isinstance(subject, Entry):
-            return explain_update(self.run, k, subject, self.voice)
-        return story.explain_counts(self.run, k, subject, self.voice)
+            return explain_update(self.run, k, subject, self.say)
+        return story.explain_counts(self.run, k, subject, self.say)
 
     def controls(self, step: int) -> list[Control]:
-        say, (_, subject) = self.voice, self._subject_of(step)
+        say, (_, subject) = self.say, self._subject_of(step)
         jumps = {"em.earlier": step - self._period, "em.later": step + self._period}
         chosen = subject if isinstance(subject, Entry) else self.chosen
         controls = [*super().controls(step), self.menu("parameter", say("em.parameter"), chosen, "footer")]
@@ -87,7 +87,7 @@ class UpdatesView(RunView, name="updates"):
 
     def _counts(self, canvas: Canvas, k: int, table: str) -> None:
         """The beliefs over time, and under them a table of what they add up to."""
-        say, model, stretch, width = self.voice, self.model, self.stretch, canvas.width - 8
+        say, model, stretch, width = self.say, self.model, self.stretch, canvas.width - 8
         data.heading(canvas, 2, 9, width, say("em.responsible"), data.part_on_show(stretch, say))
         data.responsibilities(canvas, (2, 22, width, 120), stretch, k, earlier=False)
         data.observed_row(canvas, (2, 143, width, 34), stretch, self.first)
@@ -119,12 +119,12 @@ class UpdatesView(RunView, name="updates"):
     def _captions(self, table: str, columns: list[int]) -> list[str]:
         if not is_distribution(table, self.model):
             return [caption(Entry(table, 0, j), self.model) for j in columns]
-        names = headings(self.model, self.voice)[table]
+        names = headings(self.model, self.say)[table]
         return ["→ " * (table == "transition") + short(names[j], 14) for j in columns]
 
     def _fraction(self, canvas: Canvas, k: int, entry: Entry) -> None:
         """The fraction itself as a picture: the terms of each sum over time, one above the other."""
-        say, stretch, update = self.voice, self.stretch, update_of(self.run, k, entry)
+        say, stretch, update = self.say, self.stretch, update_of(self.run, k, entry)
         width, quantity = canvas.width - _LEFT - _SUMS, self.model.emission.describe(update.kind)
         sides = zip(
             words_for(update, self.model, say),
@@ -155,7 +155,7 @@ class UpdatesView(RunView, name="updates"):
 
     def _row(self, canvas: Canvas, box: Box, k: int, entry: Entry, role: str) -> None:
         """An entry among the rest of its row: their counts, and their values before and after."""
-        run, say, table, i = self.run, self.voice, entry.table, entry.row
+        run, say, table, i = self.run, self.say, entry.table, entry.row
         counts = count_table(run, k, table)[i]
         columns = list(window(entry.column, _MOST_COLUMNS, len(counts)))
         jumps: list[int | None] = [*(self._step_to(k, Entry(table, i, j)) for j in columns), None]

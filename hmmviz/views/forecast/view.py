@@ -28,17 +28,17 @@ class ForecastView(View, name="forecast"):
         return len(self.subject.states)
 
     def default_title(self) -> str:
-        return self.voice("em.title.forecast")
+        return self.say("em.title.forecast")
 
     def explain(self, step: int) -> Step:
-        return explain_forecast(self.subject, step, self.voice)
+        return explain_forecast(self.subject, step, self.say)
 
     @cached_property
     def _settled(self) -> np.ndarray:
         return stationary(self.subject.model)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        say, model, width = self.voice, self.subject.model, canvas.width - _LEFT - _RIGHT
+        say, model, width = self.say, self.subject.model, canvas.width - _LEFT - _RIGHT
         has_mean = model.emission.provides("expectation")
         height, right = 130 if has_mean else 314, _LEFT + width + 12
         data.heading(canvas, _LEFT, 9, width, say("em.forecast.states"))
@@ -60,7 +60,7 @@ class ForecastView(View, name="forecast"):
 
     def _observations(self, canvas: Canvas, width: float, right: float, step: int) -> None:
         """The chance of each symbol, or else the expected observation, on its way to the long run."""
-        say, model = self.voice, self.subject.model
+        say, model = self.say, self.subject.model
         by_state = model.emission.expectation().reshape(model.n_states, -1)
         symbolic = model.emission.is_table
         columns = data.largest(self._settled @ by_state, _MOST_LINES) if symbolic else [0]

@@ -7,14 +7,14 @@ from hmmviz.explain.labels import path_text
 from hmmviz.explain.measures import observation_digits
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.inference.forecast import Forecast
 from hmmviz.model import HMM
 
 _MOST_TERMS = 4
 
 
-def explain_forecast(forecast: Forecast, h: int, say: Voice) -> Step:
+def explain_forecast(forecast: Forecast, h: int, say: Wording) -> Step:
     """Explain the likeliest state, h + 1 steps after the data."""
     model, j = forecast.model, int(forecast.states[h].argmax())
     state, i = label(model.states[j]), var("i")
@@ -35,7 +35,7 @@ def explain_forecast(forecast: Forecast, h: int, say: Voice) -> Step:
     return Step(sentence, (formula,), lit, _observation(model, forecast.states[h], say))
 
 
-def _observation(model: HMM, states: np.ndarray, say: Voice) -> str:
+def _observation(model: HMM, states: np.ndarray, say: Wording) -> str:
     """What to expect to see, given a distribution over the states."""
     if not model.emission.provides("expectation"):
         return say("em.forecast.no_mean")

@@ -12,7 +12,7 @@ from hmmviz.explain.formula import Formula, num, row
 from hmmviz.explain.numbers import number, probability
 from hmmviz.explain.step import Entry
 from hmmviz.explain.tables import matrices
-from hmmviz.explain.voice import Complaint, Voice
+from hmmviz.explain.wording import InputError, Wording
 from hmmviz.learning import Grid, Parameter, Run, Slice
 from hmmviz.model import HMM
 from hmmviz.views.em import entries
@@ -35,8 +35,8 @@ def plane_of(run: Run, model: HMM, across: Entry, up: Entry, against: tuple[int 
     try:
         return Slice(model, first, second, *run.sequences)
     except ValueError:
-        names = [entries.name_of(entry, model, Voice(), 40) for entry in (across, up)]
-        raise Complaint("em.error.no_plane", across=names[0], up=names[1]) from None
+        names = [entries.name_of(entry, model, Wording(), 40) for entry in (across, up)]
+        raise InputError("em.error.no_plane", across=names[0], up=names[1]) from None
 
 
 def _common_partner(model: HMM, one: Entry, other: Entry) -> int | None:
@@ -70,10 +70,10 @@ def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tu
             pair = (one, other) if across else (other, one) if up else (min(one, other), max(one, other))
             try:
                 plane_of(run, model, *pair, (None, None))
-            except Complaint:
+            except InputError:
                 continue
             return pair
-    raise Complaint("em.error.no_landscape")
+    raise InputError("em.error.no_landscape")
 
 
 @lru_cache(maxsize=4)
@@ -96,7 +96,7 @@ def inside(plane: Slice, point: Point) -> Point:
     return u * shrink, v * shrink
 
 
-def start_warning(run: Run, plane: Slice, walks: Sequence[Run], say: Voice) -> str:
+def start_warning(run: Run, plane: Slice, walks: Sequence[Run], say: Wording) -> str:
     """Say if the run's own start had to be moved, or else if the last trajectory starts beside an edge."""
     own, used = plane.coordinates(run.models[0]), plane.coordinates(walks[0].models[0])
     names = [_name(each, plane, say) for each in (plane.first, plane.second)]
@@ -134,13 +134,13 @@ def coordinates_of(plane: Slice, walk: Run) -> np.ndarray:
     return np.array([plane.coordinates(model) for model in walk.models])
 
 
-def position(model: HMM, pair: tuple[Entry, Entry], say: Voice) -> list[Formula]:
+def position(model: HMM, pair: tuple[Entry, Entry], say: Wording) -> list[Formula]:
     """Where a model stands, as parts of a formula."""
     texts = {entry: num(entries.text_of(entry, model)) for entry in pair}
     return [row(entries.symbol_of(entry, model, say, 16), "=", texts[entry], ",", "   ") for entry in pair]
 
 
-def trades(plane: Slice, say: Voice) -> str:
+def trades(plane: Slice, say: Wording) -> str:
     """Say which entry each of the two parameters trades against."""
     pairs = zip((plane.first, plane.second), plane.partners, strict=True)
     names = [(_name(one, plane, say), _name(other, plane, say)) for one, other in pairs if other]
@@ -148,5 +148,5 @@ def trades(plane: Slice, say: Voice) -> str:
     return say.join(*sentences, say("em.landscape.frozen"))
 
 
-def _name(parameter: Parameter, plane: Slice, say: Voice) -> str:
+def _name(parameter: Parameter, plane: Slice, say: Wording) -> str:
     return entries.name_of(entries.find(parameter, plane.model), plane.model, say)

@@ -90,14 +90,14 @@ class LandscapeView(RunView, name="landscape"):
         return shown
 
     def counter(self, step: int) -> str:
-        return self.voice("em.counter.whole", k=f"{step:,}", count=f"{len(self) - 1:,}")
+        return self.say("em.counter.whole", k=f"{step:,}", count=f"{len(self) - 1:,}")
 
     def model_at(self, step: int) -> HMM:
         is_own_start = not step and not self.starts and self.through == "start"
         return self.model if self.editing or is_own_start else self.trajectories[-1].models[step]
 
     def explain(self, step: int) -> Step:
-        say, walk = self.voice, self.trajectories[-1]
+        say, walk = self.say, self.trajectories[-1]
         sentence = say(
             f"em.landscape.{'start' if not step else 'hard' if walk.method == 'viterbi' else 'step'}"
         )
@@ -131,7 +131,7 @@ class LandscapeView(RunView, name="landscape"):
         return super(LandscapeView, replace(self, across=across, up=up)).renamed(model, kind, old, new)
 
     def controls(self, step: int) -> list[Control]:
-        say = self.voice
+        say = self.say
         menus = [
             self.menu(name, say(f"em.{name}"), entry, "explanation", mark)
             for name, entry, mark in zip(("across", "up"), self.pair, ("↔ ", "↕ "), strict=True)
@@ -164,7 +164,7 @@ class LandscapeView(RunView, name="landscape"):
         return (replace(self, starts=()), step) if name == "clear" else super().act(name, value, step)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        say, (*others, walk) = self.voice, self.trajectories
+        say, (*others, walk) = self.say, self.trajectories
         side = max(240, canvas.width * 0.34)
         self._map(canvas, (0, 0, canvas.width - side - 16, canvas.height), step)
         x = canvas.width - side
@@ -173,7 +173,7 @@ class LandscapeView(RunView, name="landscape"):
         climb.draw_bound(canvas, (x, 194, side - 4, canvas.height - 194), walk, step, True, say)
 
     def _map(self, canvas: Canvas, box: Box, step: int) -> None:
-        say, plane, (_, _, width, height) = self.voice, self.plane, box
+        say, plane, (_, _, width, height) = self.say, self.plane, box
         contours, (xlim, ylim) = _contours(self.run, plane), plane.limits
         places = int(np.clip(2 - np.log10(np.ptp(span([level for level, _ in contours])) / 4), 0, 8))
         labels = [logarithm(level, places) for level, _ in contours]

@@ -40,8 +40,8 @@ class DiagramView(ModelView, name="diagram"):
 
     def explain(self, step: int) -> Step:
         if (part := self._parts[step]) is None:
-            return explain_overview(self.model, self.emits, self.voice)
-        return explain_row(self.model, part, self.voice)
+            return explain_overview(self.model, self.emits, self.say)
+        return explain_row(self.model, part, self.say)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         model, part, n = self.model, self._parts[step], self.model.n_states
@@ -71,7 +71,7 @@ class DiagramView(ModelView, name="diagram"):
             caption = f"π = {write(model.start[state], digits, model.start)}"
             if model.stop is not None:
                 caption += (
-                    f", {self.voice('table.stop')} {write(model.stop[state], digits, model.exits[state])}"
+                    f", {self.say('table.stop')} {write(model.stop[state], digits, model.exits[state])}"
                 )
             if len(caption) <= _LONGEST_CAPTION[model.stop is not None]:
                 break
@@ -118,7 +118,7 @@ class DiagramView(ModelView, name="diagram"):
         if model.emission.is_table:
             self._bars(canvas, box, state, lit)
         else:
-            draw_curve(canvas, (x + 16, y + 32, width - 32, height - 56), model, state, self.voice, 2)
+            draw_curve(canvas, (x + 16, y + 32, width - 32, height - 56), model, state, self.say, 2)
 
     def _bars(self, canvas: Canvas, box: Box, state: int, lit: bool) -> None:
         model, (x, y, width, height) = self.model, box
@@ -126,7 +126,7 @@ class DiagramView(ModelView, name="diagram"):
         shown = largest(log(values), room if self._rows(state) <= room else room - 1)
         rows = [(model.symbols[k], values[k]) for k in shown]
         if more := self._rows(state) - len(shown):
-            rows.append((self.voice("terms.others", n=more), np.delete(values, shown).sum()))
+            rows.append((self.say("terms.others", n=more), np.delete(values, shown).sum()))
         pitch = min(30, (height - 36) / len(rows))
         for place, (symbol, value) in enumerate(rows):
             level = y + 31 + pitch * (place + 0.5)
@@ -142,7 +142,7 @@ class DiagramView(ModelView, name="diagram"):
         left, top = min(150, fonts.widest(model.states, 13) + 14), 26
         box = (left, top, width - left - 8, canvas.height - top - 4)
         pitch = box[3] / n
-        canvas.text(left, 11, self.voice("model.heat_map"), 14, align="left", bold=True, width=box[2])
+        canvas.text(left, 11, self.say("model.heat_map"), 14, align="left", bold=True, width=box[2])
         canvas.heat(box, np.sqrt(model.transition / max(model.transition.max(), 1e-300)), "transition")
         canvas.box(*box, edge="line")
         for i in range(n) if pitch >= 13 else [] if lit is None else [lit]:

@@ -7,7 +7,7 @@ from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.typeset import lay_out
 from hmmviz.explain.formula import Role, row, var
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import moment
+from hmmviz.explain.wording import moment
 from hmmviz.views.model.base import ModelView
 from hmmviz.views.model.unrolled import Unrolled
 from hmmviz.views.model.words import explain_network
@@ -24,10 +24,10 @@ class NetworkView(ModelView, name="network"):
         return 1 + 2 * _TIMES
 
     def explain(self, step: int) -> Step:
-        return explain_network(self.model, step, self.voice)
+        return explain_network(self.model, step, self.say)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        say, lit = self.voice, step - 1 if step else None
+        say, lit = self.say, step - 1 if step else None
         net = Unrolled(canvas, range(_TIMES), 105, 275, _RADIUS, _RADIUS)
 
         def paint(node: int) -> None:

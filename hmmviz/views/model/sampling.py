@@ -37,7 +37,7 @@ class SampleView(View, name="sample"):
         return replace(self, subject=sample(model, self.subject.cap, seed=self.subject.seed))
 
     def controls(self, step: int) -> list[Control]:
-        return [Control("button", "again", self.voice("sample.again"))]
+        return [Control("button", "again", self.say("sample.again"))]
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
         if name == "again":
@@ -45,12 +45,12 @@ class SampleView(View, name="sample"):
         return super().act(name, value, step)
 
     def explain(self, step: int) -> Step:
-        return explain_draw(self.subject, step, self.voice)
+        return explain_draw(self.subject, step, self.say)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         drawn, model, draw = self.subject, self.subject.model, draw_at(self.subject, step)
         source = draw.source
-        title = self.voice(f"sample.row_{source.table}", state=model.states[source.state])
+        title = self.say(f"sample.row_{source.table}", state=model.states[source.state])
         canvas.text(
             _BAR[0], 13, title, 16, source.role, align="left", bold=True, width=canvas.width - 2 * _BAR[0]
         )
@@ -72,14 +72,14 @@ class SampleView(View, name="sample"):
             text = written(drawn.observations[t], model) if observed else drawn.states[t]
             canvas.text(x, y, text, 17, "ink" if observed else "on-state", width=outline[2] - 12, height=42)
 
-        net.draw(self.voice, step, step, first + count < length, paint)
+        net.draw(self.say, step, step, first + count < length, paint)
 
     def _bar(self, canvas: Canvas, draw: Draw) -> None:
         """The row's probabilities laid end to end from 0 to 1, and where u landed."""
         model, (left, top, height) = self.subject.model, _BAR
         values, names, width = (
             draw.source.values(model),
-            headings(model, self.voice)[draw.source.table],
+            headings(model, self.say)[draw.source.table],
             canvas.width - 2 * left,
         )
         edges = left + width * np.r_[0, np.cumsum(values)]
@@ -133,7 +133,7 @@ class SampleView(View, name="sample"):
         model, state, (left, top, height) = self.subject.model, draw.source.state, _BAR
         value = float(np.ravel(self.subject.observations[draw.t])[0])
         box = left, top, canvas.width - 2 * left, height + 14
-        if chart := draw_curve(canvas, box, model, state, self.voice, 8, including=[value]):
+        if chart := draw_curve(canvas, box, model, state, self.say, 8, including=[value]):
             chart.line([value, value], chart.ylim, "ink", 2)
             self._pointer(canvas, chart.x(value), top - 3, written(value, model))
 

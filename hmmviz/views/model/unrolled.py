@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 
 _LEFT = 100
 
@@ -33,7 +33,7 @@ class Unrolled:
 
     def draw(
         self,
-        say: Voice,
+        say: Wording,
         lit: int | None,
         reached: int,
         goes_on: bool,

@@ -15,7 +15,7 @@ from hmmviz.explain.numbers import apart, number, probability
 from hmmviz.explain.products import joint, joint_in_symbols
 from hmmviz.explain.step import Entry, Step, is_distribution, written
 from hmmviz.explain.tables import headings, matrices
-from hmmviz.explain.voice import Voice, moment
+from hmmviz.explain.wording import Wording, moment
 from hmmviz.inference import Sample
 from hmmviz.model import HMM
 
@@ -39,7 +39,7 @@ class Distribution:
         """The row's numbers."""
         return matrices(model)[self.table][self.state]
 
-    def symbol(self, model: HMM, column: int, say: Voice) -> Row:
+    def symbol(self, model: HMM, column: int, say: Wording) -> Row:
         """The name of one of the row's probabilities."""
         state, outcome = label(model.states[self.state]), label(headings(model, say)[self.table][column])
         if self.table == "start":
@@ -54,7 +54,7 @@ class Distribution:
         return frozenset(Entry(self.table, self.state, column) for column in chosen)
 
 
-def _family(model: HMM, state: int, say: Voice) -> Row:
+def _family(model: HMM, state: int, say: Wording) -> Row:
     """A state's distribution, with its parameters."""
     emission, values, parameters = model.emission, model.emission.as_table()[state], []
     for name, columns in emission.columns.items():
@@ -66,7 +66,7 @@ def _family(model: HMM, state: int, say: Voice) -> Row:
     return row(label(family), "(", joined(";  ", parameters), ")") if parameters else row(label(family))
 
 
-def explain_overview(model: HMM, hidden: bool, say: Voice) -> Step:
+def explain_overview(model: HMM, hidden: bool, say: Wording) -> Step:
     """Name the parts of an HMM, or without `hidden`, of its Markov chain."""
     states = row(var("S"), "=", label("{" + path_text(model.states, ", ") + "}"))
     tables: list[Part] = [row(var("π"), role="transition"), row(var("A"), role="transition")]
@@ -82,7 +82,7 @@ def explain_overview(model: HMM, hidden: bool, say: Voice) -> Step:
     return Step(say("model.overview", n=model.n_states), (states, theta))
 
 
-def explain_row(model: HMM, part: Distribution, say: Voice) -> Step:
+def explain_row(model: HMM, part: Distribution, say: Wording) -> Step:
     """Explain one distribution of a model."""
     state = model.states[part.state]
     if not is_distribution(part.table, model):
@@ -103,7 +103,7 @@ def explain_row(model: HMM, part: Distribution, say: Voice) -> Step:
     return Step(say(f"model.{part.table}", state=state), lines, part.entries(model), note)
 
 
-def explain_network(model: HMM, step: int, say: Voice) -> Step:
+def explain_network(model: HMM, step: int, say: Wording) -> Step:
     """Step 0 gives the joint probability; each later step adds the factor of one node."""
     left = joint(say)
     if step == 0:
@@ -123,7 +123,7 @@ def explain_network(model: HMM, step: int, say: Voice) -> Step:
     return Step(say(f"network.{table}", t=t + 1), lines, lit)
 
 
-def _conditional(index: int, say: Voice) -> Formula:
+def _conditional(index: int, say: Wording) -> Formula:
     t, emits = divmod(index, 2)
     now = say.hidden(moment(t))
     if emits:
@@ -161,7 +161,7 @@ def draw_at(sample: Sample, step: int) -> Draw:
     return Draw(t, source, int(sample.indices[t]), float(sample.draws.states[t]))
 
 
-def explain_draw(sample: Sample, step: int, say: Voice) -> Step:
+def explain_draw(sample: Sample, step: int, say: Wording) -> Step:
     """Explain one draw."""
     model, draw = sample.model, draw_at(sample, step)
     source, now = draw.source, moment(draw.t)

@@ -42,10 +42,10 @@ class OptimaView(RunView, name="optima"):
         return self.subject
 
     def default_title(self) -> str:
-        return self.voice("em.title.optima")
+        return self.say("em.title.optima")
 
     def counter(self, step: int) -> str:
-        return self.voice("em.counter.optimum", k=f"{step + 1:,}", count=f"{len(self):,}")
+        return self.say("em.counter.optimum", k=f"{step + 1:,}", count=f"{len(self):,}")
 
     def moment(self, step: int) -> tuple[int, int]:
         return 0, 0
@@ -76,11 +76,11 @@ class OptimaView(RunView, name="optima"):
         return self._rows[place]
 
     def explain(self, step: int) -> Step:
-        return story.explain_optimum(self.subject, step, sum(self._row(step)[1]), self.voice)
+        return story.explain_optimum(self.subject, step, sum(self._row(step)[1]), self.say)
 
     def controls(self, step: int) -> list[Control]:
         best = self.subject.optima[step].indices[0]
-        return [Control("link", "open", self.voice("em.optima.open"), best, place="explanation")]
+        return [Control("link", "open", self.say("em.optima.open"), best, place="explanation")]
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
         if name == "open":
@@ -88,7 +88,7 @@ class OptimaView(RunView, name="optima"):
         return super().act(name, value, step)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
-        say, runs, optimum = self.voice, self.subject.runs, self.subject.optima[step]
+        say, runs, optimum = self.say, self.subject.runs, self.subject.optima[step]
         width = canvas.width * 0.36
         longest = int(np.quantile([run.n_updates for run in runs], 0.9, method="higher"))
         title = story.objective_name(self.run, say), say("em.starts", n=len(runs)) * (len(runs) > 1)
@@ -105,7 +105,7 @@ class OptimaView(RunView, name="optima"):
 
     def _list(self, canvas: Canvas, box: Box, step: int) -> None:
         """A row for each optimum near the present one: its height, its runs, and what it believes."""
-        (x, _, width, height), say, optima = box, self.voice, self.subject.optima
+        (x, _, width, height), say, optima = box, self.say, self.subject.optima
         shown = window(step, _MOST_ROWS, len(optima))
         pitch, dots = min(162, (height - 56) / len(shown)), width * 0.22
         left, names = x + 124 + dots, [short(state, 24) for state in self.model.states]
@@ -141,5 +141,5 @@ class OptimaView(RunView, name="optima"):
         for at, (ring, index) in enumerate(sorted(shown)):
             left, level = x + _PITCH * (at % columns), top + _PITCH * (at // columns)
             canvas.circle(left + 7, level + 7, 4.6, fill="paper" if ring else "ink", edge="ink", weight=1.5)
-            title = self.voice("em.optima.run", index=index, n=self.subject.runs[index].n_updates)
+            title = self.say("em.optima.run", index=index, n=self.subject.runs[index].n_updates)
             canvas.hotspot(left, level, _PITCH, _PITCH, action=("open", index), title=title)

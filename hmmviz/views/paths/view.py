@@ -11,7 +11,7 @@ from hmmviz.drawing.ranking import draw_ranking
 from hmmviz.explain.numbers import from_log
 from hmmviz.explain.products import Product, Ranking
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.inference import paths, score_path
 from hmmviz.model import HMM
 from hmmviz.views.paths.words import explain_product, explain_ranked, explain_sum
@@ -40,12 +40,12 @@ class PathsView(SequenceView, name="paths"):
 
     def explain(self, step: int) -> Step:
         if step == len(self.subject):
-            return explain_sum(self._ranking, self.voice)
-        return explain_ranked(self._ranking, step, self.voice)
+            return explain_sum(self._ranking, self.say)
+        return explain_ranked(self._ranking, step, self.say)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         focus = step if step < len(self.subject) else None
-        draw_ranking(canvas, self._ranking, focus, self.voice, jumps=True)
+        draw_ranking(canvas, self._ranking, focus, self.say, jumps=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,15 +64,15 @@ class PathView(SequenceView, name="path"):
         kept = set(path) <= set(model.states)
         shrunk = model.n_states < self.subject.model.n_states
         if observations is None or len(observations) != len(indices) or (shrunk and not kept):
-            raise Complaint("path.misfit", n=len(indices))
+            raise InputError("path.misfit", n=len(indices))
         return replace(self, subject=score_path(model, observations, path if kept else model.names(indices)))
 
     def explain(self, step: int) -> Step:
-        return explain_product(self._product, step, self.voice)
+        return explain_product(self._product, step, self.say)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         product, path = self._product, self.subject.indices
-        grid = Grid(canvas, product.model, self.observations, step, self.voice)
+        grid = Grid(canvas, product.model, self.observations, step, self.say)
         grid.headings(lambda t, _: t, {step: "emission"}, {int(path[step])})
         grid.arrows(grid.transitions(), "faint")
         cells: dict[Place, Cell] = {}

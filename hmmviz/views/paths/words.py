@@ -8,12 +8,12 @@ from hmmviz.explain.labels import path_text
 from hmmviz.explain.numbers import amount
 from hmmviz.explain.products import Product, Ranking, joint, joint_in_symbols
 from hmmviz.explain.step import Step, written
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 
 _WRITE = Arithmetic()
 
 
-def explain_product(product: Product, t: int, say: Voice) -> Step:
+def explain_product(product: Product, t: int, say: Wording) -> Step:
     """Explain one time of a path."""
     model, seen, last = product.model, product.result.observations[t], t == len(product.indices) - 1
     before, state = model.states[product.indices[t - 1]], model.states[product.indices[t]]
@@ -29,7 +29,7 @@ def explain_product(product: Product, t: int, say: Voice) -> Step:
     return Step(sentence, (row(left, "=", symbols), numbers), frozenset(product.entries(t)))
 
 
-def explain_sum(ranking: Ranking, say: Voice) -> Step:
+def explain_sum(ranking: Ranking, say: Wording) -> Step:
     """Explain the likelihood as the sum of all paths."""
     paths, left, total = ranking.paths, say.likelihood(), _WRITE.value(ranking.log_total, "result")
     symbols = row(left, "=", sub("Σ", say.path), " ", joint(say))
@@ -40,7 +40,7 @@ def explain_sum(ranking: Ranking, say: Voice) -> Step:
     return Step(say("paths.total" if len(paths) else "paths.none"), (symbols, *numbers), note=note)
 
 
-def explain_ranked(ranking: Ranking, rank: int, say: Voice) -> Step:
+def explain_ranked(ranking: Ranking, rank: int, say: Wording) -> Step:
     """Explain one path of the list."""
     path, logs, left = ranking.paths[rank], ranking.logs, joint(say)
     product, last = Product(ranking.paths, path.indices), len(path.indices) - 1

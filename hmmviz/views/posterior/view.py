@@ -16,7 +16,7 @@ from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.formula import bracketed
 from hmmviz.explain.numbers import from_log
 from hmmviz.explain.step import Step
-from hmmviz.explain.voice import Complaint
+from hmmviz.explain.wording import InputError
 from hmmviz.inference import posterior
 from hmmviz.model import HMM
 from hmmviz.views.posterior.words import explain_gamma, explain_xi, gamma_texts, log_through, xi_text
@@ -47,7 +47,7 @@ class PosteriorView(SequenceView):
             truth = [new if state == old else state for state in truth]
         return replace(super().renamed(model, kind, old, new), true_states=truth)
 
-    def knowing(self, true_states: Sequence[Any] | None) -> Self:
+    def with_true_states(self, true_states: Sequence[Any] | None) -> Self:
         return replace(self, true_states=true_states, first=1)
 
     def step_of(self, t: int, state: int) -> int:
@@ -95,12 +95,12 @@ class GammaView(PosteriorView, name="gamma"):
 
     def explain(self, step: int) -> Step:
         t, i = divmod(step, self.subject.model.n_states)
-        return explain_gamma(self.subject, t, i, self.voice)
+        return explain_gamma(self.subject, t, i, self.say)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         result, model = self.subject, self.subject.model
         t, i = divmod(step, model.n_states)
-        grid = Grid(canvas, model, self.observations, t, self.voice)
+        grid = Grid(canvas, model, self.observations, t, self.say)
         roles = {time: "earlier" if time <= t else "later" for time in grid.columns}
         grid.headings(self.step_of, roles, {i})
         grid.arrows(grid.transitions(), "faint")
@@ -124,7 +124,7 @@ class XiView(PosteriorView, name="xi"):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.subject.length < 2 or not len(self._transitions):
-            raise Complaint("xi.none")
+            raise InputError("xi.none")
 
     @cached_property
     def _transitions(self) -> np.ndarray:
@@ -146,11 +146,11 @@ class XiView(PosteriorView, name="xi"):
         return min(t, self.subject.length - 2) * len(self._transitions) + place
 
     def explain(self, step: int) -> Step:
-        return explain_xi(self.subject, *self._transition(step), self.voice)
+        return explain_xi(self.subject, *self._transition(step), self.say)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         result, (t, i, j) = self.subject, self._transition(step)
-        grid = Grid(canvas, result.model, self.observations, t + 1, self.voice)
+        grid = Grid(canvas, result.model, self.observations, t + 1, self.say)
         grid.headings(self.step_of, {t + 1: "emission"}, {i, j})
         grid.arrows(grid.transitions(), "faint")
         for time in range(grid.columns.start, t + 1):

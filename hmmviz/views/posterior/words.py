@@ -7,7 +7,7 @@ from hmmviz.explain.arithmetic import Arithmetic, share_of, shares
 from hmmviz.explain.formula import Formula, Fraction, Row, label, row
 from hmmviz.explain.numbers import DIGITS
 from hmmviz.explain.step import Entry, Step, emission_entries, written
-from hmmviz.explain.voice import Voice, moment
+from hmmviz.explain.wording import Wording, moment
 from hmmviz.inference import Posterior
 
 _WRITE = Arithmetic()
@@ -30,7 +30,7 @@ def xi_text(result: Posterior, t: int, i: int, j: int, digits: int = DIGITS) -> 
     return share_of(arrows.ravel(), i * len(arrows) + j, digits)
 
 
-def _share(result: Posterior, left: Row, terms: list[tuple[Row, float]], value: str, say: Voice) -> Formula:
+def _share(result: Posterior, left: Row, terms: list[tuple[Row, float]], value: str, say: Wording) -> Formula:
     """Some paths' probability over that of all paths. Each factor is given as a symbol and a logarithm."""
     symbols = Fraction(_WRITE.named_product([symbol for symbol, _ in terms]), say.likelihood())
     product = _WRITE.product([(log_value, symbol.role) for symbol, log_value in terms])
@@ -38,7 +38,7 @@ def _share(result: Posterior, left: Row, terms: list[tuple[Row, float]], value: 
     return row(left, "=", symbols, "=", numbers, "=", _WRITE.value(value, "result"))
 
 
-def explain_gamma(result: Posterior, t: int, i: int, say: Voice) -> Step:
+def explain_gamma(result: Posterior, t: int, i: int, say: Wording) -> Step:
     """Explain γ_i(t)."""
     name = result.model.states[i]
     state, now = label(name), moment(t)
@@ -51,7 +51,7 @@ def explain_gamma(result: Posterior, t: int, i: int, say: Voice) -> Step:
     return Step(say("gamma.cell", state=name, t=t + 1), (formula,), note=note)
 
 
-def explain_xi(result: Posterior, t: int, i: int, j: int, say: Voice) -> Step:
+def explain_xi(result: Posterior, t: int, i: int, j: int, say: Wording) -> Step:
     """Explain ξ_ij(t)."""
     model, seen = result.model, result.observations[t + 1]
     source, target = label(model.states[i]), label(model.states[j])

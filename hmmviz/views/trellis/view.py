@@ -44,13 +44,13 @@ class TrellisView(SequenceView, name="trellis"):
         return len(self.trellis)
 
     def default_title(self) -> str:
-        return self.voice(f"title.{self.trellis.algorithm}")
+        return self.say(f"title.{self.trellis.algorithm}")
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
         return replace(self, subject=backward(model, observations))
 
     def controls(self, step: int) -> list[Control]:
-        say, trellis = self.voice, self.trellis
+        say, trellis = self.say, self.trellis
         label = say("opened.close" if self.opened else "opened.open")
         controls = super().controls(step)
         controls.append(Control("link", "opened", label, not self.opened, place="explanation"))
@@ -61,12 +61,12 @@ class TrellisView(SequenceView, name="trellis"):
 
     def explain(self, step: int) -> Step:
         if self.opened:
-            return Explainer(self.trellis, step, self.voice).opened(self._paths(step))
-        return explain_trellis(self.trellis, step, self.voice)
+            return Explainer(self.trellis, step, self.say).opened(self._paths(step))
+        return explain_trellis(self.trellis, step, self.say)
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         if self.opened:
-            draw_ranking(canvas, self._paths(step), 0 if self.trellis.maximises else None, self.voice)
+            draw_ranking(canvas, self._paths(step), 0 if self.trellis.maximises else None, self.say)
         else:
             _Picture(canvas, self, step).draw(before.trellis if before else None)
 
@@ -102,10 +102,10 @@ class _Picture:
     """One frame of a trellis: the cells filled so far, and the sources of the one in focus."""
 
     def __init__(self, canvas: Canvas, view: TrellisView, step: int) -> None:
-        self.trellis, self.step, self.say = view.trellis, step, view.voice
+        self.trellis, self.step, self.say = view.trellis, step, view.say
         self.focus = self.trellis.focus(step)
         self.logs = view.scale == "log"
-        self.grid = Grid(canvas, self.trellis.model, view.observations, self.focus.t, view.voice)
+        self.grid = Grid(canvas, self.trellis.model, view.observations, self.focus.t, view.say)
 
     def draw(self, before: Trellis | None = None) -> None:
         """Draw the frame. Cells that differ from `before` show their direction."""

@@ -10,7 +10,7 @@ from hmmviz.explain.labels import MOST_NAMED, path_text
 from hmmviz.explain.numbers import amount, from_log, logarithm
 from hmmviz.explain.products import Ranking
 from hmmviz.explain.step import Entry, Step, emission_entries, written
-from hmmviz.explain.voice import Voice, moment
+from hmmviz.explain.wording import Wording, moment
 from hmmviz.inference import paths
 from hmmviz.views.trellis.recursion import Focus, Trellis
 
@@ -18,7 +18,7 @@ _LETTERS = {"forward": ("α", "α̂"), "backward": ("β", "β̂"), "viterbi": ("
 _MOST_OPENED = 6
 
 
-def explain_trellis(trellis: Trellis, step: int, say: Voice) -> Step:
+def explain_trellis(trellis: Trellis, step: int, say: Wording) -> Step:
     """Explain one step."""
     explainer = Explainer(trellis, step, say)
     return getattr(explainer, explainer.focus.phase)()
@@ -47,7 +47,7 @@ def cell_paths(trellis: Trellis, focus: Focus) -> Ranking | None:
 class Explainer:
     """The words and formulas of one step. There is a method for each phase, and one for an opened cell."""
 
-    def __init__(self, trellis: Trellis, step: int, say: Voice) -> None:
+    def __init__(self, trellis: Trellis, step: int, say: Wording) -> None:
         self.trellis, self.focus, self.say = trellis, trellis.focus(step), say
         self.write = Arithmetic(trellis.scale == "log")
 

@@ -12,7 +12,7 @@ from hmmviz.drawing.chart import ticks
 from hmmviz.drawing.view import view_of
 from hmmviz.explain.numbers import read_number
 from hmmviz.explain.tables import tables
-from hmmviz.explain.voice import Voice
+from hmmviz.explain.wording import Wording
 from hmmviz.player.session import Session
 
 # Two states can put a spike on the four 4s, and one state cannot.
@@ -174,7 +174,7 @@ def test_a_new_name_reaches_the_warnings_and_adds_no_start():
 )
 def test_means_get_the_digits_that_tell_them_apart(emission, texts):
     model = VAGUE.replace(emission=emission)
-    assert [row[0].text for row in tables(model, Voice())[2].cells] == texts
+    assert [row[0].text for row in tables(model, Wording())[2].cells] == texts
     view = view_of(model)
     assert texts[1] in str(view.explain(len(view) - 1))
 

@@ -34,7 +34,7 @@ def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str
 
 
 @dataclass(frozen=True)
-class Voice:
+class Wording:
     """Call it with a message's key for words; its methods give the symbols.
 
     The lecture writes α_i(t), x_t, y_t and θ where Rabiner writes α_t(i), q_t, O_t and λ.
@@ -122,9 +122,9 @@ def moment(t: int) -> Formula:
     return label(t + 1)
 
 
-class Complaint(ValueError):
+class InputError(ValueError):
     """Bad input, as a message that the player can give in its own language."""
 
     def __init__(self, key: str, /, **values: object) -> None:
-        super().__init__(Voice()(key, **values))
+        super().__init__(Wording()(key, **values))
         self.key, self.values = key, values
