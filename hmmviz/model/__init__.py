@@ -3,26 +3,10 @@
 from hmmviz.model.categorical import Categorical
 from hmmviz.model.checks import ROW_TOLERANCE, TooLarge
 from hmmviz.model.description import Domain, Quantity, Summand
-from hmmviz.model.emission import FAMILIES, Emission, LogLikelihoods
+from hmmviz.model.emission import FAMILIES, Emission
 from hmmviz.model.extent import Extent
 from hmmviz.model.gaussian import Gaussian
 from hmmviz.model.hmm import HMM
+from hmmviz.model.log_likelihoods import LogLikelihoods
 from hmmviz.model.poisson import Poisson
 from hmmviz.model.sequences import Observations
-
-__all__ = [
-    "FAMILIES",
-    "HMM",
-    "ROW_TOLERANCE",
-    "Categorical",
-    "Domain",
-    "Emission",
-    "Extent",
-    "Gaussian",
-    "LogLikelihoods",
-    "Observations",
-    "Poisson",
-    "Quantity",
-    "Summand",
-    "TooLarge",
-]

@@ -15,7 +15,7 @@ import numpy as np
 from hmmviz import _compiled
 from hmmviz.arrays import Array, Immutable
 from hmmviz.model import labelled
-from hmmviz.model.checks import require, whole_number
+from hmmviz.model.checks import require
 from hmmviz.model.description import Domain, Observed, Quantity
 from hmmviz.model.extent import Extent, find_extent
 from hmmviz.model.sequences import as_numbers, reject
@@ -369,46 +369,9 @@ def window_means(values: Array, windows: Array) -> Array:
 
 
 def brief(array: Array) -> str:
-    """A small array to four digits, or a large one's shape."""
+    """A small array to four digits, or to as many as tell its entries apart; or a large one's shape."""
     if array.size > 36:
         return f"<{'×'.join(map(str, array.shape))} array>"
-    return f"[{', '.join(map(brief, array))}]" if array.ndim else f"{array:.4g}"
-
-
-class LogLikelihoods(Emission):
-    """Emissions that you score yourself: a sequence is then a T×N table of log b_i(y_t)."""
-
-    family = "table"
-    _n_states: int
-
-    def __init__(self, n_states: int) -> None:
-        super().__init__()
-        self._set(_n_states=whole_number(n_states, "n_states"))
-
-    @property
-    def n_states(self) -> int:
-        return self._n_states
-
-    @property
-    def width(self) -> int:
-        return self._n_states
-
-    def with_table(self, table: Array, symbols: Any = None) -> Self:
-        return type(self)(len(table))
-
-    @classmethod
-    def from_parameters(cls, parameters: Mapping[str, Any], states: Sequence[Any], symbols: Any) -> Self:
-        return cls(len(states), **parameters)
-
-    def encode(self, y: Any) -> Array:
-        values = as_numbers(y, self.width)
-        bad = ~(values < np.inf)
-        if bad.any():
-            reject(bad & self.observed(values)[:, None], values, "a log-likelihood is finite or -inf")
-        return values
-
-    def log_likelihoods(self, values: Array) -> Array:
-        return values
-
-    def __repr__(self) -> str:
-        return f"LogLikelihoods({self.n_states})"
+    distinct = [len({f"{x:.{digits}g}" for x in array.flat}) for digits in range(4, 11)]
+    digits = 4 + distinct.index(max(distinct)) * bool(np.abs(array).max() > 1)
+    return str(np.vectorize(f"{{:.{digits}g}}".format)(array).tolist()).replace("'", "")

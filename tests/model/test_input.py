@@ -77,6 +77,7 @@ def test_a_model_is_a_value(family):
 
 def test_the_repr_of_a_small_model_rebuilds_it():
     assert eval(repr(WEATHER), {"HMM": hv.HMM}) == WEATHER
+    assert "[1000.01, 1000.03]" in repr(hv.Gaussian([1000.012, 1000.034], 25))
     assert len(repr(random_hmm(np.random.default_rng(0), 17, K=5000))) < 600
 
 
