@@ -9,8 +9,9 @@ const { loadPyodide } = await import(pathToFileURL(join(runtime, "package", "pyo
 const pyodide = await loadPyodide({ stdout: console.error });
 
 // The wheels are unpacked by hand, so that nothing else can be fetched.
+const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
 for (const name of readdirSync(runtime).filter((each) => each.endsWith(".whl"))) {
-  pyodide.unpackArchive(new Uint8Array(readFileSync(join(runtime, name))), "wheel", { extractDir: pyodide.sitePackages });
+  pyodide.unpackArchive(new Uint8Array(readFileSync(join(runtime, name))), "wheel", { extractDir });
 }
 pyodide.mountNodeFS("/checkout", checkout);
 // Python's message is enough: node would print all of Pyodide's source before it.
