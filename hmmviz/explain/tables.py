@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hmmviz.explain.families import family_words, noun
 from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import number, probability
 from hmmviz.explain.step import Entry, is_distribution
-from hmmviz.explain.wording import Wording
-from hmmviz.model import HMM
+from hmmviz.explain.wording import Wording, catalogue
+from hmmviz.model import HMM, Emission
 
 # A table shows this many rows and columns, or all of them where it has just one more.
 WINDOW = 5
@@ -138,3 +137,14 @@ def _window(size: int, wanted: set[int], page: int | None) -> list[int]:
         first = min(page % _pages(size) * WINDOW, size - WINDOW)
         return list(range(first, first + WINDOW))
     return sorted(list(dict.fromkeys([*sorted(wanted), *range(WINDOW)]))[:WINDOW])
+
+
+def family_words(emission: Emission, key: str, default: str, say: Wording, **values: object) -> str:
+    """The message `family.<the family's name>.<key>`, or `default` if there is none."""
+    key = f"family.{emission.family}.{key}"
+    return say(key, **values) if key in catalogue(say.language) else default
+
+
+def noun(emission: Emission, name: str, say: Wording) -> str:
+    """What one value of a parameter is called."""
+    return family_words(emission, f"{name}.noun", emission.describe(name).noun, say)

@@ -12,7 +12,7 @@ from hmmviz.player import toolbar, work
 from hmmviz.player.draft import EDITS, Draft
 from hmmviz.player.frames import Json, frame, outline
 from hmmviz.practice.views.player import PracticeView, practice_of
-from hmmviz.views.decoders.words import disagreement_found
+from hmmviz.views.decoders.view import disagreement_found
 
 MOST_UNDONE = 100
 _SWITCHES = ("language", "notation", "tables")

@@ -20,7 +20,7 @@ from hmmviz.learning import Parameter, Slice
 from hmmviz.model import FAMILIES, Emission, Quantity, Summand
 from hmmviz.player import typed
 from hmmviz.player.session import Session
-from hmmviz.views.em.bound import profile
+from hmmviz.views.em.evidence import profile
 from hmmviz.views.em.fractions import terms, update_of
 
 LEARNABLE = ["exponential", "rain", "coin"]

@@ -9,7 +9,7 @@ import pytest
 
 import hmmviz as hv
 from hmmviz.explain.wording import LANGUAGES, Wording
-from hmmviz.views.decoders.words import Decoders, disagreement_found
+from hmmviz.views.decoders.view import DecodersView, disagreement_found
 
 WEATHER = hv.examples.weather().model
 LONGEST = 4
@@ -71,7 +71,7 @@ def test_the_search_agrees_with_enumeration_and_with_the_picture(all_three):
             paths, tied = hits[tuple(map(model.symbols.index, found.observations))]
             assert found.tied == tied
             assert not {*tied} & {*compared} or all({*other} & {*compared} for _, other in hits.values())
-            drawn = Decoders(hv.posterior(model, found.observations)).answers
+            drawn = DecodersView(hv.posterior(model, found.observations)).answers
             for name, row in zip(paths, ("viterbi", "smoothed", "filtered"), strict=True):
                 assert getattr(found, name) == model.names(np.array(paths[name])) == model.names(drawn[row])
     assert len(kinds) == 3

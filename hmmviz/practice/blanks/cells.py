@@ -15,7 +15,7 @@ from hmmviz.explain.wording import Wording, moment
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, factors
 from hmmviz.practice.mistakes import Mistakes, Stage
-from hmmviz.views.paths.words import explain_product
+from hmmviz.views.paths.view import explain_product
 from hmmviz.views.trellis.recursion import Focus, Trellis
 from hmmviz.views.trellis.words import explain_trellis
 

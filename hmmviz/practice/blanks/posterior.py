@@ -15,7 +15,7 @@ from hmmviz.practice import recursions
 from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, Unsuited, factors
 from hmmviz.practice.mistakes import Mistakes
 from hmmviz.practice.problems import Problem
-from hmmviz.views.posterior.words import explain_gamma, explain_xi
+from hmmviz.views.posterior.view import explain_gamma, explain_xi
 
 
 class PosteriorExercise(SequenceExercise):

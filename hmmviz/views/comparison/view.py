@@ -1,5 +1,6 @@
 """Fits with different numbers of states: their likelihood, and the scores that charge for size."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,9 +10,12 @@ from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import TICK_SIZE, Chart, span, ticks
 from hmmviz.drawing.view import View
+from hmmviz.explain.formula import num, row, var
+from hmmviz.explain.numbers import logarithm
 from hmmviz.explain.step import Step
+from hmmviz.explain.wording import Wording
+from hmmviz.learning.comparison import Comparison, Score
 from hmmviz.model import HMM
-from hmmviz.views.comparison.words import explain_score, winner
 
 _CROSS = np.array([-4.5, 4.5])
 
@@ -38,7 +42,20 @@ class ComparisonView(View, name="comparison"):
         return self.say("title.comparison_interrupted" if self.subject.interrupted else "title.comparison")
 
     def explain(self, step: int) -> Step:
-        return explain_score(self.subject, step, self.say)
+        comparison, say = self.subject, self.say
+        score = comparison.scores[step]
+        observed = num(str(comparison.fits[score.n_states].best.n_observations))
+        fit, size = row("−2 log ", var("L"), role="earlier"), row(var("p"), role="transition")
+        misfit = num(logarithm(-2 * score.log_likelihood, 2), "earlier")
+        count = num(str(score.n_parameters), "transition")
+        aic, bic = (num(logarithm(value, 2), "result") for value in (score.aic, score.bic))
+        in_symbols = row(fit, "+", size, " log ", var("n"))
+        lines = (
+            row("AIC", "=", fit, "+", num("2"), size, "=", misfit, "+", num("2"), "×", count, "=", aic),
+            row("BIC", "=", in_symbols, "=", misfit, "+", count, "×", "log ", observed, "=", bic),
+        )
+        sentence = say("comparison.fit", n=score.n_states, p=f"{score.n_parameters:,}")
+        return Step(say.join(sentence, _choice(comparison, say)), lines, note=_caveat(comparison, step, say))
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         scores = self.subject.scores
@@ -89,3 +106,40 @@ class ComparisonView(View, name="comparison"):
             below = (named.aic <= named.bic) == (name == "aic")
             y = chart.y(getattr(named, name)) + (17 if below else -19)
             canvas.text(chart.x(named.n_states), y, name.upper(), 14, colour, bold=True)
+
+
+def winner(comparison: Comparison, name: str) -> Score | None:
+    """The best by "aic", "bic" or "held_out" of the fits that did not collapse, if there is one."""
+    sign = -1 if name == "held_out" else 1
+    sound = [
+        score
+        for score in comparison.scores
+        if score.n_states not in comparison.collapsed and math.isfinite(getattr(score, name))
+    ]
+    return min(sound, key=lambda score: sign * getattr(score, name), default=None)
+
+
+def _choice(comparison: Comparison, say: Wording) -> str:
+    """What BIC says, of the fits that count."""
+    best = winner(comparison, "bic")
+    if comparison.interrupted:
+        return say("comparison.interrupted")
+    if len(comparison.scores) == 1:
+        return ""
+    if best is None:
+        return say("comparison.no_choice")
+    passed_over = any(score.bic < best.bic for score in comparison.scores)
+    return say("comparison.choice_of_sound" if passed_over else "comparison.choice", n=best.n_states)
+
+
+def _caveat(comparison: Comparison, place: int, say: Wording) -> str:
+    """Why one fit's scores may mislead, or else why they charge for parameters."""
+    score, sound = comparison.scores[place], lambda each: each.n_states not in comparison.collapsed
+    if not sound(score):
+        return say("comparison.collapsed")
+    if any(
+        each.log_likelihood > score.log_likelihood + 0.01 for each in comparison.scores[:place] if sound(each)
+    ):
+        return say("comparison.missed")
+    converged = comparison.fits[score.n_states].best.stop_reason == "converged"
+    return say("comparison.note" if converged else "comparison.unfinished")

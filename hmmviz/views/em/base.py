@@ -109,10 +109,10 @@ class RunView(View):
 
     def default_title(self) -> str:
         method = self.say("em.viterbi" if self.run.method == "viterbi" else "em.baum_welch")
-        title = self.say(f"em.title.{self.name}", method=method)
+        title = self.say(f"title.{self.name}", method=method)
         if self.restart is None or not self.others:
             return title
-        return self.say("em.title.restart", title=title, index=self.restart, k=self.optimum + 1)
+        return self.say("em.restart", title=title, index=self.restart, k=self.optimum + 1)
 
     def explain(self, step: int) -> Step:
         said, say = self.narrate(step), self.say

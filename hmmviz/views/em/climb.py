@@ -11,8 +11,8 @@ from hmmviz.explain.formula import plain
 from hmmviz.explain.numbers import from_log, number
 from hmmviz.explain.wording import Wording
 from hmmviz.learning import Run
-from hmmviz.views.em.bound import REACH, profile
 from hmmviz.views.em.data import heading
+from hmmviz.views.em.evidence import REACH, profile
 from hmmviz.views.em.story import objective_name
 
 _MOST_CLICKS = 30

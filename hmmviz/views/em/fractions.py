@@ -9,12 +9,11 @@ from typing import Literal
 import numpy as np
 
 from hmmviz.arrays import EMPTY
-from hmmviz.explain.families import family_words
 from hmmviz.explain.formula import Formula, Fraction, Part, Role, Script, label, num, row, sub, var
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step, is_distribution
-from hmmviz.explain.tables import matrices
+from hmmviz.explain.tables import family_words, matrices
 from hmmviz.explain.wording import Wording
 from hmmviz.learning import Run
 from hmmviz.model import HMM, Summand

@@ -8,7 +8,7 @@ from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import logarithm, number
 from hmmviz.explain.step import Step, is_distribution
 from hmmviz.explain.wording import Wording
-from hmmviz.learning import Restarts, Run
+from hmmviz.learning import Run
 from hmmviz.views.em.evidence import counts_at
 
 _MOST_NAMED = 4
@@ -109,22 +109,3 @@ def explain_counts(run: Run, k: int, table: str, say: Wording) -> Step:
     if run.method == "viterbi":
         return Step(say(f"em.counts.{key}"), note=say.join(say("em.best_path"), note))
     return Step(say(f"em.counts.{key}"), (formula,), note=note)
-
-
-def explain_optimum(found: Restarts, place: int, swapped: int, say: Wording) -> Step:
-    """One of the places where restarts end. `swapped` of its runs have the states in another order."""
-    optimum, count = found.optima[place], f"{len(found.runs):,}"
-    best, behind = optimum.best, found.best.objectives[-1] - optimum.best.objectives[-1]
-    standing = (
-        "collapsed" if best.collapsed else "best" if not place else "worse" if behind > 1e-9 else "level"
-    )
-    sentence = say(f"em.optima.{standing}", n=f"{len(optimum):,}", count=count, behind=number(behind, 3))
-    sentence = say.join(sentence, say("em.optima.swapped", n=f"{swapped:,}") * bool(swapped))
-    unfinished = sum(run.stop_reason != "converged" for run in optimum.runs)
-    note = say.join(
-        troubles(best, best.n_updates, say),
-        say("em.optima.unfinished", n=f"{unfinished:,}") * bool(unfinished),
-        say("em.optima.interrupted") * found.interrupted,
-    )
-    note = note or say("em.optima.note") * (best.model.n_states > 1)
-    return Step(sentence, (likelihood(best, best.n_updates, say, gain=False),), note=note)

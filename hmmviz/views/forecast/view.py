@@ -10,14 +10,19 @@ from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import Chart, bands, binned, span, spread
 from hmmviz.drawing.strips import clickable_times, time_axis
 from hmmviz.drawing.view import View
-from hmmviz.explain.labels import short
-from hmmviz.explain.step import Step
+from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, var
+from hmmviz.explain.labels import path_text, short
+from hmmviz.explain.measures import observation_digits
+from hmmviz.explain.numbers import number
+from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.wording import Wording
 from hmmviz.inference.forecast import stationary
+from hmmviz.model import HMM
 from hmmviz.views.em import data
-from hmmviz.views.forecast.words import explain_forecast
 
 _MOST_LINES = 6
 _LEFT, _RIGHT = 62, 120
+_MOST_TERMS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +32,25 @@ class ForecastView(View, name="forecast"):
     def __len__(self) -> int:
         return len(self.subject.states)
 
-    def default_title(self) -> str:
-        return self.say("em.title.forecast")
-
     def explain(self, step: int) -> Step:
-        return explain_forecast(self.subject, step, self.say)
+        forecast, say, h = self.subject, self.say, step
+        model, j = forecast.model, int(forecast.states[h].argmax())
+        state, i = label(model.states[j]), var("i")
+
+        def chance(ahead: int, of: Formula) -> Formula:
+            time = row(var("T"), "+", label(ahead)) if ahead else var("T")
+            return row(var("P"), "(", say.hidden(time), "=", of, "|", say.data, ")")
+
+        parts: list[Part] = [chance(h + 1, state), "=", sub("Σ", i), " "]
+        parts += [row(chance(h, i), role="earlier"), "·", say.transition(i, state)]
+        if h and model.n_states <= _MOST_TERMS:
+            pairs = zip(forecast.states[h - 1], model.transition[:, j], strict=True)
+            products = [row(num(number(p), "earlier"), "×", num(number(a), "transition")) for p, a in pairs]
+            parts += ["=", joined("+", products)]
+        formula = row(*parts, "=", num(number(forecast.states[h, j]), "result"))
+        lit = frozenset(Entry("transition", source, j) for source in range(model.n_states))
+        sentence = say("forecast.next" if h else "forecast.first")
+        return Step(sentence, (formula,), lit, _observation(model, forecast.states[h], say))
 
     @cached_property
     def _settled(self) -> np.ndarray:
@@ -41,8 +60,8 @@ class ForecastView(View, name="forecast"):
         say, model, width = self.say, self.subject.model, canvas.width - _LEFT - _RIGHT
         has_mean = model.emission.provides("expectation")
         height, right = 130 if has_mean else 314, _LEFT + width + 12
-        data.heading(canvas, _LEFT, 9, width, say("em.forecast.states"))
-        data.heading(canvas, right, 9, _RIGHT - 14, say("em.forecast.settled"))
+        data.heading(canvas, _LEFT, 9, width, say("forecast.states"))
+        data.heading(canvas, right, 9, _RIGHT - 14, say("forecast.settled"))
         bands(
             canvas,
             (_LEFT, 22, width, height),
@@ -55,7 +74,7 @@ class ForecastView(View, name="forecast"):
         if has_mean:
             self._observations(canvas, width, right, step)
         time_axis(canvas, _LEFT, 349, width, len(self))
-        canvas.text(_LEFT + width / 2, 368, say("em.forecast.ahead"), 13, "muted")
+        canvas.text(_LEFT + width / 2, 368, say("forecast.ahead"), 13, "muted")
         clickable_times(canvas, (_LEFT, 22, width, 314), len(self))
 
     def _observations(self, canvas: Canvas, width: float, right: float, step: int) -> None:
@@ -75,17 +94,31 @@ class ForecastView(View, name="forecast"):
         chart.axes(xticks={})
         n = by_state.shape[1]
         part = (
-            say("em.some", n=len(columns), count=f"{n:,}") if symbolic else say("em.forecast.dimension", n=n)
+            say("chart.some", n=len(columns), count=f"{n:,}") if symbolic else say("forecast.dimension", n=n)
         )
-        title = say("em.forecast.symbols" if symbolic else "em.forecast.expected")
+        title = say("forecast.symbols" if symbolic else "forecast.expected")
         data.heading(canvas, _LEFT, 176, width, title, part * (len(columns) < n))
         across = (np.arange(len(lines)) + 0.5) * len(self) / len(lines)
         for line, end, column, level in zip(
             lines.T, ends, columns, spread(chart.y(ends), 15, 190, 336), strict=True
         ):
             chart.line(chart.xlim, [end, end], "line", 1, dash="dashed")
-            name = short(model.symbols[column]) if symbolic else say("em.forecast.settled")
+            name = short(model.symbols[column]) if symbolic else say("forecast.settled")
             chart.line(across, line, "emission", 2.2, name if symbolic else title)
             chart.dots(step + 0.5, self.subject.states[step] @ by_state[:, column], "ink", 4.6)
             canvas.line([right - 10, right + 8], [chart.y(end), level], "line", 1)
             canvas.text(right + 12, level, name, 13, align="left", width=_RIGHT - 26)
+
+
+def _observation(model: HMM, states: np.ndarray, say: Wording) -> str:
+    """What to expect to see, given a distribution over the states."""
+    if not model.emission.provides("expectation"):
+        return say("forecast.no_mean")
+    expected = np.ravel(states @ model.emission.expectation())
+    if not model.emission.is_table:
+        means = [number(mean, observation_digits(model, mean, d)) for d, mean in enumerate(expected)]
+        return say("forecast.mean", value=path_text(means, say("punctuation.comma")))
+    best = [model.symbols[k] for k in np.flatnonzero(np.isclose(expected, expected.max(), 1e-12, 0))]
+    names = path_text(best, say("punctuation.comma"))
+    key = "forecast.tie" if len(best) > 1 else "forecast.symbol"
+    return say(key, symbol=names, symbols=names, value=number(expected.max()))

@@ -16,7 +16,7 @@ from hmmviz.explain.wording import InputError, Wording
 from hmmviz.learning import Grid, Parameter, Run, Slice
 from hmmviz.model import HMM
 from hmmviz.views.em import entries
-from hmmviz.views.em.bound import work
+from hmmviz.views.em.evidence import work
 
 _BUDGET = 1e9  # Multiplications for one surface: about a second.
 _INSET = 1e-3  # A trajectory starts this share inside the edge, since a probability of 0 would stay 0.
@@ -36,7 +36,7 @@ def plane_of(run: Run, model: HMM, across: Entry, up: Entry, against: tuple[int 
         return Slice(model, first, second, *run.sequences)
     except ValueError:
         names = [entries.name_of(entry, model, Wording(), 40) for entry in (across, up)]
-        raise InputError("em.error.no_plane", across=names[0], up=names[1]) from None
+        raise InputError("landscape.no_plane", across=names[0], up=names[1]) from None
 
 
 def _common_partner(model: HMM, one: Entry, other: Entry) -> int | None:
@@ -73,7 +73,7 @@ def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tu
             except InputError:
                 continue
             return pair
-    raise InputError("em.error.no_landscape")
+    raise InputError("landscape.no_landscape")
 
 
 @lru_cache(maxsize=4)
@@ -101,13 +101,13 @@ def start_warning(run: Run, plane: Slice, walks: Sequence[Run], say: Wording) ->
     own, used = plane.coordinates(run.models[0]), plane.coordinates(walks[0].models[0])
     names = [_name(each, plane, say) for each in (plane.first, plane.second)]
     moved = [
-        say("em.landscape.moved", name=name, old=probability(old), new=number(new))
+        say("landscape.moved", name=name, old=probability(old), new=number(new))
         for name, old, new in zip(names, own, used, strict=True)
         if not math.isclose(old, new)
     ]
     if moved:
-        return say("em.landscape.nudged", moves=say.listing(moved))
-    return say("em.landscape.inset") * _beside_edge(plane, plane.coordinates(walks[-1].models[0]))
+        return say("landscape.nudged", moves=say.listing(moved))
+    return say("landscape.inset") * _beside_edge(plane, plane.coordinates(walks[-1].models[0]))
 
 
 def _beside_edge(plane: Slice, point: Point) -> bool:
@@ -144,8 +144,8 @@ def trades(plane: Slice, say: Wording) -> str:
     """Say which entry each of the two parameters trades against."""
     pairs = zip((plane.first, plane.second), plane.partners, strict=True)
     names = [(_name(one, plane, say), _name(other, plane, say)) for one, other in pairs if other]
-    sentences = [say("em.landscape.trade", one=one, other=other) for one, other in names]
-    return say.join(*sentences, say("em.landscape.frozen"))
+    sentences = [say("landscape.trade", one=one, other=other) for one, other in names]
+    return say.join(*sentences, say("landscape.frozen"))
 
 
 def _name(parameter: Parameter, plane: Slice, say: Wording) -> str:

@@ -98,9 +98,7 @@ class LandscapeView(RunView, name="landscape"):
 
     def explain(self, step: int) -> Step:
         say, walk = self.say, self.trajectories[-1]
-        sentence = say(
-            f"em.landscape.{'start' if not step else 'hard' if walk.method == 'viterbi' else 'step'}"
-        )
+        sentence = say(f"landscape.{'start' if not step else 'hard' if walk.method == 'viterbi' else 'step'}")
         sentence = story.ending(walk, say) if step == walk.n_updates else sentence
         formula = row(
             *planes.position(walk.models[step], self.pair, say), story.likelihood(walk, step, say, gain=False)
@@ -136,9 +134,7 @@ class LandscapeView(RunView, name="landscape"):
             self.menu(name, say(f"em.{name}"), entry, "explanation", mark)
             for name, entry, mark in zip(("across", "up"), self.pair, ("↔ ", "↕ "), strict=True)
         ]
-        clear = Control(
-            "button", "clear", say("em.landscape.clear"), place="footer", disabled=not self.starts
-        )
+        clear = Control("button", "clear", say("landscape.clear"), place="footer", disabled=not self.starts)
         return [*(control for control in super().controls(step) if control.name != "sequence"), *menus, clear]
 
     def offers(self, entry: Entry) -> bool:
@@ -181,7 +177,7 @@ class LandscapeView(RunView, name="landscape"):
         left = fonts.widest(marks.values(), 13) + 32
         chart = Chart(canvas, (left, 25, width - left - key, height - 66), xlim, ylim)
         x, y, across, up = chart.box
-        held = say(f"em.landscape.through_{self.through}")
+        held = say(f"landscape.through_{self.through}")
         data.heading(canvas, 2, 9, width, story.objective_name(self.run, say, all_paths=True), held)
         for _, (points, codes) in contours:
             shape = Path(np.column_stack([chart.x(points[:, 0]), chart.y(points[:, 1])]), codes)
@@ -192,7 +188,7 @@ class LandscapeView(RunView, name="landscape"):
                 polygon([(x, y), (x + across, y), (x + across, y + up)]), "paper", "line", dash="dashed"
             )
             canvas.text(
-                x + across * 0.72, y + up * 0.2, say("em.landscape.outside"), 13, "muted", width=across * 0.44
+                x + across * 0.72, y + up * 0.2, say("landscape.outside"), 13, "muted", width=across * 0.44
             )
         for place, text in enumerate(labels):
             bottom = y + up * (1 - (place + 0.5) / len(labels))
@@ -212,7 +208,7 @@ class LandscapeView(RunView, name="landscape"):
             true = [entries.true_value(entry, self.model, self.matched_truth) for entry in self.pair]
             if all(low <= value <= high for value, (low, high) in zip(true, plane.limits, strict=True)):
                 canvas.shape(data.diamond(chart.x(true[0]), chart.y(true[1]), 7), "paper", "ink", 1.6)
-        canvas.hotspot(*chart.box, action=("start", None), pick=True, title=say("em.landscape.click"))
+        canvas.hotspot(*chart.box, action=("start", None), pick=True, title=say("landscape.click"))
 
 
 @lru_cache(maxsize=4)

@@ -1,9 +1,9 @@
 """A model as a state diagram, with or without its emission tables."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -12,17 +12,119 @@ from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.distributions import draw_curve
 from hmmviz.drawing.theme import state_colour
+from hmmviz.drawing.view import View
 from hmmviz.explain.arithmetic import largest
-from hmmviz.explain.numbers import fixed, probability
-from hmmviz.explain.step import Step
+from hmmviz.explain.formula import Part, Role, Row, joined, label, num, row, var
+from hmmviz.explain.labels import path_text
+from hmmviz.explain.measures import parameter_digits
+from hmmviz.explain.numbers import apart, fixed, number, probability
+from hmmviz.explain.step import Entry, Step, is_distribution
+from hmmviz.explain.tables import family_words, headings, matrices, noun
+from hmmviz.explain.wording import Wording
+from hmmviz.model import HMM
 from hmmviz.views.model.automaton import Automaton
-from hmmviz.views.model.base import ModelView
-from hmmviz.views.model.words import Distribution, explain_overview, explain_row
 
 _MOST_ON_RING = 10
 _MOST_CARDS = 6
 _CARD_WIDTH = 168
 _LONGEST_CAPTION = (13, 20)  # Characters, without and with a stop probability.
+_MOST_TERMS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class ModelView(View):
+    """A view whose subject is the model itself."""
+
+    @property
+    def model(self) -> HMM:
+        return self.subject
+
+    @property
+    def poster(self) -> int:
+        return 0
+
+    def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
+        return replace(self, subject=model)
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """One row of a model: the start, or a state's transitions or emissions."""
+
+    table: Literal["start", "transition", "emission"]
+    state: int = 0
+
+    @property
+    def role(self) -> Role:
+        """The row's colour."""
+        return "emission" if self.table == "emission" else "transition"
+
+    def values(self, model: HMM) -> np.ndarray:
+        """The row's numbers."""
+        return matrices(model)[self.table][self.state]
+
+    def symbol(self, model: HMM, column: int, say: Wording) -> Row:
+        """The name of one of the row's probabilities."""
+        state, outcome = label(model.states[self.state]), label(headings(model, say)[self.table][column])
+        if self.table == "start":
+            return say.start(outcome)
+        return say.emission(state, outcome) if self.table == "emission" else say.transition(state, outcome)
+
+    def entries(self, model: HMM) -> frozenset[Entry]:
+        """The row's largest entries that are not zero."""
+        values = self.values(model)
+        is_row = is_distribution(self.table, model)
+        chosen = largest(log(values), _MOST_TERMS) if is_row else range(len(values))
+        return frozenset(Entry(self.table, self.state, column) for column in chosen)
+
+
+def family_formula(model: HMM, state: int, say: Wording) -> Row:
+    """A state's distribution, with its parameters."""
+    emission, values, parameters = model.emission, model.emission.as_table()[state], []
+    for name, columns in emission.columns.items():
+        texts = [number(values[column], parameter_digits(model, state, column)) for column in columns]
+        parameters.append(
+            row(label(f"{noun(emission, name, say)} "), num(path_text(texts, ", "), "emission"))
+        )
+    family = family_words(emission, "name", type(emission).__name__, say)
+    return row(label(family), "(", joined(";  ", parameters), ")") if parameters else row(label(family))
+
+
+def explain_overview(model: HMM, hidden: bool, say: Wording) -> Step:
+    """Name the parts of an HMM, or without `hidden`, of its Markov chain."""
+    states = row(var("S"), "=", label("{" + path_text(model.states, ", ") + "}"))
+    tables: list[Part] = [row(var("π"), role="transition"), row(var("A"), role="transition")]
+    if not hidden:
+        return Step(
+            say("model.chain", n=model.n_states),
+            (states, row(say.theta, "=", "(", joined(", ", tables), ")")),
+        )
+    if model.emission.is_table:
+        alphabet = var("V" if say.notation == "rabiner" else "O")
+        states = row(states, ",   ", alphabet, "=", label("{" + path_text(model.symbols, ", ") + "}"))
+    theta = row(say.theta, "=", "(", joined(", ", [*tables, row(var("B"), role="emission")]), ")")
+    return Step(say("model.overview", n=model.n_states), (states, theta))
+
+
+def explain_row(model: HMM, part: Distribution, say: Wording) -> Step:
+    """Explain one distribution of a model."""
+    state = model.states[part.state]
+    if not is_distribution(part.table, model):
+        sentence = family_words(model.emission, "emits", say("model.family", state=state), say, state=state)
+        formula = row(say.emission(label(state), var("y")), "=", family_formula(model, part.state, say))
+        return Step(sentence, (formula,), part.entries(model))
+    values = part.values(model)
+    shown = largest(log(values), _MOST_TERMS)
+    symbols: list[Part] = [part.symbol(model, column, say) for column in shown]
+    numbers: list[Part] = [num(probability(values[column], row=values), part.role) for column in shown]
+    if (rest := np.delete(values, shown).sum()) > 0:
+        symbols.append("…")
+        numbers.append(num(number(rest), "muted"))
+    working: list[Part] = ["=", joined("+", numbers)] * (len(numbers) > 1)
+    total = number(values.sum(), apart([1, round(values.sum(), 9)]))
+    lines = joined("+", symbols), row(*working, "=", num(total, "result"))
+    note = say("model.as_typed", total=total) * (total != "1")
+    return Step(say(f"model.{part.table}", state=state), lines, part.entries(model), note)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,15 +11,27 @@ from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.distributions import draw_curve
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
-from hmmviz.explain.numbers import number, probability
-from hmmviz.explain.step import Step, written
+from hmmviz.explain.formula import label, num, row, var
+from hmmviz.explain.numbers import apart, number, probability
+from hmmviz.explain.step import Entry, Step, written
 from hmmviz.explain.tables import headings
-from hmmviz.inference import sample
+from hmmviz.explain.wording import moment
+from hmmviz.inference import Sample, sample
 from hmmviz.model import HMM
-from hmmviz.views.model.unrolled import Unrolled
-from hmmviz.views.model.words import Draw, count_draws, draw_at, explain_draw
+from hmmviz.views.model.diagram import Distribution, family_formula
+from hmmviz.views.model.network import Unrolled
 
 _BAR = (24, 70, 56)  # left and right margin, top, height
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One random choice behind a sample: the uniform number `u` chose the column `outcome` of a row."""
+
+    t: int
+    source: Distribution
+    outcome: int | None
+    u: float | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,7 +39,8 @@ class SampleView(View, name="sample"):
     """A uniform number lands in a row of the model, and the sequence grows by what it hits."""
 
     def __len__(self) -> int:
-        return count_draws(self.subject)
+        """Two draws for each time, and one more where the model chose to stop."""
+        return 2 * len(self.subject.indices) + self.subject.stopped
 
     @property
     def poster(self) -> int:
@@ -45,7 +58,37 @@ class SampleView(View, name="sample"):
         return super().act(name, value, step)
 
     def explain(self, step: int) -> Step:
-        return explain_draw(self.subject, step, self.say)
+        model, draw, say = self.subject.model, draw_at(self.subject, step), self.say
+        source, now = draw.source, moment(draw.t)
+        state, drawn = (
+            model.states[source.state],
+            say.observed(now) if source.table == "emission" else say.hidden(now),
+        )
+        if draw.outcome is None or draw.u is None:
+            value = written(self.subject.observations[draw.t], model)
+            lines = (
+                row(drawn, " ~ ", family_formula(model, source.state, say)),
+                row(drawn, "=", num(value, "result")),
+            )
+            return Step(say("sample.family", state=state, outcome=value), lines, source.entries(model))
+        values = source.values(model)
+        outcome, low = headings(model, say)[source.table][draw.outcome], values[: draw.outcome].sum()
+        stops = source.table == "transition" and draw.outcome == model.n_states
+        edges = [low, draw.u, low + values[draw.outcome]]
+        lower, u, upper = (num(number(edge, apart(edges))) for edge in edges)
+        landing = row(lower, "≤", var("u"), "=", u, "<", upper)
+        result = row(*([] if stops else [drawn, "="]), row(label(outcome), role="result"))
+        chance = row(
+            source.symbol(model, draw.outcome, say),
+            "=",
+            num(probability(values[draw.outcome], row=values), source.role),
+        )
+        sentence = say("sample.stop" if stops else f"sample.{source.table}", state=state, outcome=outcome)
+        return Step(
+            sentence,
+            (row(landing, "  ", "→", "  ", result), chance),
+            frozenset({Entry(source.table, source.state, draw.outcome)}),
+        )
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         drawn, model, draw = self.subject, self.subject.model, draw_at(self.subject, step)
@@ -142,3 +185,17 @@ class SampleView(View, name="sample"):
         canvas.arrows((x, y - 20), (x, y), "ink", 2.6)
         half = fonts.measure(text, 16, bold=True) / 2 + 2
         canvas.text(np.clip(x, half, canvas.width - half), y - 30, text, 16, bold=True)
+
+
+def draw_at(sample: Sample, step: int) -> Draw:
+    """The draw of one step."""
+    model, (t, emits) = sample.model, divmod(step, 2)
+    if emits:
+        source = Distribution("emission", int(sample.indices[t]))
+        if sample.draws.emissions is None:
+            return Draw(t, source, None, None)
+        return Draw(t, source, model.symbols.index(sample.observations[t]), float(sample.draws.emissions[t]))
+    source = Distribution("transition", int(sample.indices[t - 1])) if t else Distribution("start")
+    if t == sample.length:
+        return Draw(t, source, model.n_states, sample.draws.stop)
+    return Draw(t, source, int(sample.indices[t]), float(sample.draws.states[t]))

@@ -10,7 +10,7 @@ from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import bands, binned, window
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.labels import short
-from hmmviz.explain.numbers import logarithm
+from hmmviz.explain.numbers import logarithm, number
 from hmmviz.explain.step import Step
 from hmmviz.learning import align, match_states
 from hmmviz.model import HMM
@@ -42,10 +42,10 @@ class OptimaView(RunView, name="optima"):
         return self.subject
 
     def default_title(self) -> str:
-        return self.say("em.title.optima")
+        return self.say("title.optima")
 
     def counter(self, step: int) -> str:
-        return self.say("em.counter.optimum", k=f"{step + 1:,}", count=f"{len(self):,}")
+        return self.say("optima.counter", k=f"{step + 1:,}", count=f"{len(self):,}")
 
     def moment(self, step: int) -> tuple[int, int]:
         return 0, 0
@@ -76,11 +76,26 @@ class OptimaView(RunView, name="optima"):
         return self._rows[place]
 
     def explain(self, step: int) -> Step:
-        return story.explain_optimum(self.subject, step, sum(self._row(step)[1]), self.say)
+        found, say, swapped = self.subject, self.say, sum(self._row(step)[1])
+        optimum, count = found.optima[step], f"{len(found.runs):,}"
+        best, behind = optimum.best, found.best.objectives[-1] - optimum.best.objectives[-1]
+        standing = (
+            "collapsed" if best.collapsed else "best" if not step else "worse" if behind > 1e-9 else "level"
+        )
+        sentence = say(f"optima.{standing}", n=f"{len(optimum):,}", count=count, behind=number(behind, 3))
+        sentence = say.join(sentence, say("optima.swapped", n=f"{swapped:,}") * bool(swapped))
+        unfinished = sum(run.stop_reason != "converged" for run in optimum.runs)
+        note = say.join(
+            story.troubles(best, best.n_updates, say),
+            say("optima.unfinished", n=f"{unfinished:,}") * bool(unfinished),
+            say("optima.interrupted") * found.interrupted,
+        )
+        note = note or say("optima.note") * (best.model.n_states > 1)
+        return Step(sentence, (story.likelihood(best, best.n_updates, say, gain=False),), note=note)
 
     def controls(self, step: int) -> list[Control]:
         best = self.subject.optima[step].indices[0]
-        return [Control("link", "open", self.say("em.optima.open"), best, place="explanation")]
+        return [Control("link", "open", self.say("optima.open"), best, place="explanation")]
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
         if name == "open":
@@ -109,7 +124,7 @@ class OptimaView(RunView, name="optima"):
         shown = window(step, _MOST_ROWS, len(optima))
         pitch, dots = min(162, (height - 56) / len(shown)), width * 0.22
         left, names = x + 124 + dots, [short(state, 24) for state in self.model.states]
-        data.heading(canvas, x, 9, left - x - 24, say("em.optima.runs"), say("em.optima.key"))
+        data.heading(canvas, x, 9, left - x - 24, say("optima.runs"), say("optima.key"))
         data.heading(
             canvas, left, 9, x + width - left, say("em.responsible"), data.part_on_show(self.stretch, say)
         )
@@ -124,7 +139,7 @@ class OptimaView(RunView, name="optima"):
             canvas.hotspot(x, y + 2, width, pitch - 5, step=place, title=self.counter(place))
             middle, value = y + pitch / 2, logarithm(optimum.best.objectives[-1], 2)
             canvas.text(x + 10, middle - 10, value, 17, align="left", bold=True, width=100)
-            count = say("em.optima.count", n=f"{len(optimum):,}", count=f"{len(self.subject.runs):,}")
+            count = say("optima.count", n=f"{len(optimum):,}", count=f"{len(self.subject.runs):,}")
             count += " ⚠" * ("⚠" in story.troubles(optimum.best, optimum.best.n_updates, say))
             canvas.text(x + 10, middle + 11, count, 13, "muted", align="left", width=100)
             self._dots(canvas, (x + 116, y + 6, dots, pitch - 13), place, swapped)
@@ -141,5 +156,5 @@ class OptimaView(RunView, name="optima"):
         for at, (ring, index) in enumerate(sorted(shown)):
             left, level = x + _PITCH * (at % columns), top + _PITCH * (at // columns)
             canvas.circle(left + 7, level + 7, 4.6, fill="paper" if ring else "ink", edge="ink", weight=1.5)
-            title = self.say("em.optima.run", index=index, n=self.subject.runs[index].n_updates)
+            title = self.say("optima.run", index=index, n=self.subject.runs[index].n_updates)
             canvas.hotspot(left, level, _PITCH, _PITCH, action=("open", index), title=title)

@@ -15,8 +15,7 @@ from hmmviz.explain.step import Entry
 from hmmviz.learning import lower_bound
 from hmmviz.learning.baum_welch import log_prior
 from hmmviz.views.em import entries
-from hmmviz.views.em.bound import along, profile
-from hmmviz.views.em.evidence import stretch_from
+from hmmviz.views.em.evidence import along, profile, stretch_from
 from hmmviz.views.em.fractions import terms, update_of
 from hmmviz.views.landscape import planes
 
