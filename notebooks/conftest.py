@@ -26,5 +26,5 @@ def pytest_runtest_setup(item):
         lesson.addfinalizer(scratch.cleanup)
         copy_companions(lesson.path.parent, Path(scratch.name))
         data = str(datasets.folder().resolve())  # while HMMVIZ_DATA is set, nothing is downloaded
-        for call in [f"chdir({scratch.name!r})", f"environ.update(HMMVIZ_DATA={data!r})"]:
+        for call in [f"chdir({scratch.name!r})", f"environ.update(HMMVIZ_DATA={data!r}, TQDM_DISABLE='1')"]:
             lesson.kernel.kc.execute_interactive(f"__import__('os').{call}", silent=True)

@@ -83,6 +83,7 @@ def execute(path: Path, static: bool = False) -> NotebookNode:
     variables = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
     variables["HMMVIZ_DATA"] = str(datasets.folder().resolve())  # while it is set, nothing is downloaded
     variables["HMMVIZ_STATIC"] = "1" if static else ""
+    variables["TQDM_DISABLE"] = "1"  # Whether a progress bar appears depends on the machine's speed.
     client = NotebookClient(
         notebook,
         kernel_name="python3",
