@@ -35,7 +35,7 @@ VIEWS = {
     "Vocabulary": ["applications.tagging.corpus_views:VocabularyView"],
     "Retraining": ["applications.tagging.corpus_views:RetrainingView"],
     "Letters": ["applications.letters.view:LettersView"],
-    "Confusions": ["applications.shared.confusions_view:ConfusionsView"],
+    "Confusions": ["applications.shared.views:ConfusionsView"],
     "Lattice": ["applications.kana.view:LatticeView"],
     "Segmentation": ["applications.genome.view:GenomeView"],
     "Recognition": ["applications.speech.view:RecognitionView"],

@@ -43,6 +43,10 @@ class Wording:
     language: str = "en"
     notation: str = "lecture"
 
+    def __post_init__(self) -> None:
+        if self.language not in list(LANGUAGES):
+            raise ValueError(f"language is {self.language!r}, but must be one of {list(LANGUAGES)}.")
+
     def __call__(self, key: str, /, **values: object) -> str:
         """Fill in a message. Where `n` is 1, the message `<key>_one` is preferred."""
         messages = catalogue(self.language)

@@ -10,7 +10,6 @@ from hmmviz.explain.wording import Wording
 from hmmviz.export.pictures import pdf_of
 from hmmviz.files import replacing
 from hmmviz.practice.blanks.base import Exercise
-from hmmviz.practice.verdict import wording_for
 from hmmviz.practice.views.paper import POINTS_PER_PIXEL, draw_page
 from hmmviz.practice.worksheets import TOPICS, problems
 
@@ -38,7 +37,7 @@ def write_worksheets(
     for name, value, least, most in (("seed", seed, 0, _LARGEST_SEED), ("copies", copies, 1, MOST_COPIES)):
         if not isinstance(value, Integral) or not least <= int(value) <= most:
             raise ValueError(f"{name} is {value!r}, but must be a whole number from {least} to {most:,}.")
-    seed, copies, say, place = int(seed), int(copies), wording_for(language), Path(folder).expanduser()
+    seed, copies, say, place = int(seed), int(copies), Wording(language), Path(folder).expanduser()
     if place.exists() and not place.is_dir():
         raise ValueError(f"Cannot write into {place}: it is a file, not a folder.")
     place.mkdir(parents=True, exist_ok=True)

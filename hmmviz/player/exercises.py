@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from hmmviz.explain.wording import Wording
 from hmmviz.player import host
 from hmmviz.practice import answers, code, verdict
 
@@ -54,7 +55,7 @@ def check(name: str, function: Callable[..., Any], *, language: str = "en") -> V
     "m_step"       (gamma, xi, y, n_symbols) -> (start, transition, emission)
     "baum_welch"   (start, transition, emission, y, iterations) -> (start, transition, emission)
     """
-    return Verdict(**vars(code.check(name, function, verdict.wording_for(language))))
+    return Verdict(**vars(code.check(name, function, Wording(language))))
 
 
 def check_answer(
@@ -65,7 +66,7 @@ def check_answer(
     `given` is a number, text, a list, an array, a path or a model, or a function of no arguments that
     returns one. `mistakes` lists pairs of a wrong value and what to say to someone who gives it.
     """
-    return Verdict(**vars(answers.check_answer(given, expected, mistakes, verdict.wording_for(language))))
+    return Verdict(**vars(answers.check_answer(given, expected, mistakes, Wording(language))))
 
 
 def practise(x: object, topic: str | None = None, blanks: Any = None, **options: Any) -> "LivePlayer":

@@ -11,10 +11,9 @@ import numpy as np
 from hmmviz.explain.wording import InputError, Wording
 from hmmviz.model import HMM
 from hmmviz.practice.expressions import read_working
-from hmmviz.practice.rounding import Judgement, Outcome, agrees, is_rounded, weigh
+from hmmviz.practice.rounding import Judgement, Outcome, agrees, distinct, giving, is_rounded, same, weigh
 from hmmviz.practice.running import attempt
 from hmmviz.practice.verdict import Verdict
-from hmmviz.practice.workings import weigh_working
 
 SECONDS = 60
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
@@ -37,10 +36,8 @@ def check_answer(
     """Judge an answer. No message holds the expected value."""
     if callable(given) and not callable(expected):
         run = attempt(given, SECONDS)
-        if run.error is not None:
+        if run.error is not None or (run.value is None and expected is not None):
             verdict = run.failure(say)
-        elif run.value is None and expected is not None:
-            verdict = run.nothing_returned(say)
         else:
             verdict = _judge(run.value, expected, list(mistakes or ()), say, computed=True)
         unfinished = None if verdict else run.unfinished(say)
@@ -79,10 +76,23 @@ def _judge(
 
 
 def _weigh(given: Any, right: float, wrong: Mapping[int, float]) -> Judgement:
+    """Judge a number or a working. In a working, a number of a single digit counts as exact."""
     value = _number(given)
-    if isinstance(given, str) and np.isfinite(value):
-        return weigh_working(read_working(given), right, wrong)
-    return weigh(value, right, wrong)
+    bare, wrong = weigh(value, right, wrong), distinct(wrong, right)
+    working = read_working(given) if isinstance(given, str) and np.isfinite(value) else None
+    if working is None or working.is_bare or same(value, right):
+        return bare
+    if causes := giving(value, wrong):
+        return Judgement("wrong", causes)
+    allowed = working.slack([number for number in working.numbers if len(number.as_tuple().digits) == 1])
+
+    def explains(target: float) -> bool:
+        return abs(value - target) <= allowed or agrees(value, target)
+
+    causes = [cause for cause in wrong if explains(wrong[cause])]
+    if explains(right):
+        return Judgement("rough" if causes else "right")
+    return Judgement("wrong" if causes or bare.outcome == "wrong" else "rough", causes)
 
 
 def _to_its_digits(given: Any, right: float) -> Outcome:
@@ -155,7 +165,7 @@ def _compare(given: Any, expected: Any, rule: Rule, place: str = "") -> Differen
 def _compare_single(given: Any, expected: Any, rule: Rule, place: str) -> Difference | None:
     if isinstance(expected, bool):
         truth = _TRUTHS.get(given.strip().lower()) if isinstance(given, str) else given
-        same = truth == expected
+        equal = truth == expected
     elif isinstance(expected, Real):
         given = _ungrouped(given, expected)
         try:
@@ -166,19 +176,19 @@ def _compare_single(given: Any, expected: Any, rule: Rule, place: str) -> Differ
             return Difference(place, fault.key, fault.values)
         if isinstance(expected, Integral):
             exact = given if isinstance(given, int) else value
-            same = exact == expected or (isinstance(exact, float) and 0 < abs(value - int(expected)) < 1e-9)
+            equal = exact == expected or (isinstance(exact, float) and 0 < abs(value - int(expected)) < 1e-9)
         else:
             outcome = rule(given, float(expected))
             if outcome == "rough":
                 return Difference(place, "answer.rough")
-            same = outcome == "right"
+            equal = outcome == "right"
     elif isinstance(expected, str):
         if isinstance(given, list):
             given = (" " if " " in expected else "").join(map(str, given))
-        same = _word(given) == _word(expected)
+        equal = _word(given) == _word(expected)
     else:
-        same = given == expected
-    return None if same else Difference(place)
+        equal = given == expected
+    return None if equal else Difference(place)
 
 
 def _first(differences: Iterable[Difference | None]) -> Difference | None:

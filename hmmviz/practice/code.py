@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from hmmviz.arrays import Array
 from hmmviz.explain.numbers import number
 from hmmviz.explain.wording import InputError, Wording
-from hmmviz.practice.mistakes import HABITS, Habit, Mistake, describe, in_code
+from hmmviz.practice.mistakes import HABITS, Mistake, describe, in_code
 from hmmviz.practice.running import Attempt, Endless, attempt
 from hmmviz.practice.tasks import TASKS, Case, Task, cases
 from hmmviz.practice.verdict import Evidence, Kind, Verdict
@@ -68,7 +67,7 @@ def check(name: str, function: object, say: Wording) -> Verdict:
     return replace(_explain(task, *failure, results, say), arguments=_copies(failure[0]))
 
 
-def _accepts(function: Callable[..., Any], arguments: Sequence[Any]) -> bool:
+def _accepts(function: Callable[..., object], arguments: Sequence[object]) -> bool:
     try:
         inspect.signature(function).bind(*arguments)
     except TypeError:
@@ -78,13 +77,13 @@ def _accepts(function: Callable[..., Any], arguments: Sequence[Any]) -> bool:
     return True
 
 
-def _copies(case: Case) -> tuple[Any, ...]:
+def _copies(case: Case) -> tuple[Array | int, ...]:
     """Arguments that the learner may overwrite."""
     return tuple(np.array(each) if isinstance(each, np.ndarray) else each for each in case.arguments)
 
 
-def _read(value: Any, task: Task, case: Case) -> Tables:
-    """The returned tables as arrays of their own. A InputError says what is wrong with their form."""
+def _read(value: object, task: Task, case: Case) -> Tables:
+    """The returned tables as arrays of their own. An InputError says what is wrong with their form."""
     if len(task.outputs) == 1:
         value = (value,)
     elif not isinstance(value, tuple | list) or len(value) != len(task.outputs):
@@ -92,7 +91,7 @@ def _read(value: Any, task: Task, case: Case) -> Tables:
     return tuple(map(_table, value, task.outputs, case.expected))
 
 
-def _table(value: Any, name: str, expected: Array) -> Array:
+def _table(value: object, name: str, expected: Array) -> Array:
     if value is None:
         raise InputError("code.numbers", name=name)
     try:
@@ -145,10 +144,8 @@ def _explain(
     passed = any(_same(tables, each.expected) for each, tables in results[:1])
     if not passed and (unfinished := run.unfinished(say)) is not None:
         return unfinished
-    if run.error is not None:
+    if run.error is not None or run.value is None:
         return run.failure(say, size)
-    if run.value is None:
-        return run.nothing_returned(say, size)
     try:
         tables = _read(run.value, task, case)
     except InputError as form:
@@ -172,7 +169,7 @@ def _explain(
         say.language,
         tuple(name for cause in causes for name in cause),
         run.output(say),
-        evidence=Evidence(name, given, expected, index, case.y, n, k),
+        evidence=Evidence(name, given, expected, index, case.model, case.y),
     )
 
 
@@ -190,7 +187,7 @@ def _causes(task: Task, results: list[tuple[Case, Tables]]) -> list[tuple[Mistak
     possible = [HABITS[stage] for stage in task.stages if stage in HABITS]
     habits = [chosen for size in range(len(possible) + 1) for chosen in combinations(possible, size)]
 
-    def gives(mistakes: tuple[Mistake | Habit, ...], case: Case, mine: Tables) -> bool:
+    def gives(mistakes: tuple[Mistake, ...], case: Case, mine: Tables) -> bool:
         """NaN counts as 0 here, since some code leaves 0 / 0 as it is and some guards against it."""
         theirs = task.work(*case.arguments, mistakes=frozenset(mistakes))
         return _same(tuple(map(np.nan_to_num, mine)), tuple(map(np.nan_to_num, theirs)))

@@ -4,7 +4,7 @@ import ast
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, partial, reduce
@@ -17,6 +17,8 @@ from hmmviz.practice.rounding import is_rounded
 
 LONGEST = 300
 _MOST_VALUES = 50_000
+# However roughly its numbers are rounded, a working explains no error above this share of its value.
+_MOST_SLACK = 0.15
 
 _LIKE = {
     "*": "×✕·⋅∙•・∗",
@@ -74,6 +76,17 @@ class Working:
     def is_bare(self) -> bool:
         """Whether this is a way to write one number, such as 5.52/100 or 1/18, and not a calculation."""
         return sum(number % 1 != 0 for number in map(float, self.numbers)) <= 1
+
+    def slack(self, exact: Collection[Decimal]) -> float:
+        """How far the result may be off, if each number that is not `exact` is rounded at its last digit."""
+        typed, total = np.array(self.numbers, float), 0.0
+        for k, number in enumerate(self.numbers):
+            last = int(number.as_tuple().exponent)
+            if last < 0 and number not in exact:
+                shift = 0.5 * 10.0**last * (np.arange(len(typed)) == k)
+                total += max(abs(self.value_with(typed + way * shift) - self.value) for way in (-1, 1))
+        # The tenth more covers the errors' effect on each other.
+        return float(np.fmin(1.1 * total, _MOST_SLACK * abs(self.value)))
 
 
 def _values(node: ast.expr, choices: Sequence[Array], keep: _Filter) -> Array:

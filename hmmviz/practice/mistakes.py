@@ -5,7 +5,7 @@ describes it. A cause is only ever named because it reproduces the learner's num
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, Protocol, get_args
+from typing import Literal, NamedTuple
 
 from hmmviz.explain.wording import Wording
 
@@ -14,42 +14,14 @@ Stage = Literal[
     "forward", "backward", "total", "back_total", "delta", "pointer", "path", "product", "gamma", "xi",
     "start", "transition", "emission", "loop",
 ]
-Mistake = Literal[
-    "total_largest", "total_whole_table", "total_beta_only", "total_no_emission", "transposed", "no_emission",
-    "earlier_emission", "later_emission", "first_emission", "source_emission", "max_for_sum", "sum_for_max",
-    "min_for_max", "best_cell", "normalised", "no_start", "no_first_emission", "moved_start", "no_transition",
-    "no_earlier", "stay_only", "stale_column", "last_source", "running_total", "overwritten", "stops_early",
-    "logs", "back_transposed", "back_no_emission", "back_earlier_emission", "back_own_emission", "back_max",
-    "back_normalised", "no_later", "last_emission", "last_uniform", "last_zero", "last_start",
-    "back_last_source", "back_stops_early", "back_direction", "back_reversed", "back_logs", "pointer_column",
-    "pointer_transition", "pointer_forward", "column_maxima", "greedy", "smoothed", "emission_only",
-    "path_reversed", "pointer_shift", "fixed_end", "first_state_unset", "from_one", "gamma_undivided",
-    "filtered", "beta_only", "gamma_column_total", "gamma_added", "gamma_emission", "gamma_over_time",
-    "gamma_whole_table", "xi_undivided", "xi_transposed", "xi_swapped", "xi_no_transition", "xi_no_emission",
-    "xi_no_beta", "xi_earlier_emission", "xi_earlier_beta", "xi_source_emission", "xi_source_beta",
-    "xi_later_alpha", "xi_independent", "xi_by_row", "xi_whole_table", "start_average", "start_last",
-    "moves_all_times", "moves_late_times", "moves_target_total", "moves_by_column", "moves_by_length",
-    "moves_undivided", "moves_swapped", "pooled", "pooled_numerator", "emits_by_symbol", "emits_by_length",
-    "emits_short_times", "emits_undivided", "last_visit", "last_step_dropped", "hard_counts", "one_short",
-    "one_more", "never_fed_back", "start_kept", "transition_kept", "emission_kept",
-]
 # fmt: on
+Mistake = str  # a name in KNOWN
+Mistakes = frozenset[Mistake]  # those made in one piece of work, together with any habits
+RIGHT: Mistakes = frozenset()
 
 # A habit is not wrong, but it changes what a mistake gives. β may start as a table of ones and not of zeros;
 # γ and ξ may be divided by their own sum and not by P(Y); and so may the counts of an M-step, and not by Σ γ.
-Habit = Literal["from_ones", "by_own_sum", "by_row_sum"]
-HABITS: dict[Stage, Habit] = {"backward": "from_ones", "gamma": "by_own_sum", "transition": "by_row_sum"}
-
-
-class Mistakes(Protocol):
-    """A frozenset of the mistakes made in one piece of work, typed so that mypy refuses a misspelt name."""
-
-    def __contains__(self, name: Mistake | Habit, /) -> bool: ...
-    def __and__(self, names: set[Mistake], /) -> "Mistakes": ...
-    def __sub__(self, names: set[Mistake], /) -> "Mistakes": ...
-
-
-RIGHT: Mistakes = frozenset()
+HABITS: dict[Stage, Mistake] = {"backward": "from_ones", "gamma": "by_own_sum", "transition": "by_row_sum"}
 
 
 class Known(NamedTuple):
@@ -60,7 +32,6 @@ class Known(NamedTuple):
     in_code: str = ""
 
 
-_BY_NAME: dict[str, Mistake] = {name: name for name in get_args(Mistake)}
 _FIRST_COLUMN = "no_start no_first_emission"
 KNOWN: dict[Stage, Known] = {
     "forward": Known(
@@ -113,23 +84,19 @@ KNOWN: dict[Stage, Known] = {
 }
 
 
-def _named(*lists: str) -> list[Mistake]:
-    return [_BY_NAME[name] for name in dict.fromkeys(" ".join(lists).split())]
-
-
 def usual(stage: Stage) -> list[Mistake]:
     """The mistakes that a teacher sees most at a stage."""
-    return _named(KNOWN[stage].usual)
+    return KNOWN[stage].usual.split()
 
 
 def by_hand(stage: Stage) -> list[Mistake]:
     """All that can be made with a pencil."""
-    return _named(KNOWN[stage].usual, KNOWN[stage].rarer)
+    return usual(stage) + KNOWN[stage].rarer.split()
 
 
 def in_code(stages: Iterable[Stage]) -> list[Mistake]:
     """All that can be made in a program of several stages."""
-    return _named(*(names for stage in stages for names in KNOWN[stage]))
+    return list(dict.fromkeys(name for stage in stages for names in KNOWN[stage] for name in names.split()))
 
 
 def describe(causes: Sequence[Iterable[Mistake]], say: Wording) -> str:

@@ -5,15 +5,41 @@ wrong factors, or changes what is done with its result.
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from hmmviz.arrays import Array
+from hmmviz.inference import Path
 from hmmviz.inference.backward import backward_step
 from hmmviz.inference.forward import forward_step
+from hmmviz.inference.result import Result
 from hmmviz.inference.viterbi import viterbi_step
 from hmmviz.practice.mistakes import RIGHT, Mistake, Mistakes
-from hmmviz.practice.problems import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What a recursion reads. `emissions[t, i]` is b_i(y_t), and `ending` is the last column of β."""
+
+    start: Array
+    transition: Array
+    emissions: Array
+    ending: Array
+
+    @classmethod
+    def of_tables(cls, start: Array, transition: Array, emission: Array, y: Array) -> "Problem":
+        """From the arrays that a learner's function takes."""
+        return cls(start, transition, emission[:, y].T, np.ones(len(start)))
+
+    @classmethod
+    def of_result(cls, result: Result | Path) -> "Problem":
+        """From one of the library's results, whatever its emission family."""
+        model = result.model
+        return cls(model.start, model.transition, np.exp(result.log_emissions), model.ending)
+
+    def __len__(self) -> int:
+        return len(self.emissions)
 
 
 def normalised(values: Array, axis: int | tuple[int, ...] | None = -1) -> Array:
@@ -26,14 +52,6 @@ def chosen(right: Array, mistakes: Mistakes, wrong: Mapping[Mistake, Array]) -> 
     return next((value for name, value in wrong.items() if name in mistakes), right)
 
 
-def _emissions(problem: Problem, t: int, mistakes: Mistakes) -> Array:
-    """The emission factors that are used at a time after the first."""
-    if "no_emission" in mistakes:
-        return np.ones_like(problem.start)
-    when = t - ("earlier_emission" in mistakes) + ("later_emission" in mistakes)
-    return problem.emissions[0 if "first_emission" in mistakes else when % len(problem)]
-
-
 def _factors(problem: Problem, t: int, earlier: Array, mistakes: Mistakes) -> tuple[Array, Array, Array]:
     """The earlier column, the transitions and the emissions that go into the step to time t."""
     transition = problem.transition.T if "transposed" in mistakes else problem.transition
@@ -43,7 +61,10 @@ def _factors(problem: Problem, t: int, earlier: Array, mistakes: Mistakes) -> tu
         transition = np.diag(np.diag(transition))
     if "no_earlier" in mistakes:
         earlier = np.sign(earlier)
-    emissions = _emissions(problem, t, mistakes)
+    when = t - ("earlier_emission" in mistakes) + ("later_emission" in mistakes)
+    emissions = problem.emissions[0 if "first_emission" in mistakes else when % len(problem)]
+    if "no_emission" in mistakes:
+        emissions = np.ones_like(emissions)
     if "source_emission" in mistakes:
         return earlier * emissions, transition, np.ones_like(emissions)
     return earlier, transition, emissions
@@ -104,7 +125,7 @@ def back_column(problem: Problem, t: int, later: Array, mistakes: Mistakes) -> A
     """A column of β, from the column after it."""
     ones = np.ones_like(later)
     if t == len(problem) - 1:
-        wrong: dict[Mistake, Array] = {
+        wrong = {
             "last_emission": problem.emissions[t],
             "last_uniform": normalised(ones),
             "last_zero": 0 * ones,
@@ -178,7 +199,7 @@ def gamma(problem: Problem, alpha: Array, beta: Array, mistakes: Mistakes = RIGH
     both = alpha + beta if "gamma_added" in mistakes else alpha * beta
     if "gamma_emission" in mistakes:
         both = both * problem.emissions
-    divisors: dict[Mistake, Array] = {
+    divisors = {
         "gamma_column_total": alpha.sum(axis=1, keepdims=True),
         "gamma_over_time": both.sum(axis=0),
         "gamma_undivided": np.ones(1),

@@ -77,6 +77,11 @@ def distinct(wrong: Mapping[Cause, float], right: float) -> dict[Cause, float]:
     return {cause: value for cause, value in wrong.items() if not same(value, right)}
 
 
+def giving(results: ArrayLike, wrong: Mapping[Cause, float]) -> list[Cause]:
+    """The mistakes that give exactly one of the results."""
+    return [cause for cause, value in wrong.items() if same(results, value).any()]
+
+
 def weigh(given: float, right: float, wrong: Mapping[Cause, float], also: Sequence[float] = ()) -> Judgement:
     """Judge a bare number by its distance from `right` alone, so that a nearer one never fares worse.
 

@@ -1,6 +1,8 @@
 """Calling a learner's function so that nothing it does stops the lesson. This is no security boundary."""
 
+import ast
 import ctypes
+import dis
 import io
 import linecache
 import math
@@ -11,16 +13,17 @@ import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
+import numpy as np
+
 from hmmviz.explain.wording import Wording
-from hmmviz.practice.unfinished import blank_line, holds_blank, is_stub, returns_a_value
 from hmmviz.practice.verdict import Verdict
 
 _LIBRARIES = (
@@ -30,6 +33,7 @@ _LIBRARIES = (
 )
 _MOST_PRINTED = 12
 _MOST_LISTED = 2_000_000
+_IDLE = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
 
 
 class Endless(BaseException):
@@ -54,7 +58,7 @@ class Attempt:
     `ran` has the learner's functions as they first ran, and whether each is a helper of another.
     """
 
-    value: Any = None
+    value: object = None
     error: BaseException | None = None
     printed: str = ""
     ran: dict[CodeType, bool] = field(default_factory=dict)
@@ -64,20 +68,20 @@ class Attempt:
 
         The work is "not attempted" only if the function under test is itself unfinished.
         """
-        blank_used = holds_blank(self.value) or "ellipsis" in str(self.error)
+        blank_used = _holds_blank(self.value) or "ellipsis" in str(self.error)
         none_used = self._returns_a_none or "NoneType" in str(self.error)
         for code, is_helper in self.ran.items():
-            line = blank_line(code, values=blank_used or self.error is not None) or self._given_up(code)
-            stub = is_stub(code) and (not is_helper or blank_used or none_used)
+            line = _blank_line(code, values=blank_used or self.error is not None) or self._given_up(code)
+            stub = _is_stub(code) and (not is_helper or blank_used or none_used)
             if line or stub:
                 detail = _quoted(code.co_filename, line, code.co_name, say) if line else ""
                 if is_helper:
                     message = say("verdict.helper", function=code.co_name)
                     return Verdict("error" if self.error else "wrong", message, say.language, detail=detail)
-                message = say("verdict.blanks" if blank_line(code, values=True) else "verdict.unwritten")
+                message = say("verdict.blanks" if _blank_line(code, values=True) else "verdict.unwritten")
                 return Verdict("not attempted", message, say.language, detail=detail)
         # The blank may lie outside any function, or in one whose source cannot be read.
-        if holds_blank(self.value) or (blank_used and isinstance(self.error, TypeError | AttributeError)):
+        if _holds_blank(self.value) or (blank_used and isinstance(self.error, TypeError | AttributeError)):
             return Verdict("not attempted", say("verdict.blanks"), say.language)
         return None
 
@@ -85,7 +89,7 @@ class Attempt:
     def _returns_a_none(self) -> bool:
         """Whether the function under test has its `return`, and what follows that was None."""
         tested = [code for code, is_helper in self.ran.items() if not is_helper]
-        return self.error is None and self.value is None and all(map(returns_a_value, tested))
+        return self.error is None and self.value is None and all(map(_returns_a_value, tested))
 
     def _given_up(self, code: CodeType) -> int | None:
         """The line on which a function raised NotImplementedError."""
@@ -93,12 +97,6 @@ class Attempt:
             return None
         *_, (frame, line) = traceback.walk_tb(self.error.__traceback__)
         return line if frame.f_code is code else None
-
-    def nothing_returned(self, say: Wording, context: str = "") -> Verdict:
-        """The verdict on finished code that returns None."""
-        what = say("verdict.none_returned" if self._returns_a_none else "verdict.nothing")
-        message = say.join(what, say("verdict.prints") * bool(self.printed), context)
-        return Verdict("wrong", message, say.language, detail=self.output(say))
 
     def output(self, say: Wording) -> str:
         """The start of what was printed."""
@@ -108,8 +106,11 @@ class Attempt:
         return "\n".join([say("verdict.printed"), *lines]) if lines else ""
 
     def failure(self, say: Wording, context: str = "") -> Verdict:
-        """The verdict on a call that raised. It quotes the deepest line that is the learner's own."""
-        assert self.error is not None
+        """The verdict on a call that returned None, or that raised, with the learner's deepest line."""
+        if self.error is None:
+            what = say("verdict.none_returned" if self._returns_a_none else "verdict.nothing")
+            message = say.join(what, say("verdict.prints") * bool(self.printed), context)
+            return Verdict("wrong", message, say.language, detail=self.output(say))
         frames = [f for f in traceback.extract_tb(self.error.__traceback__) if _is_learners(f.filename)]
         if isinstance(self.error, Endless):
             message = say("verdict.endless")
@@ -125,14 +126,14 @@ def _quoted(filename: str, line: int, function: str, say: Wording) -> str:
     return say("verdict.line", line=line, function=function, code=linecache.getline(filename, line).strip())
 
 
-def _listed(value: Any) -> Any:
+def _listed(value: object) -> object:
     """A lazy result as a list. Its code then runs within the limits, and it can be read more than once."""
     if type(value) is tuple:
         return tuple(map(_listed, value))
     return list(islice(value, _MOST_LISTED)) if isinstance(value, Iterator) else value
 
 
-def attempt(call: Callable[[], Any], seconds: float, lines: int | None = None) -> Attempt:
+def attempt(call: Callable[[], object], seconds: float, lines: int | None = None) -> Attempt:
     """Call on a thread of its own, and stop it after `seconds`, or after so many `lines` of the learner's.
 
     The count of lines ends an endless loop at once, and at the same place on every machine. The time limit
@@ -186,3 +187,65 @@ def _stop(worker: threading.Thread) -> None:
             return
         ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker.ident), ctypes.py_object(Endless))
         worker.join(0.005)
+
+
+# Telling a function that is still to be written from one that is finished, whether right or wrong.
+
+
+def _is_stub(code: CodeType) -> bool:
+    """Whether a function does nothing but return None or `...`."""
+    return all(
+        step.opname in _IDLE and ("CONST" not in step.opname or step.argval in (None, ...))
+        for step in dis.get_instructions(code)
+    )
+
+
+def _returns_a_value(code: CodeType) -> bool:
+    """Whether every way out of a function is a `return` of something other than a plain None."""
+    steps = [(step.opname, step.argval) for step in dis.get_instructions(code)]
+    plain = ("LOAD_CONST", None), ("RETURN_VALUE", None)
+    return ("RETURN_CONST", None) not in steps and plain not in pairwise(steps)
+
+
+def _holds_blank(value: object) -> bool:
+    """Whether a `...` has found its way into a result."""
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        value = value.tolist()
+    if isinstance(value, list | tuple | set | Mapping):
+        return any(map(_holds_blank, value.values() if isinstance(value, Mapping) else value))
+    return value is ...
+
+
+def _blank_line(code: CodeType, values: bool) -> int | None:
+    """The first line of a function on which a `...` stands for a statement or, with `values`, for a value."""
+    try:
+        tree = ast.parse("".join(linecache.getlines(code.co_filename)))
+    except SyntaxError:
+        return None
+    last = max(line or 0 for _, _, line in code.co_lines())
+    return min((n for n in _blanks(tree, values) if code.co_firstlineno <= n <= last), default=None)
+
+
+def _is_dots(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and node.value is ...
+
+
+def _blanks(node: ast.AST, values: bool) -> Iterator[int]:
+    """A `...` is no blank in an index, a type, a default, an `is` test or an exception handler."""
+    children = list(ast.iter_child_nodes(node))
+    match node:
+        case ast.Expr(value) if _is_dots(value):
+            yield node.lineno
+        case ast.Constant() if values and _is_dots(node):
+            yield node.lineno
+        case ast.Subscript(value):
+            children = [value]
+        case ast.arguments() | ast.ExceptHandler() | ast.Compare(ops=[ast.Is() | ast.IsNot()]):
+            children = []
+        case ast.FunctionDef(body=body):
+            # Nor is the `...` of a stub, where the code has been written under it.
+            first, *rest = body[bool(ast.get_docstring(node)) :] or body
+            left_over = len(rest) > 1 and isinstance(first, ast.Expr) and _is_dots(first.value)
+            children = [*rest] if left_over else [first, *rest]
+    for child in children:
+        yield from _blanks(child, values)

@@ -1,19 +1,17 @@
-"""The functions that a learner can write, and the cases on which each is tried."""
+"""The functions that a learner can write, and the seeded cases on which each is tried."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 
-from hmmviz import inference, learning
 from hmmviz.arrays import Array
-from hmmviz.inference.viterbi import Viterbi
 from hmmviz.model import HMM
 from hmmviz.practice import recursions
-from hmmviz.practice.mistakes import Mistakes, Stage
-from hmmviz.practice.problems import Dice, Problem
+from hmmviz.practice.mistakes import RIGHT, Mistakes, Stage
+from hmmviz.practice.recursions import Problem
 from hmmviz.practice.updates import TABLES, baum_welch, m_step
 
 # (N, K, T). The first is the one that a verdict usually shows, so it is small enough to check by hand.
@@ -31,7 +29,7 @@ class Case:
 
     model: HMM
     y: Array
-    arguments: tuple[Any, ...]
+    arguments: tuple[Array | int, ...]
     expected: tuple[Array, ...]
 
 
@@ -45,7 +43,9 @@ class Task:
     work: Callable[..., tuple[Array, ...]]
 
 
-def _on_tables(recursion: Callable[[Problem, Mistakes], Any]) -> Callable[..., tuple[Array, ...]]:
+def _on_tables(
+    recursion: Callable[[Problem, Mistakes], Array | tuple[Array, ...]],
+) -> Callable[..., tuple[Array, ...]]:
     """A recursion that takes a learner's arguments, and returns its tables as a tuple."""
 
     def work(*tables: Array, mistakes: Mistakes) -> tuple[Array, ...]:
@@ -67,44 +67,61 @@ TASKS = {
 }
 
 
-def has_tie(result: Viterbi, margin: float = 1e-6) -> bool:
-    """Whether some maximum, of a column or of the ways into a cell, is won by less than a share `margin`."""
-    delta = result.delta
-    ways = (delta[:-1, :, None] * result.model.transition).swapaxes(1, 2).reshape(-1, delta.shape[1])
+class Dice:
+    """Random choices that use `random.random` alone, which Python promises never to change."""
+
+    def __init__(self, seed: object) -> None:
+        self._uniform = random.Random(str(seed)).random
+
+    def below(self, limit: int) -> int:
+        """A whole number from 0 to `limit` - 1."""
+        return int(self._uniform() * limit)
+
+    def row(self, size: int, parts: int) -> Array:
+        """An uneven distribution with no zero, in multiples of 1 / `parts`."""
+        while True:
+            cuts = sorted(self.below(parts) for _ in range(size - 1))
+            shares = np.diff([0, *cuts, parts])
+            if shares.min() > 0 and shares.min() < shares.max():
+                return shares / parts
+
+    def tables(self, n_states: int, n_symbols: int, length: int, parts: int = 10) -> tuple[Array, ...]:
+        """(start, transition, emission, y), where no two rows are alike and A is not its transpose."""
+        while True:
+            transition, emission = (
+                np.array([self.row(size, parts) for _ in range(n_states)]) for size in (n_states, n_symbols)
+            )
+            y = np.array([self.below(n_symbols) for _ in range(length)])
+            differ = all(len(np.unique(table, axis=0)) == n_states for table in (transition, emission))
+            if differ and (transition != transition.T).any() and len(set(y)) >= min(length, 2):
+                return self.row(n_states, parts), transition, emission, y
+
+
+def has_tie(problem: Problem, margin: float = 1e-6) -> bool:
+    """Whether some maximum of Viterbi's, of a column or of the ways into a cell, is won by under `margin`."""
+    delta = recursions.forward(problem, best=True)
+    ways = (delta[:-1, :, None] * problem.transition).swapaxes(1, 2).reshape(-1, delta.shape[1])
     ranked = np.sort(np.vstack([delta, ways]))
     return bool((ranked[:, -2] > ranked[:, -1] * (1 - margin)).any())
 
 
 @cache
 def cases(name: str) -> list[Case]:
-    """The same cases in every run."""
+    """The same cases in every run. The expected tables are the task's own work, with no mistake."""
     dice, found = Dice("check"), []
     sizes = _UPDATE_SIZES if name in ("m_step", "baum_welch") else _SIZES
     for place, size in enumerate(sizes * (_PATH_ROUNDS if name == "viterbi" else 1)):
         while True:
             start, transition, emission, y = tables = dice.tables(*size, parts=20 if place else 10)
-            model = HMM(start=start, transition=transition, emission=emission)
-            tied = name == "viterbi" and has_tie(inference.viterbi(model, y))
+            problem = Problem.of_tables(*tables)
+            tied = name == "viterbi" and has_tie(problem)
             if not tied and (size != _UPDATE_SIZES[-1] or y.max() < size[1] - 1):
                 break
-        found.append(Case(model, y, *_call(name, model, tables, place)))
+        arguments: tuple[Array | int, ...] = tables
+        if name == "m_step":
+            arguments = *recursions.posterior(problem), y, size[1]
+        elif name == "baum_welch":
+            arguments = *tables, _ITERATIONS[place]
+        model = HMM(start=start, transition=transition, emission=emission)
+        found.append(Case(model, y, arguments, TASKS[name].work(*arguments, mistakes=RIGHT)))
     return found
-
-
-def _call(name: str, model: HMM, tables: tuple[Array, ...], place: int) -> tuple[tuple, tuple]:
-    """The arguments of a case, and the library's answer."""
-    y = tables[-1]
-    if name == "viterbi":
-        return tables, (inference.viterbi(model, y).indices,)
-    result = inference.posterior(model, y)
-    answers = {
-        "forward": (result.forward.alpha,),
-        "backward": (result.backward.beta,),
-        "posterior": (result.gamma, result.xi),
-    }
-    if name in answers:
-        return tables, answers[name]
-    iterations = 1 if name == "m_step" else _ITERATIONS[place]
-    new = learning.baum_welch(model, y, max_iter=iterations, tol=None).model
-    arguments = (*answers["posterior"], y, len(model.symbols)) if name == "m_step" else (*tables, iterations)
-    return arguments, (new.start, new.transition, new.emission.as_table())

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmviz.arrays import Array
-from hmmviz.practice.mistakes import RIGHT, Mistake, Mistakes, Stage
-from hmmviz.practice.problems import Problem
-from hmmviz.practice.recursions import chosen, normalised, posterior
+from hmmviz.practice.mistakes import RIGHT, Mistakes, Stage
+from hmmviz.practice.recursions import Problem, chosen, normalised, posterior
 
 TABLES: tuple[Stage, ...] = ("start", "transition", "emission")
 
@@ -34,8 +33,8 @@ def divided(counts: Counts, mistakes: Mistakes = RIGHT) -> tuple[Array, Array, A
     if "moves_swapped" in mistakes:
         transition = transition.T
     departures = transition.sum(axis=1) if "by_row_sum" in mistakes else occupancy - last
-    starts: dict[Mistake, Array] = {"start_average": occupancy, "start_last": last}
-    transitions: dict[Mistake, Array] = {
+    starts = {"start_average": occupancy, "start_last": last}
+    transitions = {
         "moves_all_times": transition / occupancy[:, None],
         "moves_late_times": transition / (occupancy - first)[:, None],
         "moves_target_total": transition / departures,
@@ -44,7 +43,7 @@ def divided(counts: Counts, mistakes: Mistakes = RIGHT) -> tuple[Array, Array, A
         "moves_undivided": transition,
     }
     pooled = np.broadcast_to(emission.sum(axis=0), emission.shape)
-    emissions: dict[Mistake, Array] = {
+    emissions = {
         "pooled": normalised(pooled),
         "pooled_numerator": pooled / occupancy[:, None],
         "emits_short_times": emission / (occupancy - last)[:, None],
@@ -81,7 +80,7 @@ def baum_welch(
 ) -> tuple[Array, ...]:
     """The tables after some updates."""
     tables = [start, transition, emission]
-    kept: list[Mistake] = ["start_kept", "transition_kept", "emission_kept"]
+    kept = ["start_kept", "transition_kept", "emission_kept"]
     rounds = iterations - ("one_short" in mistakes) + ("one_more" in mistakes)
     for _ in range(1 if "never_fed_back" in mistakes else rounds):
         gamma, xi = posterior(Problem.of_tables(tables[0], tables[1], tables[2], y), mistakes)

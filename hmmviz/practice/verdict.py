@@ -1,25 +1,19 @@
 """What a check says."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from hmmviz.arrays import Array
-from hmmviz.explain.wording import LANGUAGES, Wording
+from hmmviz.explain.wording import Wording
+from hmmviz.model import HMM
 
 Kind = Literal["right", "mistake", "wrong", "error", "not attempted"]
 _MARKS = {"right": "✓", "not attempted": "○"}
 
 
-def wording_for(language: str) -> Wording:
-    """The wording of a language that a user names."""
-    if language not in list(LANGUAGES):
-        raise ValueError(f"language is {language!r}, but must be one of {list(LANGUAGES)}.")
-    return Wording(language)
-
-
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """A learner's own table, and the index of its first wrong entry.
+    """A learner's own table, and the index of its first wrong entry, on one `model` and sequence.
 
     `name` is "alpha", "beta", "path", "gamma", "xi", "start", "transition" or "emission".
     """
@@ -28,9 +22,8 @@ class Evidence:
     given: Array
     expected: Array
     first_wrong: tuple[int, ...]
+    model: HMM
     y: Array
-    n_states: int
-    n_symbols: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +40,7 @@ class Verdict:
     language: str = "en"
     causes: tuple[str, ...] = ()
     detail: str = ""
-    arguments: tuple[Any, ...] = ()
+    arguments: tuple[Array | int, ...] = ()
     evidence: Evidence | None = None
 
     @property

@@ -13,10 +13,10 @@ from hmmviz.model import HMM
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks import exercise_for
 from hmmviz.practice.blanks.base import EXACT, Exercise, Spot
-from hmmviz.practice.blanks.update import PencilUpdate
+from hmmviz.practice.blanks.tables import PencilUpdate
 from hmmviz.practice.mistakes import RIGHT, Mistake, Mistakes, usual
-from hmmviz.practice.problems import Dice, Problem
-from hmmviz.practice.tasks import has_tie
+from hmmviz.practice.recursions import Problem
+from hmmviz.practice.tasks import Dice, has_tie
 
 # Numbers that are to be told apart differ by this share, which three digits show plainly.
 APART = 0.03
@@ -54,9 +54,9 @@ def problems(topic: str, seed: int, say: Wording) -> Iterator[Exercise]:
     colours = say("worksheet.colours").split()[:k]
     while True:
         start, transition, emission, y = tables = dice.tables(n, k, length)
-        path = [dice.pick(_BOXES[n]) for _ in range(length)]
+        path = [_BOXES[n][dice.below(n)] for _ in range(length)]
         key = np.concatenate(tables[:3], axis=None).tobytes()
-        if key in seen or (topic == "viterbi" and not _needs_pointers(Problem.of_tables(*tables))):
+        if key in seen or (topic == "viterbi" and not _suits_viterbi(Problem.of_tables(*tables))):
             continue
         model = HMM(
             states=list(_BOXES[n]), symbols=colours, start=start, transition=transition, emission=emission
@@ -78,9 +78,10 @@ def _exercise(topic: str, model: HMM, y: list[str], path: list[str]) -> Exercise
     return exercise_for(getattr(inference, topic)(model, y))
 
 
-def _needs_pointers(problem: Problem) -> bool:
-    """Whether the best path differs from the largest cell of each column, as few do."""
-    return bool((recursions.viterbi(problem) != recursions.forward(problem, best=True).argmax(axis=1)).any())
+def _suits_viterbi(problem: Problem) -> bool:
+    """Whether the best path differs from the largest cell of each column, as few do, and has no near tie."""
+    largest = recursions.forward(problem, best=True).argmax(axis=1)
+    return bool((recursions.viterbi(problem) != largest).any()) and not has_tie(problem, MARGIN)
 
 
 def usual_mistakes(exercise: Exercise) -> list[Mistake]:
@@ -105,12 +106,9 @@ def _apart(one: float, other: float) -> bool:
 
 def _exposes_mistakes(exercise: Exercise) -> bool:
     """Whether each usual mistake shows, as a number of its own, and carries through to the end."""
-    topic = exercise.topic
-    if topic == "viterbi" and has_tie(exercise.result, MARGIN):
-        return False
     if isinstance(exercise, PencilUpdate) and exercise.posteriors[1].min() <= 0:
         return False
-    is_share = topic in ("gamma", "xi", "m_step")
+    is_share = exercise.topic in ("gamma", "xi", "m_step")
     least = _LEAST_SHARE if is_share else _LEAST
     if any(exercise.right(spot) < least for spot in exercise.asked if not spot.is_state):
         return False

@@ -1,10 +1,11 @@
 """`check` on learners' functions."""
 
+import ast
+import inspect
 import re
 import threading
 from collections import Counter
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from practice.mutants import mutants
 
 import hmmviz as hv
 from hmmviz.explain.wording import catalogue
-from hmmviz.practice import code, mistakes
+from hmmviz.practice import code, mistakes, recursions, updates
 from hmmviz.practice.tasks import TASKS, cases
 from hmmviz.practice.views.evidence import EvidenceView
 
@@ -78,9 +79,17 @@ def test_mechanical_changes_are_judged_rightly_and_a_named_cause_holds_on_a_new_
 @pytest.mark.parametrize("name", TASKS)
 def test_without_mistakes_the_pencil_work_agrees_with_the_library(name):
     for case in cases(name):
-        for mine, theirs in zip(
-            TASKS[name].work(*case.arguments, mistakes=mistakes.RIGHT), case.expected, strict=True
-        ):
+        model, y = case.model, case.y
+        result = hv.posterior(model, y)
+        iterations = case.arguments[-1] if name == "baum_welch" else 1
+        new = hv.baum_welch(model, y, max_iter=iterations, tol=None).model if len(y) > 1 else model
+        library = {
+            "forward": (result.forward.alpha,),
+            "backward": (result.backward.beta,),
+            "viterbi": (hv.viterbi(model, y).indices,),
+            "posterior": (result.gamma, result.xi),
+        }.get(name, (new.start, new.transition, new.emission.as_table()))
+        for mine, theirs in zip(case.expected, library, strict=True):
             np.testing.assert_allclose(mine, theirs, atol=1e-12)
 
 
@@ -102,7 +111,17 @@ def test_the_test_models_expose_every_known_mistake(name):
 
 def test_every_mistake_has_its_words():
     described = {key.removeprefix("mistake.") for key in catalogue("en") if key.startswith("mistake.")}
-    assert described == set(mistakes.in_code(mistakes.KNOWN)) == set(get_args(mistakes.Mistake))
+    assert described == set(mistakes.in_code(mistakes.KNOWN))
+
+
+def test_the_mistakes_that_are_worked_out_are_those_that_are_known():
+    """This catches a misspelt name on either side."""
+    nodes = [
+        node for module in (recursions, updates) for node in ast.walk(ast.parse(inspect.getsource(module)))
+    ]
+    texts = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    names = set(filter(str.isidentifier, texts)) - {*updates.TABLES, "Problem", "Counts", "ignore"}
+    assert names == {*mistakes.in_code(mistakes.KNOWN), *mistakes.HABITS.values()}
 
 
 def test_two_mistakes_at_once_are_both_named():

@@ -16,7 +16,7 @@ from hmmviz.explain.numbers import number
 from hmmviz.explain.wording import Wording
 from hmmviz.export.worksheets import MOST_COPIES, TOPICS, write_worksheets
 from hmmviz.practice import recursions
-from hmmviz.practice.problems import Problem
+from hmmviz.practice.recursions import Problem
 from hmmviz.practice.views.paper import POINTS_PER_PIXEL, draw_page
 from hmmviz.practice.worksheets import first_errors, problems, usual_mistakes
 

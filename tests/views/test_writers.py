@@ -27,7 +27,6 @@ from hmmviz.drawing.svg import svg_file, svg_frame
 from hmmviz.drawing.theme import variables
 from hmmviz.drawing.view import view_of
 from hmmviz.explain.wording import Wording
-from hmmviz.practice.verdict import Evidence
 from hmmviz.practice.views.evidence import EvidenceView
 from hmmviz.practice.worksheets import problems
 from hmmviz.view_table import VIEWS
@@ -89,7 +88,7 @@ def every_kind():
         applications.learn_letters("banana bandana", n=1, max_iter=2),
         applications.segment("GGCGCATTATAT", max_iter=1),
         next(problems("forward", 0, Wording())),
-        EvidenceView(Evidence("alpha", np.eye(2), np.ones((2, 2)), (0, 1), np.array([0, 1]), 2, 2)),
+        EvidenceView(hv.check("forward", lambda start, a, b, y: np.ones((len(y), len(start)))).evidence),
         applications.illustrative_converter().lattice("へんなじがでる"),
         recognition(),
     ):

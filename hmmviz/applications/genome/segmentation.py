@@ -44,17 +44,6 @@ class Region(NamedTuple):
     gc: float
 
 
-class _Stretch(NamedTuple):
-    """A region before it is named. Of its `n_known` bases, `n_gc` are G or C."""
-
-    record: str
-    start: int
-    end: int
-    state: int
-    n_gc: int
-    n_known: int
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Segmentation:
     """A run of EM on one or more records of DNA, and the regions that its last model finds."""
@@ -101,9 +90,9 @@ class Segmentation:
         return [total[ends] - total[starts] for total in totals]
 
     @cached_property
-    def _stretches(self) -> list[_Stretch]:
+    def _stretches(self) -> list[Region]:
         """The runs of one state on Viterbi's path. Those that rest only on unknown bases are left out."""
-        stretches = []
+        stretches, names = [], list(map(str, self.model.states))
         for record in self.records:
             path = self.path(record)
             cuts = np.r_[0, np.flatnonzero(np.diff(path)) + 1, len(path)]
@@ -112,7 +101,8 @@ class Segmentation:
             table = np.column_stack([starts, ends, path[starts], n_gc, n_known])[n_known > 0]
             if self.tied:
                 table = table[composition.likelier_state(self.model, table[:, 3], table[:, 4]) == table[:, 2]]
-            stretches += [_Stretch(record, *row) for row in table.tolist()]
+            for start, end, state, gc, known in table.tolist():
+                stretches.append(Region(record, start, end, names[state], gc / known))
         return stretches
 
     @property
@@ -121,18 +111,9 @@ class Segmentation:
         return isinstance(self.run.algorithm, composition.TiedBaumWelch)
 
     @cached_property
-    def _undivided(self) -> list[_Stretch]:
-        """Each record that has a known base, in one piece."""
-        wholes = []
-        for record, bases in self.records.items():
-            a, c, g, t = map(bases.count, BASES)
-            wholes.append(_Stretch(record, 0, len(bases), 0, c + g, a + c + g + t))
-        return [whole for whole in wholes if whole.n_known]
-
-    @property
     def gain(self) -> float:
         """By how much the log-likelihood beats that of one state with the DNA's own share of G and C."""
-        n_gc = sum(whole.n_gc for whole in self._undivided)
+        n_gc = sum(bases.count("G") + bases.count("C") for bases in self.records.values())
         return self.run.log_likelihood - composition.one_state_log_likelihood(n_gc, self.run.n_observations)
 
     @property
@@ -149,12 +130,14 @@ class Segmentation:
     @cached_property
     def regions(self) -> list[Region]:
         """The stretches of the Viterbi path, record by record. With no regions, each record is `UNIFORM`."""
-        divided = self.has_regions or not self.tied
-        stretches, names = (self._stretches, self.model.states) if divided else (self._undivided, [UNIFORM])
-        return [
-            Region(record, start, end, str(names[state]), n_gc / n_known)
-            for record, start, end, state, n_gc, n_known in stretches
-        ]
+        if self.has_regions or not self.tied:
+            return self._stretches
+        wholes = []
+        for record, bases in self.records.items():
+            a, c, g, t = map(bases.count, BASES)
+            if known := a + c + g + t:
+                wholes.append(Region(record, 0, len(bases), UNIFORM, (c + g) / known))
+        return wholes
 
     def bed(self) -> str:
         """The regions in BED format, for a genome browser. The score is the GC share in thousandths."""
@@ -210,10 +193,8 @@ def segment(
 def _named_by_gc(found: Segmentation) -> Segmentation:
     """Put the state with more G and C first. Use the names `RICH` only if they are true of every region."""
     order = np.argsort(-gc_shares(found.model), kind="stable").tolist()
-    rich = found.has_regions and all(
-        2 * each.n_gc > each.n_known if each.state == order[0] else 2 * each.n_gc < each.n_known
-        for each in found._stretches
-    )
+    higher = found.model.states[order[0]]
+    rich = found.has_regions and all(r.gc > 0.5 if r.state == higher else r.gc < 0.5 for r in found.regions)
     names = RICH if rich else RELATIVE
     if order == [0, 1] and names == found.model.states:
         return found

@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmviz.applications.genome.composition import gc_shares
 from hmmviz.applications.genome.segmentation import Segmentation
-from hmmviz.applications.shared.iterations import IterationView
+from hmmviz.applications.shared.views import IterationView
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import Chart, bands, legend, span, ticks
@@ -226,9 +226,8 @@ class GenomeView(IterationView, name="genome"):
         for place, base in enumerate(self._bases[shown.start : shown.stop] if lettered else ""):
             x = _LEFT + pitch * (place + 0.5)
             canvas.text(x, 336, base, 16, "ink" if base in "GC" else "muted", bold=base in "GC", width=pitch)
-            if pitch >= 30 and (
-                pitch >= 42 or place % 2
-            ):  # If they would touch, every other one is left out.
+            # If the shares would touch, every other one is left out.
+            if pitch >= 42 or (pitch >= 30 and place % 2):
                 canvas.text(x, 206, percent(gamma[place, 0], 0, among=gamma[place]), 12, "on-state")
         y = 348 if lettered else 324
         for position in ticks((shown.start + 1, shown.stop), int(width // 110), whole=True):

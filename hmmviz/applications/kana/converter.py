@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from hmmviz.applications.kana import romaji
-from hmmviz.applications.kana.lattice import Lattice, as_kana, lattice_of
-from hmmviz.applications.kana.lexicon import Lexicon
+from hmmviz.applications.kana.lattice import Lexicon, as_kana
 from hmmviz.datasets import Morpheme
 from hmmviz.model import HMM
 
@@ -57,10 +56,6 @@ class Converter(Lexicon):
         a, b = (table / table.sum(axis=1, keepdims=True) for table in (counts, emission))
         model = HMM(states=list(states), symbols=list(symbols), start=a[-1], transition=a[:-1], emission=b)
         return cls(model)
-
-    def lattice(self, kana: str) -> Lattice:
-        """All the ways to write hiragana, katakana or romaji. What no word covers passes through as typed."""
-        return lattice_of(self, kana)
 
     def convert(self, kana: str) -> str:
         """The likeliest way to write the kana."""

@@ -9,22 +9,101 @@ and Viterbi is the same with max for Σ.
 """
 
 import heapq
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from hmmviz.applications.kana import romaji
-from hmmviz.applications.kana.lexicon import BEGINNING, NO_STATE, Lexicon, Word
+from hmmviz.arrays import log
 from hmmviz.explain.numbers import percent
 from hmmviz.inference.forward import forward_step
 from hmmviz.inference.logs import Logs
 from hmmviz.inference.viterbi import viterbi_step
+from hmmviz.model import HMM
 
 MOST_KANA = 2000
 """The longest text that is converted at once. A long sentence has about two hundred kana."""
+NO_STATE = -1
+"""The state of a character that no word covers."""
+BEGINNING = -2
+"""The state before the first word."""
+_WITH_READING = re.compile("(.+)/(.+)")
+
+
+class Word(NamedTuple):
+    """One way to write kana[start:end]. `state` and `symbol` are indices into the model."""
+
+    start: int
+    end: int
+    spelling: str
+    state: int = NO_STATE
+    symbol: int = -1
+    log_emission: float = 0.0
+
+
+class Lexicon:
+    """A model whose symbols are words, with each word's spelling and reading."""
+
+    def __init__(self, model: HMM, readings: Mapping[str, str] | None = None) -> None:
+        if not model.emission.is_table or model.stop is not None:
+            raise ValueError("A converter needs a model with symbols, and with no stop probabilities.")
+        self.model, self.readings = model, dict(readings or {})
+        table = model.emission.as_table()
+        self._entries: dict[str, list[tuple[str, int, int, float]]] = {}
+        symbols, states = np.nonzero(table.T)
+        for symbol, state in zip(symbols.tolist(), states.tolist(), strict=True):
+            spelling, reading = self.word(model.symbols[symbol])
+            entry = (spelling, state, symbol, float(np.log(table[state, symbol])))
+            self._entries.setdefault(romaji.hiragana(reading), []).append(entry)
+        self._longest = max(map(len, self._entries))
+
+    def word(self, symbol: object) -> tuple[str, str]:
+        """How a symbol is written, and how it is read."""
+        name = str(symbol)
+        both = None if name in self.readings else _WITH_READING.fullmatch(name)
+        return (both[1], both[2]) if both else (name, self.readings.get(name, name))
+
+    def renamed(self, model: HMM, old: object, new: object) -> Self:
+        """The lexicon of `model`, in which `old` is now `new`. A name with no reading keeps the old one."""
+        if new == old:
+            return type(self)(model, self.readings)
+        readings = {name: kana for name, kana in self.readings.items() if name not in (str(old), str(new))}
+        kept = {} if _WITH_READING.fullmatch(str(new)) else {str(new): self.word(old)[1]}
+        return type(self)(model, readings | kept)
+
+    @cached_property
+    def log_transitions(self) -> np.ndarray:
+        """log A, with a row and a column added for each of `BEGINNING` and `NO_STATE`.
+
+        The row of `BEGINNING` is π. A transition to `NO_STATE` has probability 1. An unknown character might
+        have been in any state, so the row of `NO_STATE` is the mean row of A.
+        """
+        n, transition = self.model.n_states, self.model.transition
+        table = np.ones((n + 2, n + 2))
+        table[:n, :n] = transition
+        table[BEGINNING, :n], table[NO_STATE, :n] = self.model.start, transition.mean(axis=0)
+        return log(table)
+
+    def lattice(self, kana: str) -> "Lattice":
+        """All the ways to write hiragana, katakana or romaji. What no word covers passes through as typed.
+
+        Of two ways to read romaji, the better covered wins, and then the likelier.
+        """
+        first, *rest = (Lattice(self, reading) for reading in as_kana(kana))
+        return max(first, *rest, key=lambda each: (-each.n_unknown, each.log_likelihood)) if rest else first
+
+    def words_in(self, kana: str) -> list[Word]:
+        """Every word that can stand somewhere in the kana, and each character alone as an unknown word."""
+        sounds = romaji.hiragana(kana)
+        words = [Word(start, start + 1, character) for start, character in enumerate(kana)]
+        for start in range(len(kana)):
+            for end in range(start + 1, min(len(kana), start + self._longest) + 1):
+                words += [Word(start, end, *entry) for entry in self._entries.get(sounds[start:end], ())]
+        return words
 
 
 class Candidate(NamedTuple):
@@ -132,12 +211,6 @@ class Lattice:
 
     def __repr__(self) -> str:
         return f"Lattice({self.kana} → {self.text}, {len(self.words) - 1} words)"
-
-
-def lattice_of(lexicon: Lexicon, text: str) -> Lattice:
-    """The lattice of a typed text. Of two ways to read it, the better covered wins, and then the likelier."""
-    first, *others = (Lattice(lexicon, kana) for kana in as_kana(text))
-    return max(first, *others, key=lambda each: (-each.n_unknown, each.log_likelihood)) if others else first
 
 
 def as_kana(text: str) -> list[str]:

@@ -9,8 +9,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from hmmviz.applications.kana import words
-from hmmviz.applications.kana.lattice import MOST_KANA, Candidate, Lattice, lattice_of
-from hmmviz.applications.kana.lexicon import NO_STATE, Lexicon
+from hmmviz.applications.kana.lattice import MOST_KANA, NO_STATE, Candidate, Lattice, Lexicon
 from hmmviz.applications.kana.words import Combine
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
@@ -94,13 +93,13 @@ class LatticeView(View, name="lattice"):
 
     def recomputed(self, model: HMM, observations: Sequence[Any] | None) -> Self:
         lexicon = Lexicon(model, self.subject.lexicon.readings)
-        return replace(self, subject=lattice_of(lexicon, self.subject.kana))
+        return replace(self, subject=lexicon.lattice(self.subject.kana))
 
     def renamed(self, model: HMM, kind: Literal["states", "symbols"], old: Any, new: Any) -> Self:
         if kind == "states":
             return super().renamed(model, kind, old, new)
         lexicon = self.subject.lexicon.renamed(model, old, new)
-        return replace(self, subject=lattice_of(lexicon, self.subject.kana))
+        return replace(self, subject=lexicon.lattice(self.subject.kana))
 
     def controls(self, step: int) -> list[Control]:
         field = Control("field", "kana", self.say("lattice.kana"), self.subject.kana)
@@ -113,7 +112,7 @@ class LatticeView(View, name="lattice"):
             raise InputError("lattice.empty")
         if len(value) > MOST_KANA:
             raise InputError("lattice.too_long", most=f"{MOST_KANA:,}")
-        view = replace(self, subject=lattice_of(self.subject.lexicon, value))
+        view = replace(self, subject=self.subject.lexicon.lattice(value))
         return view, len(view) - 1
 
     def explain(self, step: int) -> Step:

@@ -5,8 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from hmmviz.applications.kana.lattice import Candidate, Lattice
-from hmmviz.applications.kana.lexicon import BEGINNING, NO_STATE
+from hmmviz.applications.kana.lattice import BEGINNING, NO_STATE, Candidate, Lattice
 from hmmviz.explain.formula import Formula, Part, Role, joined, label, num, row, sub, under, var
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import from_log, percent

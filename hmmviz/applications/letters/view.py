@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from hmmviz.applications.letters.learning import Letters
-from hmmviz.applications.shared.iterations import IterationView
+from hmmviz.applications.shared.views import IterationView
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.labels import short

@@ -6,8 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from hmmviz.applications.shared.confusions_view import share_formula
-from hmmviz.applications.shared.iterations import IterationView
+from hmmviz.applications.shared.views import IterationView, share_formula
 from hmmviz.applications.tagging.spelling import Vocabulary
 from hmmviz.applications.tagging.tagger import Retraining
 from hmmviz.drawing.canvas import Canvas

@@ -152,6 +152,12 @@ class Tagging:
         """For each reading, its probability given the sentence."""
         return np.exp(self.readings.log_probabilities - self.readings.log_likelihood)
 
+    def evidence(self, t: int) -> np.ndarray:
+        """Three rows whose product is proportional to γ(t): the words before, the word, and those after."""
+        before = self.posterior.forward.filtered[t - 1] @ self.model.transition if t else self.model.start
+        after = self.posterior.backward.log_beta[t]
+        return np.array([before, np.exp(self.posterior.log_emissions[t]), np.exp(after - after.max())])
+
     def __repr__(self) -> str:
         return " ".join(f"{word}/{tag}" for word, tag in zip(self.words, self.tags, strict=True))
 

@@ -7,18 +7,18 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from hmmviz.applications.tagging.spelling import Guess
+from hmmviz.applications.tagging.spelling import WEIGHTS, Clue, Guess
 from hmmviz.applications.tagging.tagger import Tagger, Tagging, tokenize
-from hmmviz.applications.tagging.words import clue_name, explain_guess, explain_tag
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.chart import window
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
+from hmmviz.explain.formula import Fraction, label, num, row, var
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number, percent
-from hmmviz.explain.step import Step
-from hmmviz.explain.wording import InputError
+from hmmviz.explain.step import Step, emission_entries
+from hmmviz.explain.wording import InputError, Wording
 from hmmviz.model import HMM
 
 _LEFT = 112
@@ -93,7 +93,30 @@ class TaggingView(View, name="tagging"):
         return super().act(name, value, step)
 
     def explain(self, step: int) -> Step:
-        return explain_tag(self.subject, step, self.say)
+        """Weigh a word's tag in the best reading against its strongest rival."""
+        tagging, say, t = self.subject, self.say, step
+        tagger, tags = tagging.tagger, tagging.model.states
+        word, gamma = tagging.words[t], tagging.posterior.gamma[t]
+        chosen, factors = int(tagging.readings[0].indices[t]), tagging.evidence(t)
+        rivals = [int(i) for i in np.argsort(-gamma, kind="stable") if i != chosen and gamma[i] > 0][:1]
+        share = percent(gamma[chosen], among=gamma)
+        sentence = say("tagging.word", word=short(word, 24, around=0), tag=tags[chosen], share=share)
+        if not rivals:
+            verdict = say("tagging.only")
+        elif gamma[rivals[0]] > gamma[chosen]:
+            verdict = say("tagging.overruled", rival=tags[rivals[0]])
+        else:
+            strongest = int(np.argmax(factors[:, chosen] / factors[:, rivals[0]]))
+            verdict = say(f"tagging.{('before', 'itself', 'after')[strongest]}", rival=tags[rivals[0]])
+        formulas, lit = [], set()
+        for i in (chosen, *rivals):
+            before, itself, after = (number(factor, 3) for factor in factors[:, i])
+            product = num(before, "earlier"), "×", num(itself, "emission"), "×", num(after, "later")
+            cell = say.cell("γ", label(t + 1), label(tags[i]))
+            formulas.append(row(*product, "→", cell, "=", num(percent(gamma[i], among=gamma), "result")))
+            lit |= emission_entries(tagging.model, i, tagging.readings.observations[t])
+        new = "" if tagger.knows(word) else say("tagging.new" if tagger.vocabulary else "tagging.gap")
+        return Step(say.join(sentence, verdict, new), tuple(formulas), frozenset(lit), say("tagging.factors"))
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         tagging, say = self.subject, self.say
@@ -169,7 +192,22 @@ class GuessView(View, name="guess"):
         return view, len(view) - 1
 
     def explain(self, step: int) -> Step:
-        return explain_guess(self.subject, step, self.say)
+        """Blend one clue's counts with the guess so far, for the tag that then leads."""
+        guess, say = self.subject, self.say
+        tags, clue, counts = guess.vocabulary.tags, guess.clues[step], guess.counts[step]
+        best = int(guess.probabilities[step].argmax())
+        before = number(guess.probabilities[step - 1, best] if step else 1 / len(tags), 3)
+        count, total, weight = number(counts[best], 3), number(counts.sum(), 3), number(WEIGHTS[clue.kind])
+        top = row(num(count, "emission"), "+", row(num(weight), "×", num(before, "earlier")))
+        blend = Fraction(top, row(num(total, "emission"), "+", num(weight)))
+        result = num(number(guess.probabilities[step, best], 3), "result")
+        formula = row(row(var("P"), "(", label(tags[best]), ")"), "=", blend, "=", result)
+        key = "guess.blend" if step else "guess.first"
+        sentence = say(
+            key, clue=_clue_name(clue, say), total=total, count=count, tag=tags[best], weight=weight
+        )
+        last = step == len(guess.clues) - 1
+        return Step(sentence, (formula,), note=say("guess.last" if last else "guess.fractions"))
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         guess, say, left = self.subject, self.say, 340
@@ -182,7 +220,7 @@ class GuessView(View, name="guess"):
         for column, name in enumerate(guess.vocabulary.tags[tag] for tag in tags):
             canvas.text(left + pitch * (column + 0.5), 16, name, 15, bold=True, width=pitch - 8)
         for depth, clue in enumerate(guess.clues):
-            y, name = 32 + line * (depth + 0.5), clue_name(clue, say)
+            y, name = 32 + line * (depth + 0.5), _clue_name(clue, say)
             colour = "ink" if depth <= step else "muted"
             canvas.text(8, y, name, 16, colour, align="left", bold=depth == step, width=left - 84)
             total = number(guess.counts[depth].sum(), 3)
@@ -195,3 +233,9 @@ class GuessView(View, name="guess"):
                 leads = share == guess.probabilities[depth].max()
                 colour = "ink" if leads else "muted"
                 canvas.text(x + pitch / 2 - 6, y - 5, percent(share), 14, colour, bold=leads)
+
+
+def _clue_name(clue: Clue, say: Wording) -> str:
+    """The training words that a clue stands for."""
+    shape = say(f"guess.shapes.{clue.shape}") if clue.shape else ""
+    return say(f"guess.clues.{clue.kind}", shape=shape, text=short(clue.text, 18, around=0))

@@ -4,8 +4,7 @@ from hmmviz.inference import Backward, Forward, Path, Posterior, Viterbi
 from hmmviz.learning import Run
 from hmmviz.practice.blanks.base import Blanks, Exercise, Unsuited
 from hmmviz.practice.blanks.cells import BackwardExercise, ForwardExercise, PathExercise, ViterbiExercise
-from hmmviz.practice.blanks.posterior import GammaExercise, XiExercise
-from hmmviz.practice.blanks.update import UpdateExercise
+from hmmviz.practice.blanks.tables import GammaExercise, UpdateExercise, XiExercise
 
 _SUBJECTS: dict[type[Exercise], type] = {
     PathExercise: Path,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,9 +14,12 @@ from hmmviz.explain.numbers import from_log, read_number
 from hmmviz.explain.step import Step, written
 from hmmviz.explain.tables import WINDOW, matrices, tables
 from hmmviz.explain.wording import Wording
+from hmmviz.inference import Path
+from hmmviz.inference.result import Result
+from hmmviz.learning import Run
 from hmmviz.model import HMM
 from hmmviz.practice.mistakes import Mistake, Mistakes, Stage, by_hand
-from hmmviz.practice.problems import Problem
+from hmmviz.practice.recursions import Problem
 from hmmviz.practice.rounding import rounded
 
 MOST_LABELS = WINDOW + 1  # the tables beside a picture show this many in full
@@ -25,6 +28,8 @@ _LARGEST_LOG = 650
 
 Topic = Literal["path", "forward", "backward", "viterbi", "gamma", "xi", "m_step"]
 Blanks = int | Collection[object] | None
+R = TypeVar("R", bound=Result | Path | Run)
+OfSequence = TypeVar("OfSequence", bound=Result | Path)
 
 
 class Unsuited(ValueError):
@@ -51,9 +56,8 @@ class Spot(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """What a learner works from: the model as its tables print it, and so many digits of earlier results."""
+    """What a learner works from: so many digits of earlier results, and the model as its tables print it."""
 
-    printed: bool = False
     digits: int | None = None
 
     def __call__(self, values: Array) -> Array:
@@ -64,10 +68,10 @@ EXACT = Reading()
 
 
 @dataclass(frozen=True, eq=False)
-class Exercise:
+class Exercise(Generic[R]):
     """`blanks` is how many of the last entries to ask for, or a list of their names, or None for all."""
 
-    result: Any
+    result: R
     blanks: Blanks = None
 
     topic: ClassVar[Topic]
@@ -108,7 +112,7 @@ class Exercise:
         """The sum behind an entry, or behind its denominator, with a row of factors for each term."""
         raise NotImplementedError
 
-    def entries(self, spot: Spot, reading: Reading) -> list[Any]:
+    def entries(self, spot: Spot, reading: Reading) -> list[Array]:
         """All the numbers that someone could use for an entry, by any route, in arrays of any shape."""
         raise NotImplementedError
 
@@ -122,7 +126,7 @@ class Exercise:
 
     def is_trivial(self, spot: Spot) -> bool:
         """Whether an entry is so trivial that it is asked for only by name."""
-        return not spot.is_state and self.right(spot) == 0
+        return not (spot.is_state or spot.is_total) and self.right(spot) == 0
 
     def is_initial(self, spot: Spot) -> bool:
         """Whether an entry starts a recursion, and so has a rule of its own."""
@@ -170,12 +174,12 @@ class Exercise:
             return {name: self.work(spot, frozenset({name}), reading) for name in self.known_mistakes(spot)}
 
 
-def factors(*columns: Any) -> Array:
+def factors(*columns: Array | float) -> Array:
     """A row of factors for each term, from each factor's values. They are broadcast against each other."""
     return np.column_stack([column.ravel() for column in np.broadcast_arrays(*columns)])
 
 
-class SequenceExercise(Exercise):
+class SequenceExercise(Exercise[OfSequence]):
     """An exercise on a result of one model and one sequence."""
 
     @property
@@ -195,12 +199,12 @@ class SequenceExercise(Exercise):
         last = spot.t == self.result.length - 1
         return [name for name in super().known_mistakes(spot) if not (last and name == "later_emission")]
 
-    def entries(self, spot: Spot, reading: Reading) -> list[Any]:
+    def entries(self, spot: Spot, reading: Reading) -> list[Array]:
         return [*vars(self.problem(reading)).values(), np.exp(self.logs)]
 
     def problem(self, reading: Reading) -> Problem:
         """The model and the sequence, as the learner reads them."""
-        return self._printed if reading.printed else self._exact
+        return self._exact if reading == EXACT else self._printed
 
     @cached_property
     def _exact(self) -> Problem:

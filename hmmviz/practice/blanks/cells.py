@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from hmmviz.explain.formula import Formula, joined, label, row, starred, sub, un
 from hmmviz.explain.products import Product
 from hmmviz.explain.step import Step
 from hmmviz.explain.wording import Wording, moment
+from hmmviz.inference import Backward, Forward, Path, Viterbi
 from hmmviz.practice import recursions
 from hmmviz.practice.blanks.base import Reading, SequenceExercise, Spot, factors
 from hmmviz.practice.mistakes import Mistakes, Stage
@@ -19,8 +20,10 @@ from hmmviz.views.paths.view import explain_product
 from hmmviz.views.trellis.recursion import Focus, Trellis
 from hmmviz.views.trellis.words import explain_trellis
 
+OnTrellis = TypeVar("OnTrellis", bound=Forward | Backward | Viterbi)
 
-class TrellisExercise(SequenceExercise):
+
+class TrellisExercise(SequenceExercise[OnTrellis]):
     """Each cell in the order of filling, then the total. `stage` is the kind of a cell."""
 
     stage: ClassVar[Stage]
@@ -59,9 +62,6 @@ class TrellisExercise(SequenceExercise):
     def right(self, spot: Spot) -> float:
         return float(np.exp(self.trellis.log_total if spot.is_total else self.logs[spot.t, spot.i]))
 
-    def is_trivial(self, spot: Spot) -> bool:
-        return super().is_trivial(spot) and not spot.is_total
-
     def is_initial(self, spot: Spot) -> bool:
         return self.step_of(spot) < self.model.n_states
 
@@ -86,7 +86,7 @@ class TrellisExercise(SequenceExercise):
         return explain_trellis(self.trellis, self.step_of(spot), say)
 
 
-class ForwardExercise(TrellisExercise):
+class ForwardExercise(TrellisExercise[Forward]):
     """α, then the likelihood."""
 
     topic = stage = "forward"
@@ -98,7 +98,7 @@ class ForwardExercise(TrellisExercise):
         return recursions.column(problem, spot.t, alpha[spot.t - 1], mistakes)[spot.i]
 
 
-class BackwardExercise(TrellisExercise):
+class BackwardExercise(TrellisExercise[Backward]):
     """β, then the likelihood."""
 
     topic = stage = "backward"
@@ -110,7 +110,7 @@ class BackwardExercise(TrellisExercise):
         return recursions.back_column(problem, spot.t, beta[(spot.t + 1) % len(beta)], mistakes)[spot.i]
 
 
-class ViterbiExercise(TrellisExercise):
+class ViterbiExercise(TrellisExercise[Viterbi]):
     """A back-pointer is asked before its δ, whose working shows it. The path comes last, from its end."""
 
     topic = "viterbi"
@@ -162,7 +162,7 @@ class ViterbiExercise(TrellisExercise):
         return Step(sentence, lines, frozenset(entry for entry in step.lit if entry.table != "emission"))
 
 
-class PathExercise(SequenceExercise):
+class PathExercise(SequenceExercise[Path]):
     """The product along one path, as it stands after each time."""
 
     topic = "path"

@@ -10,7 +10,7 @@ from hmmviz.drawing.grid import Cell, Grid
 from hmmviz.drawing.view import View
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Step
-from hmmviz.model import HMM
+from hmmviz.practice.verdict import Evidence
 from hmmviz.practice.views.tables import fit_table
 
 _HEAD = 40
@@ -20,14 +20,10 @@ _HEAD = 40
 class EvidenceView(View, name="evidence"):
     """α, β, γ and a path lie on a trellis; ξ and the parameters are tables."""
 
+    subject: Evidence
+
     def __len__(self) -> int:
         return 1
-
-    @property
-    def model(self) -> HMM:
-        """A model of the right size, for the layout alone."""
-        n, k = self.subject.n_states, self.subject.n_symbols
-        return HMM(start=np.ones(n) / n, transition=np.ones((n, n)) / n, emission=np.ones((n, k)) / k)
 
     def model_at(self, step: int) -> None:
         return None
@@ -57,8 +53,8 @@ class EvidenceView(View, name="evidence"):
 
     def _trellis(self, canvas: Canvas) -> None:
         work, say = self.subject, self.say
-        t, states = work.first_wrong[0], range(work.n_states)
-        grid = Grid(canvas, self.model.replace(states=self._states), work.y.tolist(), t, say)
+        t, states = work.first_wrong[0], range(work.model.n_states)
+        grid = Grid(canvas, work.model.replace(states=self._states), work.y.tolist(), t, say)
         grid.headings(lambda *_: 0)
         grid.arrows(grid.transitions(), "faint")
         if work.name != "path":
@@ -72,16 +68,16 @@ class EvidenceView(View, name="evidence"):
 
     @property
     def _states(self) -> list[str]:
-        return [self.say("code.state", i=i) for i in range(self.subject.n_states)]
+        return [self.say("code.state", i=i) for i in range(self.subject.model.n_states)]
 
     def _table(self, canvas: Canvas) -> None:
         work, states = self.subject, self._states
         lead = work.first_wrong[:-2]  # For ξ, this holds the time.
-        symbols = [self.say("code.symbol", k=k) for k in range(work.n_symbols)]
+        symbols = [self.say("code.symbol", k=k) for k in work.model.symbols]
         rows = [""] if work.name == "start" else states
         height = min(canvas.height - 40, 60 + 64 * len(rows))
         columns = symbols if work.name == "emission" else states
-        places = [()] if work.name == "start" else [(*lead, i) for i in range(work.n_states)]
+        places = [()] if work.name == "start" else [(*lead, i) for i in range(work.model.n_states)]
         cells = [[self._cell(*place, j) for j in range(len(columns))] for place in places]
         box, title = (40, 8, canvas.width - 80, height), f"xi[{lead[0]}]" if lead else ""
         boxes = fit_table(canvas, box, title, rows, columns, cells, 19)

@@ -11,10 +11,8 @@ from hmmviz.explain.numbers import number
 from hmmviz.explain.tables import headings, matrices
 from hmmviz.explain.wording import Wording
 from hmmviz.practice.blanks.base import Exercise, Spot
-from hmmviz.practice.blanks.prompts import symbol
-from hmmviz.practice.blanks.update import PencilUpdate
-from hmmviz.practice.views.board import Board
-from hmmviz.practice.views.pictures import draw_board
+from hmmviz.practice.views.pictures import Board, draw_board
+from hmmviz.practice.views.player import symbol
 from hmmviz.practice.views.tables import fit_table, given
 from hmmviz.practice.worksheets import first_errors
 
@@ -48,7 +46,7 @@ class _Page:
         exercise, say = self.exercise, self.say
         self._title(say(f"worksheet.title.{exercise.topic}"), code)
         self._answer_line(label(say("worksheet.name")))
-        seen = exercise.observations if isinstance(exercise, PencilUpdate) else exercise.result.observations
+        seen = exercise.result.sequences[0] if exercise.topic == "m_step" else exercise.result.observations
         self._prose(say("worksheet.story", states=say.listing(exercise.model.states), seen=say.listing(seen)))
         if exercise.topic != "m_step":
             self._model()

@@ -1,36 +1,91 @@
-"""The picture of an exercise. Those that lie on a trellis are drawn here."""
+"""The picture of an exercise: on a trellis, or in tables with what is given above and the blanks below."""
 
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
+import numpy as np
+
 from hmmviz.arrays import log
-from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.canvas import Box, Canvas
+from hmmviz.drawing.chart import window
 from hmmviz.drawing.grid import Cell, Grid, Look, Place
-from hmmviz.explain.numbers import from_log
-from hmmviz.practice.blanks.base import Spot
+from hmmviz.explain.numbers import from_log, number
+from hmmviz.explain.step import written
+from hmmviz.explain.wording import Wording
+from hmmviz.practice.blanks.base import Exercise, Spot
 from hmmviz.practice.blanks.cells import PathExercise, TrellisExercise
-from hmmviz.practice.blanks.update import UpdateExercise
-from hmmviz.practice.views.board import Board
-from hmmviz.practice.views.tables import draw_posterior, draw_update
+from hmmviz.practice.blanks.tables import PencilUpdate, UpdateExercise
+from hmmviz.practice.updates import TABLES
+from hmmviz.practice.views.tables import fit_table, given
+
+_GAP = 22
+_TIMES = 3  # of α and of β, side by side
+
+
+@dataclass(frozen=True)
+class Board:
+    """The first `known` entries are filled in. No later one is, since it could give a blank away.
+
+    `lit` colours what the `focus` is made from, `missed` marks it as wrongly answered, `ticked` are the
+    entries that the learner got, and `step_of` says where a click on an entry leads. Paper has no focus.
+    """
+
+    exercise: Exercise
+    say: Wording
+    known: int
+    focus: Spot | None = None
+    lit: bool = False
+    missed: bool = False
+    ticked: Collection[Spot] = ()
+    step_of: Callable[[Spot], int] = lambda _: 0
+
+    @property
+    def t(self) -> int:
+        """The time that must be in sight."""
+        return (self.focus or self.exercise.asked[0]).t
+
+    def shows(self, spot: Spot) -> bool:
+        """Whether an entry is filled in."""
+        return self.exercise.spots.get(spot, self.known) < self.known
+
+    def cell(self, spot: Spot, look: Look = "done") -> Cell:
+        """An entry's look and text."""
+        if self.shows(spot):
+            return "current" if spot == self.focus else look, number(self.exercise.right(spot))
+        return self.open_cell if spot == self.focus else ("empty", "")
+
+    @property
+    def open_cell(self) -> Cell:
+        """The blank in focus."""
+        return "alert" if self.missed else "current", "?"
+
+    def tick(self, canvas: Canvas, spot: Spot, box: Box) -> None:
+        """Mark an entry that the learner got, in the corner of its box."""
+        if spot in self.ticked and self.shows(spot):
+            x, y = box[0] + box[2] - 2, box[1] + 2
+            canvas.circle(x, y, 7.5, fill="emission")
+            canvas.line([x - 3.6, x - 1, x + 3.8], [y + 0.2, y + 3, y - 2.8], "paper", 1.8)
 
 
 def draw_board(canvas: Canvas, board: Board) -> None:
     """Fill the canvas with an exercise, as far as it has been worked."""
     exercise = board.exercise
     if isinstance(exercise, UpdateExercise):
-        draw_update(canvas, board, exercise)
-    elif isinstance(exercise, TrellisExercise | PathExercise):
-        grid = Grid(canvas, exercise.model, exercise.result.observations, board.t, board.say)
-        if isinstance(exercise, PathExercise):
-            _draw_path(grid, board, exercise)
-        else:
-            _draw_trellis(grid, board, exercise)
+        _draw_update(canvas, board, exercise)
+    elif isinstance(exercise, TrellisExercise):
+        _draw_trellis(canvas, board, exercise)
+    elif isinstance(exercise, PathExercise):
+        _draw_path(canvas, board, exercise)
     else:
-        draw_posterior(canvas, board)
+        _draw_posterior(canvas, board)
 
 
-def _draw_trellis(grid: Grid, board: Board, exercise: TrellisExercise) -> None:
+def _draw_trellis(canvas: Canvas, board: Board, exercise: TrellisExercise) -> None:
     """Forward, backward or Viterbi."""
-    canvas, spot, trellis = grid.canvas, board.focus, exercise.trellis
+    grid = Grid(canvas, exercise.model, exercise.result.observations, board.t, board.say)
+    spot, trellis = board.focus, exercise.trellis
     focus = exercise.focus(spot) if spot and board.lit else None
     seen = trellis.emission_time(focus) if spot and focus and not spot.is_state else None
     grid.headings(lambda t, i: board.step_of(exercise.cell(t, i)), {} if seen is None else {seen: "emission"})
@@ -80,9 +135,10 @@ def _decisions(grid: Grid, board: Board, cells: dict[Place, Cell]) -> dict[Place
     return changed
 
 
-def _draw_path(grid: Grid, board: Board, exercise: PathExercise) -> None:
+def _draw_path(canvas: Canvas, board: Board, exercise: PathExercise) -> None:
     """One path, with its product so far in each of its cells."""
-    canvas, spots, now = grid.canvas, list(exercise.spots), board.t
+    grid = Grid(canvas, exercise.model, exercise.result.observations, board.t, board.say)
+    spots, now = list(exercise.spots), board.t
     grid.headings(lambda t, _: board.step_of(spots[t]), {now: "emission"} if board.lit else {})
     grid.arrows(grid.transitions(), "faint")
     arrows = [(before.t, before.i, after.i) for before, after in pairwise(spots)]
@@ -98,3 +154,88 @@ def _draw_path(grid: Grid, board: Board, exercise: PathExercise) -> None:
         grid.arrows([arrows[now - 1]], "transition", 3.4)
         text = from_log(exercise.product.logs[now, 0], 3)
         grid.tags(now - 1, {arrows[now - 1][1:]: text}, "transition", 0.5)
+
+
+def _boxes(canvas: Canvas, lower: bool, shares: Sequence[float], rows: int) -> list[Box]:
+    """Cut the upper or the lower half of the canvas into boxes side by side."""
+    half = (canvas.height - 14) / 2
+    unit = (canvas.width - 12 - _GAP * (len(shares) - 1)) / sum(shares)
+    height = min(half, 48 + 52 * rows)
+    return [
+        (2 + unit * sum(shares[:k]) + _GAP * k, (half + 12) * lower, unit * share, height)
+        for k, share in enumerate(shares)
+    ]
+
+
+def _blanks(
+    canvas: Canvas, board: Board, box: Box, title: str, columns: Sequence[object], at: Callable[..., Spot]
+) -> None:
+    """A table with a row for each state. `at` gives the entry in a row and a column."""
+    states = board.exercise.model.states
+    cells = [[board.cell(at(i, j)) for j in range(len(columns))] for i in range(len(states))]
+    for (i, j), place in fit_table(canvas, box, title, states, columns, cells).items():
+        board.tick(canvas, at(i, j), place)
+        canvas.hotspot(*place, step=board.step_of(at(i, j)), title=f"{states[i]} {columns[j]}")
+
+
+def _draw_posterior(canvas: Canvas, board: Board) -> None:
+    """α and β around the time in focus, and under them γ, or the ξ of that time."""
+    result, say, spot, t = board.exercise.result, board.say, board.focus, board.t
+    states, is_xi = result.model.states, board.exercise.topic == "xi"
+    times = window(t, _TIMES, result.length)
+    heads = [f"{time + 1}: {written(seen, result.model)}" for time, seen in enumerate(result.observations)]
+    earlier = [(spot.i, t - times.start)] if spot and board.lit else []
+    later = [(spot.j if is_xi else spot.i, t + is_xi - times.start)] if spot and board.lit else []
+    alpha = given(result.forward.alpha[times].T, earlier)
+    beta = given(result.backward.beta[times].T, later, "later")
+    left, right = _boxes(canvas, False, (1, 1), len(states))
+    fit_table(canvas, left, say("practice.alpha"), states, heads[times.start : times.stop], alpha)
+    fit_table(canvas, right, say("practice.beta"), states, heads[times.start : times.stop], beta)
+    box = _boxes(canvas, True, (1,), len(states))[0]
+    if is_xi:
+        _blanks(canvas, board, box, say("practice.moves", t=t + 1), states, partial(Spot, "xi", t))
+    else:
+        times = window(t + 1, 2 * _TIMES, result.length)  # It shows one more time ahead than behind.
+        _blanks(canvas, board, box, "γ", [heads[k] for k in times], lambda i, k: Spot("gamma", times[k], i))
+
+
+def _draw_update(canvas: Canvas, board: Board, exercise: UpdateExercise) -> None:
+    """What the E-step found, and under it the new tables."""
+    say, states, symbols = board.say, exercise.model.states, exercise.columns("emission")
+    shares = 4, len(states) + 1, len(symbols) + 1
+    if isinstance(exercise, PencilUpdate):
+        _by_time(canvas, board, exercise)
+    else:
+        _counts(canvas, board, exercise, shares)
+    start, *others = _boxes(canvas, True, shares, len(states))
+    _blanks(canvas, board, start, say("practice.new.start"), [""], lambda j, _: Spot("start", j=j))
+    for name, box in zip(TABLES[1:], others, strict=True):
+        title = say(f"practice.new.{name}")
+        _blanks(canvas, board, box, title, exercise.columns(name), partial(Spot, name, 0))
+
+
+def _counts(canvas: Canvas, board: Board, exercise: UpdateExercise, shares: Sequence[float]) -> None:
+    """The sums of the E-step. A hint lights the numerator, and the rest of the denominator."""
+    say, counts, spot, states = board.say, exercise.counts, board.focus, exercise.model.states
+    gammas = np.column_stack([counts.first, counts.last, counts.occupancy])
+    sums = {
+        "start": ("gamma", [say(f"practice.counts.{name}") for name in ("first", "last", "all")], gammas),
+        "transition": ("moves", states, counts.transition),
+        "emission": ("emits", exercise.columns("emission"), counts.emission),
+    }
+    for box, kind in zip(_boxes(canvas, False, shares, len(states)), sums, strict=True):
+        name, columns, values = sums[kind]
+        lit = []
+        if spot and board.lit and spot.kind == kind:
+            lit = [(k, 0) if kind == "start" else (spot.i, k) for k in range(len(exercise.columns(kind)))]
+        fit_table(canvas, box, say(f"practice.counts.{name}"), states, columns, given(values, lit))
+
+
+def _by_time(canvas: Canvas, board: Board, exercise: PencilUpdate) -> None:
+    say, states, (gamma, xi) = board.say, exercise.model.states, exercise.posteriors
+    heads = [f"{t + 1}: {seen}" for t, seen in enumerate(exercise.result.sequences[0])]
+    left, right = _boxes(canvas, False, (6, 5), len(states) ** 2)
+    fit_table(canvas, left, say("worksheet.by_time.gamma"), states, heads, given(gamma.T))
+    pairs = [f"{source} → {target}" for source in states for target in states]
+    heads = [f"t = {t + 1}" for t in range(len(xi))]
+    fit_table(canvas, right, say("worksheet.by_time.xi"), pairs, heads, given(xi.reshape(len(xi), -1).T))

@@ -1,27 +1,29 @@
 """The practice mode of the player."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from itertools import takewhile
 from typing import Any, Self
 
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.view import Control, View, view_of
+from hmmviz.explain.formula import Formula, Row, Term, joined, label, row
 from hmmviz.explain.labels import short
 from hmmviz.explain.step import Step
+from hmmviz.explain.wording import Wording
 from hmmviz.model import HMM
 from hmmviz.practice.blanks import exercise_for
-from hmmviz.practice.blanks.base import Blanks, Spot, Unsuited
+from hmmviz.practice.blanks.base import Blanks, Exercise, Spot, Unsuited
 from hmmviz.practice.blanks.judging import judge, read_state
-from hmmviz.practice.blanks.prompts import question
 from hmmviz.practice.expressions import read_working
 from hmmviz.practice.mistakes import describe
 from hmmviz.practice.progress import HINT, UNTOUCHED, WORKING, Answer, from_data, to_data
 from hmmviz.practice.rounding import is_rounded
-from hmmviz.practice.views.board import Board
-from hmmviz.practice.views.pictures import draw_board
+from hmmviz.practice.views.pictures import Board, draw_board
 
 _LONGEST_QUOTED = 40
+_EQUALS = Term("=", "operator"), Term("←", "operator")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,9 +81,9 @@ class PracticeView(View, name="practice"):
             finished = self._summary() if not self.unlocked and step == len(self) - 1 else ""
             return replace(self.subject.worked(spot, say), note=say.join(note, finished))
         if step < self._frontier:
-            return replace(question(self.subject, spot, say), note=say("practice.stepping"))
+            return replace(_question(self.subject, spot, say), note=say("practice.stepping"))
         hinted = self.attempt.help >= HINT
-        asked, feedback = question(self.subject, spot, say, hinted), self._feedback(k)
+        asked, feedback = _question(self.subject, spot, say, hinted), self._feedback(k)
         note = say("practice.clicking" if spot.is_state else "practice.typing")
         if step > self._frontier:
             note = say("practice.in_order")
@@ -132,14 +134,11 @@ class PracticeView(View, name="practice"):
         )
         draw_board(canvas, board)
 
-    @cached_property
-    def _places(self) -> list[int]:
-        return [self.subject.spots[spot] for spot in self.subject.asked]
-
     def _step_of(self, spot: Spot) -> int:
         """Where a click leads: to the working of an entry that is filled, or else to a question."""
-        k = min(bisect_left(self._places, self.subject.spots[spot]), len(self._places) - 1)
-        return min(2 * k + (self.subject.asked[k] == spot), self._frontier)
+        asked, places = self.subject.asked, self.subject.spots
+        k = min(bisect_left(asked, places[spot], key=places.__getitem__), len(asked) - 1)
+        return min(2 * k + (asked[k] == spot), self._frontier)
 
     # Controls.
 
@@ -172,22 +171,18 @@ class PracticeView(View, name="practice"):
         blank, given = (len(self.filled), value) if isinstance(value, str) else value
         if blank != len(self.filled) or self._frontier == len(self):
             return self, step
-        attempt = self._helped(int(given)) if name == "help" else self._answered(given.strip())
+        attempt = self.attempt
+        if name == "help":
+            attempt = attempt._replace(help=max(attempt.help, min(int(given), WORKING)))
+        elif (text := given.strip()) not in ("", attempt.text):
+            judgement = judge(self.subject, self.subject.asked[blank], text)
+            attempt = Answer(text, judgement, attempt.help + (judgement.outcome == "wrong"))
         if attempt == self.attempt:
             return self, step
         if attempt.outcome == "open":
             return replace(self, attempt=attempt), self._frontier
         view = replace(self, filled=(*self.filled, attempt), attempt=UNTOUCHED)
         return view, min(view._frontier - (attempt.outcome == "shown"), len(self) - 1)
-
-    def _helped(self, level: int) -> Answer:
-        return self.attempt._replace(help=max(self.attempt.help, min(level, WORKING)))
-
-    def _answered(self, text: str) -> Answer:
-        if text in ("", self.attempt.text):
-            return self.attempt
-        judgement = judge(self.subject, self.subject.asked[len(self.filled)], text)
-        return Answer(text, judgement, self.attempt.help + (judgement.outcome == "wrong"))
 
     # Keeping the learner's work.
 
@@ -198,7 +193,7 @@ class PracticeView(View, name="practice"):
         return to_data(self.subject, answers) if answers else None
 
     def resumed(self, progress: object) -> Self:
-        """This view with saved `progress`. A `InputError` says if it is damaged, or of another exercise."""
+        """This view with saved `progress`. An `InputError` says if it is damaged, or of another exercise."""
         answers = [] if progress is None else from_data(self.subject, progress)
         attempt = answers.pop() if answers and answers[-1].outcome == "open" else UNTOUCHED
         return replace(self, filled=tuple(answers), attempt=attempt)
@@ -218,3 +213,46 @@ def practice_of(view: View) -> View | None:
     except Unsuited:
         return None
     return PracticeView(exercise, language=view.language, notation=view.notation)
+
+
+# The question and the hint are cut from a worked step, so that neither holds the answer.
+
+
+def _in_symbols(formula: Formula | None) -> bool:
+    """Whether a formula holds no number and no result."""
+    match formula:
+        case Term(_, kind):
+            return kind != "number"
+        case Row(parts, role):
+            return role != "result" and all(map(_in_symbols, parts))
+    return formula is None or all(map(_in_symbols, vars(formula).values()))
+
+
+def _parts(worked: Step) -> Iterator[Formula]:
+    line = worked.formulas[0]
+    return iter(line.parts if isinstance(line, Row) else [line])
+
+
+def symbol(exercise: Exercise, spot: Spot, say: Wording) -> Row:
+    """What an entry is called: the left side of its formula."""
+    return row(*takewhile(lambda part: part not in _EQUALS, _parts(exercise.worked(spot, say))))
+
+
+def _rule(worked: Step) -> Row:
+    """A formula up to where its numbers begin."""
+    parts = list(takewhile(_in_symbols, _parts(worked)))
+    return row(*parts, *["="] * (parts[-1] not in _EQUALS))
+
+
+def _question(exercise: Exercise, spot: Spot, say: Wording, hint: bool = False) -> Step:
+    """Ask for an entry. The hint says how in words and in symbols, and lights the parameters to use."""
+    worked, states = exercise.worked(spot, say), exercise.model.states
+    left = _rule(worked) if hint else row(symbol(exercise, spot, say), "=")
+    given = exercise.given(spot, say)
+    asked = row(left, row(label("?"), role="result"))
+    lines = (asked, joined(",   ", given)) if len(given) > 1 else (joined(",     ", [asked, *given]),)
+    if not hint:
+        names = {"state": states[spot.i], "target": states[spot.j]} if spot.kind != "emission" else {}
+        return Step(say(f"practice.ask.{spot.kind}", t=spot.t + 1, **names), lines)
+    sentence = say(f"practice.hint.{spot.kind}{'_first' * exercise.is_initial(spot)}")
+    return Step(sentence, lines, frozenset() if spot.kind == "path" else worked.lit)

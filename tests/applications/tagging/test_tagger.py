@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 import hmmviz as hv
 from hmmviz.applications import Tagger, most_frequent_tag, tokenize
-from hmmviz.applications.tagging.words import evidence
 
 TINY = Tagger.train(
     [
@@ -53,7 +52,7 @@ def test_any_words_get_the_confidence_that_listing_every_path_gives(words):
     shares = np.exp(listed.log_probabilities - listed.log_likelihood)
     for t, tag in enumerate(tagging.tags):
         assert tagging.confidence[t] == pytest.approx(shares[[path.path[t] == tag for path in listed]].sum())
-        product = evidence(tagging, t).prod(axis=0)
+        product = tagging.evidence(t).prod(axis=0)
         assert product / product.sum() == pytest.approx(tagging.posterior.gamma[t])
 
 

@@ -1,33 +1,122 @@
-"""Blanks for the M-step: the new π, A and B, with the E-step given."""
+"""Blanks in tables: γ and ξ with α and β given, and the new π, A and B with the E-step given."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from hmmviz.arrays import Array
 from hmmviz.explain.formula import Formula, Fraction, Part, joined, label, num, row
-from hmmviz.explain.numbers import number
+from hmmviz.explain.numbers import from_log, number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.wording import Wording
-from hmmviz.inference import posterior
+from hmmviz.inference import Posterior, posterior
+from hmmviz.learning import Run
 from hmmviz.model import HMM
-from hmmviz.practice.blanks.base import EXACT, MOST_LABELS, Exercise, Reading, Spot, Unsuited, factors
+from hmmviz.practice import recursions
+from hmmviz.practice.blanks.base import (
+    EXACT,
+    MOST_LABELS,
+    Exercise,
+    Reading,
+    SequenceExercise,
+    Spot,
+    Unsuited,
+    factors,
+)
 from hmmviz.practice.mistakes import RIGHT, Mistakes
+from hmmviz.practice.recursions import Problem
 from hmmviz.practice.updates import TABLES, Counts, divided
 from hmmviz.views.em.entries import symbol_of
 from hmmviz.views.em.evidence import counts_at
 from hmmviz.views.em.fractions import explain_update, update_of
+from hmmviz.views.posterior.view import explain_gamma, explain_xi
+
+
+class PosteriorExercise(SequenceExercise[Posterior]):
+    """What γ and ξ share."""
+
+    @property
+    def logs(self) -> Array:
+        alpha, beta = self.result.forward.log_alpha, self.result.backward.log_beta
+        return np.array([alpha, beta, alpha + beta])
+
+    def inputs(self, reading: Reading) -> tuple[Problem, Array, Array]:
+        """The problem, α and β, as the learner reads them."""
+        return self.problem(reading), reading(self.result.forward.alpha), reading(self.result.backward.beta)
+
+    def entries(self, spot: Spot, reading: Reading) -> list[Array]:
+        return [*super().entries(spot, reading), self.result.gamma[spot.t : spot.t + 2]]
+
+    def given(self, spot: Spot, say: Wording) -> list[Formula]:
+        return [row(say.likelihood(), "=", num(from_log(self.result.log_likelihood)))]
+
+
+class GammaExercise(PosteriorExercise):
+    """Each state at each time."""
+
+    topic = "gamma"
+
+    def list_spots(self) -> Iterator[Spot]:
+        return (Spot("gamma", *index) for index in np.ndindex(self.result.gamma.shape))
+
+    def right(self, spot: Spot) -> float:
+        return float(self.result.gamma[spot.t, spot.i])
+
+    def work(self, spot: Spot, mistakes: Mistakes, reading: Reading) -> float:
+        return recursions.gamma(*self.inputs(reading), mistakes)[spot.t, spot.i]
+
+    def terms(self, spot: Spot, reading: Reading) -> Array:
+        _, alpha, beta = self.inputs(reading)
+        return factors(alpha[spot.t], beta[spot.t])
+
+    def worked(self, spot: Spot, say: Wording) -> Step:
+        return explain_gamma(self.result, spot.t, spot.i, say)
+
+
+class XiExercise(PosteriorExercise):
+    """Each transition between each two times."""
+
+    topic = "xi"
+
+    def refuse_unsuited(self) -> None:
+        if self.result.length < 2:
+            raise Unsuited(Wording()("xi.none"))
+        super().refuse_unsuited()
+
+    def list_spots(self) -> Iterator[Spot]:
+        return (Spot("xi", *index) for index in np.ndindex(self.result.xi.shape))
+
+    def name(self, spot: Spot) -> object:
+        return self.model.states[spot.i], self.model.states[spot.j], spot.t + 1
+
+    def right(self, spot: Spot) -> float:
+        return float(self.result.xi[spot[1:]])
+
+    def work(self, spot: Spot, mistakes: Mistakes, reading: Reading) -> float:
+        return recursions.xi(*self.inputs(reading), mistakes)[spot[1:]]
+
+    def terms(self, spot: Spot, reading: Reading) -> Array:
+        (problem, alpha, beta), t = self.inputs(reading), spot.t
+        return factors(alpha[t, :, None], problem.transition, problem.emissions[t + 1], beta[t + 1])
+
+    def entries(self, spot: Spot, reading: Reading) -> list[Array]:
+        return [*super().entries(spot, reading), self.result.xi[spot.t]]
+
+    def given(self, spot: Spot, say: Wording) -> list[Formula]:
+        return super().given(spot, say) + self.emission_factors(spot.t + 1, say)
+
+    def worked(self, spot: Spot, say: Wording) -> Step:
+        return explain_xi(self.result, *spot[1:], say)
 
 
 def _entry(spot: Spot) -> Entry:
     return Entry(spot.kind, spot.i, spot.j)
 
 
-class UpdateExercise(Exercise):
+class UpdateExercise(Exercise[Run]):
     """The first update of a run, from its expected counts."""
 
     topic = "m_step"
@@ -58,7 +147,7 @@ class UpdateExercise(Exercise):
         occupancy = sums.transition.sum(axis=1) + sums.stop
         return Counts(sums.start, sums.stop, occupancy, sums.transition, sums.emission["counts"])
 
-    def columns(self, table: str) -> Sequence[Any]:
+    def columns(self, table: str) -> Sequence[object]:
         """The labels of a table's columns."""
         return self.model.symbols or () if table == "emission" else self.model.states
 
@@ -87,7 +176,7 @@ class UpdateExercise(Exercise):
         counts = self._read(reading)
         return factors(counts.first if spot.kind == "start" else getattr(counts, spot.kind)[spot.i])
 
-    def entries(self, spot: Spot, reading: Reading) -> list[Any]:
+    def entries(self, spot: Spot, reading: Reading) -> list[Array]:
         counts = self._read(reading)
         new = np.atleast_2d(divided(counts)[TABLES.index(spot.kind)])[spot.i]
         return [*counts, counts.occupancy - counts.last, new]
@@ -100,14 +189,9 @@ class PencilUpdate(UpdateExercise):
     """An update of two states for paper. γ and ξ are given in hundredths, and the learner adds them up."""
 
     @cached_property
-    def observations(self) -> Sequence[Any]:
-        """The run's one sequence."""
-        return list(self.result.sequences[0])
-
-    @cached_property
     def posteriors(self) -> tuple[Array, Array]:
         """γ and ξ, rounded so that ξ still sums to γ along its rows and its columns."""
-        exact = posterior(self.model, self.observations)
+        exact = posterior(self.model, self.result.sequences[0])
         first, stays = np.round(100 * exact.gamma[:, 0]), np.round(100 * exact.xi[:, 0, 0])
         leaves, arrives = first[:-1] - stays, first[1:] - stays
         xi = np.column_stack([stays, leaves, arrives, 100 - stays - leaves - arrives])
