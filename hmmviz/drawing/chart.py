@@ -11,6 +11,7 @@ from hmmviz.drawing import fonts, shapes
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.marks import Area, Scales, Series, Span, Style
 from hmmviz.drawing.theme import state_colour
+from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number
 
 TICK_SIZE = 13
@@ -147,7 +148,7 @@ def bands(canvas: Canvas, box: Box, shares: np.ndarray, labels: Sequence[object]
         top, bottom = np.repeat(levels[:, state], 2), np.repeat(levels[:, state + 1], 2)
         outline = np.column_stack([np.r_[edges, edges[::-1]], np.r_[top, bottom[::-1]]])
         canvas.shape(shapes.polygon(_corners(outline)), state_colour(state))
-    for state, name in enumerate(labels):
+    for state, name in enumerate(short(each, 24) for each in labels):
         reach = int(np.ceil((fonts.measure(str(name), 14, bold=True) + 8) / (width / len(shares))))
         if reach <= len(shares):
             windows = np.lib.stride_tricks.sliding_window_view(levels[:, state : state + 2], reach, axis=0)
@@ -174,3 +175,16 @@ def legend(canvas: Canvas, x: float, y: float, width: float, states: Sequence[ob
         canvas.box(x, y - 7 * shrink, 14 * shrink, 14 * shrink, 3, fill=state_colour(index))
         canvas.text(x + 19 * shrink, y, state, 14 * shrink, align="left")
         x += (fonts.measure(str(state), 14) + 34) * shrink
+
+
+def heading(
+    canvas: Canvas, x: float, y: float, width: float, text: str, aside: str = "", colour: str = "ink"
+) -> None:
+    """A panel's title, followed by a quieter aside."""
+    needed = fonts.measure(text, 14, bold=True) + 8 * bool(aside)
+    shrink = min(1.0, width / (needed + fonts.measure(aside, 13)))
+    if shrink < 0.7 and aside:
+        return heading(canvas, x, y, width, text, "", colour)
+    canvas.text(x, y, text, 14 * shrink, colour, align="left", bold=True)
+    if aside:
+        canvas.text(x + needed * shrink, y, aside, 13 * shrink, "muted", align="left")

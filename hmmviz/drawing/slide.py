@@ -6,7 +6,7 @@ from hmmviz.drawing.table import CellStyle, draw_table, highlighted
 from hmmviz.drawing.theme import BESIDE_TABLES, FULL_WIDTH, MARGIN, PAGE, PICTURE_HEIGHT, TABLES_WIDTH
 from hmmviz.drawing.typeset import Block, lay_out
 from hmmviz.drawing.view import View
-from hmmviz.explain.step import Step
+from hmmviz.explain.step import Step, role_of
 from hmmviz.explain.tables import Table, tables
 
 _PICTURE_TOP = 64
@@ -48,16 +48,10 @@ def _draw_tables(canvas: Canvas, shown: list[Table]) -> None:
     left = min(96, max(fonts.widest(table.rows, size) for table in shown) + 8)
     y = 0.0
     for table in shown:
-        role = "emission" if table.name == "emission" else "transition"
         width = min(76, (canvas.width - left - 2) / len(table.columns))
         canvas.text(0, y + pitch * 0.6, table.title, size, align="left", bold=True, width=canvas.width)
-        cells = [
-            [
-                (highlighted(role) if cell.lit else CellStyle("ink" if cell.value else "muted"), cell.text)
-                for cell in row
-            ]
-            for row in table.cells
-        ]
+        lit, plain, zero = highlighted(role_of(table.name)), CellStyle(), CellStyle("muted")
+        cells = [[(lit if c.lit else plain if c.value else zero, c.text) for c in row] for row in table.cells]
         first = left, y + pitch * 2.1, width, pitch
         draw_table(
             canvas, first, table.rows or [""], table.captions, cells, (size, size, size - 1), (left, 6)

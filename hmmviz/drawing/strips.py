@@ -58,11 +58,8 @@ def observation_strip(canvas: Canvas, box: Box, observations: Sequence[Any], mod
     if pitch >= 11:
         texts = [written(each, model) for each in observations]
         distinct = list(dict.fromkeys(texts))
-        if (
-            model.emission.is_table
-            and pitch < _LEAST_WRAPPED
-            and (names := _fitting(distinct, pitch - 3, 15))
-        ):
+        is_narrow = model.emission.is_table and pitch < _LEAST_WRAPPED
+        if is_narrow and (names := _fitting(distinct, pitch - 3, 15)):
             texts = [names[distinct.index(text)] for text in texts]
         if pitch >= _LEAST_WRAPPED or fonts.widest(texts, 11) <= pitch - 3:
             for t, text in enumerate(texts):

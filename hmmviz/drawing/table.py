@@ -56,13 +56,6 @@ def draw_table(
             boxes[i, j] = x + width * j + inset, top + inset, width - 2 * inset, height - 2 * inset
             style.draw(canvas, boxes[i, j], 4 * tiles)
             if text:
-                canvas.text(
-                    x + width * (j + 0.5),
-                    middle,
-                    text,
-                    size,
-                    style.ink,
-                    bold=style.bold,
-                    width=width - 6 - 2 * tiles,
-                )
+                centre, space = x + width * (j + 0.5), width - 6 - 2 * tiles
+                canvas.text(centre, middle, text, size, style.ink, bold=style.bold, width=space)
     return boxes

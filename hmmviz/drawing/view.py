@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.explain.step import Step
@@ -12,6 +12,7 @@ from hmmviz.explain.wording import LANGUAGES, NOTATIONS, Wording
 from hmmviz.model import HMM
 from hmmviz.view_table import VIEWS
 
+Subject = TypeVar("Subject")
 _REGISTERED: dict[type, dict[str, type["View"]]] = {}
 
 
@@ -35,16 +36,16 @@ class Control:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class View(Generic[Subject]):
     """Subclass it as a frozen dataclass, with `draws=` the subject's type and a `name=`.
 
-    The package's own views leave out `draws=`, and are listed in `hmmviz.view_table` instead.
+    The package's own views subclass `View[<that type>]`, and are listed in `hmmviz.view_table` instead.
 
     Its fields are the options of `show`, `plot` and `save`. A field listed in `choices` is checked, and gets
     a switch whose words are the messages `switch.<field>.label` and `switch.<field>.<choice>`.
     """
 
-    subject: Any
+    subject: Subject
     _: KW_ONLY
     language: str = "en"
     notation: str = "lecture"
@@ -61,6 +62,7 @@ class View:
     emits: ClassVar[bool] = True
 
     def __init_subclass__(cls, draws: type | tuple[type, ...] = (), name: str = "") -> None:
+        super().__init_subclass__()
         if name:
             cls.name = name
         for kind in draws if isinstance(draws, tuple) else (draws,):
@@ -108,7 +110,7 @@ class View:
         return self.conclusion
 
     @property
-    def result(self) -> Any:
+    def result(self) -> Subject:
         """What is on show: the subject, unless a switch has derived something else from it."""
         return self.subject
 

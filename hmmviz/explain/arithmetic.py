@@ -33,9 +33,9 @@ def shares(logs: np.ndarray, digits: int = DIGITS) -> list[str]:
     ]
 
 
-def largest(logs: np.ndarray, most: int, first: Sequence[int] = ()) -> list[int]:
-    """The indices of the `most` largest terms that are not zero, in order. `first` have priority."""
-    ranked = [int(index) for index in np.argsort(-logs, kind="stable")[:most] if logs[index] > -np.inf]
+def largest(values: np.ndarray, most: int, first: Sequence[int] = ()) -> list[int]:
+    """The indices of the `most` largest values above −∞, in their own order. `first` have priority."""
+    ranked = [int(at) for at in np.argsort(-values, kind="stable")[:most] if values[at] > -np.inf]
     return sorted(list(dict.fromkeys([*first, *ranked]))[:most])
 
 

@@ -62,7 +62,7 @@ class Product:
         """The parameters behind `factors`."""
         state = int(self.indices[t])
         arrival = Entry("transition", int(self.indices[t - 1]), state) if t else Entry("start", 0, state)
-        stop = [Entry("stop", state, 0)] * self._stops(t)
+        stop = [Entry("transition", state, self.model.n_states)] * self._stops(t)
         return {arrival, *emission_entries(self.model, state, self.result.observations[t]), *stop}
 
     def written_out(self, last: int) -> Row:

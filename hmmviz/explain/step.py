@@ -1,27 +1,39 @@
 """One step of an explanation."""
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from hmmviz.explain.formula import Formula, plain
+from hmmviz.explain.formula import Formula, Role, plain
 from hmmviz.explain.measures import observation_digits
 from hmmviz.explain.numbers import number
 from hmmviz.model import HMM
 
 GAP = "?"
+TableName = Literal["start", "transition", "emission"]
+
+
+def role_of(table: TableName) -> Role:
+    """The colour of a table's entries."""
+    return "emission" if table == "emission" else "transition"
 
 
 class Entry(NamedTuple):
-    """One parameter of a model: `table` is "start", "transition", "stop" or "emission".
+    """One parameter of a model.
 
-    "start" has one row. The columns of "emission" are the symbols, or else the family's parameters.
+    "start" has one row, and stop probabilities are the last column of "transition". The columns of "emission"
+    are the symbols, or else the family's parameters.
     """
 
-    table: str
+    table: TableName
     row: int
     column: int
+
+    @property
+    def state(self) -> int:
+        """The state that the entry belongs to."""
+        return self.column if self.table == "start" else self.row
 
 
 @dataclass(frozen=True)
@@ -30,7 +42,7 @@ class Step:
 
     sentence: str
     formulas: tuple[Formula, ...] = ()
-    lit: frozenset[Entry] = field(default_factory=frozenset)
+    lit: frozenset[Entry] = frozenset()
     note: str = ""
 
     def __str__(self) -> str:
@@ -50,7 +62,7 @@ def written(observation: Any, model: HMM) -> str:
     )
 
 
-def is_distribution(table: str, model: HMM) -> bool:
+def is_distribution(table: TableName, model: HMM) -> bool:
     """Whether a table's rows are probabilities that sum to 1, rather than the parameters of a family."""
     return table != "emission" or model.emission.is_table
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hmmviz.explain.formula import Row, Script, label, row, var
+from hmmviz.explain.labels import short
 from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import number, probability
-from hmmviz.explain.step import Entry, is_distribution
+from hmmviz.explain.step import Entry, TableName, is_distribution
 from hmmviz.explain.wording import Wording, catalogue
 from hmmviz.model import HMM, Emission
 
@@ -35,7 +37,7 @@ class Table:
     `captions` head the columns. They are cut short where they name states, which the rows spell out.
     """
 
-    name: str
+    name: TableName
     title: str
     rows: list[str]
     columns: list[str]
@@ -45,12 +47,12 @@ class Table:
     probabilities: bool
 
 
-def matrices(model: HMM) -> dict[str, np.ndarray]:
+def matrices(model: HMM) -> dict[TableName, np.ndarray]:
     """The three tables as matrices. Stop probabilities are the last column of "transition"."""
     return {"start": model.start[None, :], "transition": model.exits, "emission": model.emission.as_table()}
 
 
-def headings(model: HMM, say: Wording) -> dict[str, Sequence[object]]:
+def headings(model: HMM, say: Wording) -> dict[TableName, Sequence[object]]:
     """The labels of each table's columns."""
     stop = [] if model.stop is None else [say("table.stop")]
     emission = model.symbols or [
@@ -70,7 +72,6 @@ def tables(
     emits: bool = True,
 ) -> list[Table]:
     """Lay out π, A and, if `emits`, B. A large table shows its lit entries, or its page in `pages`."""
-    lit = {Entry("transition", each.row, model.n_states) if each.table == "stop" else each for each in lit}
     earlier = matrices(before) if before is not None else {}
     columns_of = headings(model, say)
     pages = pages or {}
@@ -88,7 +89,7 @@ def tables(
             for j in columns:
                 entry, value = Entry(name, i, j), float(values[i, j])
                 if probabilities:
-                    text = _short(value, digits, values[i])
+                    text = _cell_text(value, digits, values[i])
                 else:
                     text = number(value, parameter_digits(model, i, j))
                 line.append(Cell(entry, value, text, entry in lit, direction(old[i, j], value)))
@@ -112,17 +113,17 @@ def direction(old: float, new: float) -> int:
 def _cut(names: list[str], letters: int) -> list[str]:
     """Shorten names, keeping their beginnings or else their ends, as long as they stay distinct."""
     for part in (lambda name: name[: letters - 3] + "…", lambda name: "…" + name[3 - letters :]):
-        short = [name if len(name) <= letters else part(name) for name in names]
-        if len(set(short)) == len(names):
-            return short
+        cut = [name if len(name) <= letters else part(name) for name in names]
+        if len(set(cut)) == len(names):
+            return cut
     return names
 
 
-def _short(value: float, digits: int, row: np.ndarray) -> str:
+def _cell_text(value: float, digits: int, others: np.ndarray) -> str:
     """A probability in few enough characters for a cell, which is narrow if there are only 2 `digits`."""
     if 0 < value < 1e-3:
         return f"{value:.{digits - 2}e}".replace(".0e", "e").replace("e-0", "e-")
-    text = probability(value, 1 if value < 0.01 and digits < 3 else digits, row)
+    text = probability(value, 1 if value < 0.01 and digits < 3 else digits, others)
     return ">0.99" if digits < 3 and len(text) > 6 else text
 
 
@@ -148,3 +149,18 @@ def family_words(emission: Emission, key: str, default: str, say: Wording, **val
 def noun(emission: Emission, name: str, say: Wording) -> str:
     """What one value of a parameter is called."""
     return family_words(emission, f"{name}.noun", emission.describe(name).noun, say)
+
+
+def symbol_of(entry: Entry, model: HMM, say: Wording, most: int = 1000) -> Row:
+    """An entry as a formula writes it, with labels of at `most` so many characters."""
+    state = label(short(model.states[entry.state], most))
+    if entry.table == "start":
+        return say.start(state)
+    if is_distribution(entry.table, model):
+        outcome = label(short(headings(model, say)[entry.table][entry.column], most))
+        return say.emission(state, outcome) if entry.table == "emission" else say.transition(state, outcome)
+    kind, column = model.emission.locate(entry.column)
+    below = row(state, ",", label(column + 1)) if len(model.emission.columns[kind]) > 1 else state
+    letter, squared, _ = model.emission.describe(kind).letter.partition("²")
+    base = var(letter) if len(letter) == 1 else label(letter)
+    return row(Script(base, below, label(2) if squared else None), role="emission")

@@ -1,7 +1,7 @@
 """The language and the notation in which steps are explained."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -64,7 +64,7 @@ class Wording:
         """Run sentences together, leaving out empty ones."""
         return self("punctuation.gap").join(filter(None, sentences))
 
-    def listing(self, items: Any) -> str:
+    def listing(self, items: Iterable[object]) -> str:
         """List labels with the language's comma."""
         return self("punctuation.comma").join(map(str, items))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from hmmviz.datasets import examples
 from hmmviz.drawing.view import View
-from hmmviz.explain.step import Entry
+from hmmviz.explain.step import Entry, TableName
 from hmmviz.explain.tables import headings
 from hmmviz.explain.wording import InputError
 from hmmviz.model import HMM
@@ -35,13 +35,13 @@ class Draft:
     def with_model(self, model: HMM, held: tuple[Entry, ...] = ()) -> "Draft":
         return replace(self, view=self.view.recomputed(model, self.view.observations), held=held)
 
-    def type_entry(self, table: str, row: int, column: int, text: str) -> "Draft":
+    def type_entry(self, table: TableName, row: int, column: int, text: str) -> "Draft":
         rows = ["π"] if table == "start" else self.model.states
         columns = headings(self.model, self.view.say)[table]
         values = pasted.entries(text, Entry(table, row, column), rows, columns)
         return self.with_model(*editing.with_entries(self.model, values, self.held))
 
-    def drag_entry(self, table: str, row: int, column: int, text: str) -> "Draft":
+    def drag_entry(self, table: TableName, row: int, column: int, text: str) -> "Draft":
         """Unlike typing, a drag moves all the other entries of the row."""
         return self.with_model(editing.with_entry(self.model, Entry(table, row, column), float(text)))
 

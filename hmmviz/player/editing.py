@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hmmviz.explain.step import Entry, is_distribution
+from hmmviz.explain.step import Entry, TableName, is_distribution
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.wording import InputError
 from hmmviz.model import HMM, ROW_TOLERANCE
@@ -30,7 +30,7 @@ def with_entries(
     The entries that are held afterwards are returned with the model.
     """
     tables = {name: table.copy() for name, table in matrices(model).items()}
-    rows: dict[tuple[str, int], list[int]] = {}
+    rows: dict[tuple[TableName, int], list[int]] = {}
     for (table, row, column), value in values.items():
         if not is_distribution(table, model):
             domain = model.emission.describe(model.emission.locate(column)[0]).domain
@@ -86,7 +86,8 @@ def removed(model: HMM, kind: Kind, index: int) -> HMM:
     if kind == "states":
         for table in ("transition", "emission"):
             tables[table] = np.delete(tables[table], index, axis=0)
-    for table in ("start", "transition") if kind == "states" else ("emission",):
+    narrowed: list[TableName] = ["start", "transition"] if kind == "states" else ["emission"]
+    for table in narrowed:
         tables[table] = np.array([_shares(row) for row in np.delete(tables[table], index, axis=1)])
     return _rebuilt(model, tables, **{kind: labels})
 
@@ -116,7 +117,7 @@ def _new_label(labels: Sequence[Any], name: str) -> Any:
     return next(new for n in itertools.count(len(labels) + 1) if (new := f"{name}{n}") not in labels)
 
 
-def _rebuilt(model: HMM, tables: dict[str, np.ndarray], **labels: Sequence[Any]) -> HMM:
+def _rebuilt(model: HMM, tables: dict[TableName, np.ndarray], **labels: Sequence[Any]) -> HMM:
     """The inverse of `matrices`."""
     n = len(tables["transition"])
     return HMM(

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from hmmviz.arrays import Array
 from hmmviz.explain.formula import Formula, Fraction, Part, joined, label, num, row
 from hmmviz.explain.numbers import from_log, number
-from hmmviz.explain.step import Entry, Step
-from hmmviz.explain.tables import matrices
+from hmmviz.explain.step import Entry, Step, TableName
+from hmmviz.explain.tables import matrices, symbol_of
 from hmmviz.explain.wording import Wording
 from hmmviz.inference import Posterior, posterior
 from hmmviz.learning import Run
@@ -29,7 +30,6 @@ from hmmviz.practice.blanks.base import (
 from hmmviz.practice.mistakes import RIGHT, Mistakes
 from hmmviz.practice.recursions import Problem
 from hmmviz.practice.updates import TABLES, Counts, divided
-from hmmviz.views.em.entries import symbol_of
 from hmmviz.views.em.evidence import counts_at
 from hmmviz.views.em.fractions import explain_update, update_of
 from hmmviz.views.posterior.view import explain_gamma, explain_xi
@@ -113,7 +113,7 @@ class XiExercise(PosteriorExercise):
 
 
 def _entry(spot: Spot) -> Entry:
-    return Entry(spot.kind, spot.i, spot.j)
+    return Entry(cast(TableName, spot.kind), spot.i, spot.j)
 
 
 class UpdateExercise(Exercise[Run]):

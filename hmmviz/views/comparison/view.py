@@ -21,7 +21,7 @@ _CROSS = np.array([-4.5, 4.5])
 
 
 @dataclass(frozen=True, eq=False)
-class ComparisonView(View, name="comparison"):
+class ComparisonView(View[Comparison], name="comparison"):
     """One step for each number of states, beside the tables of its best fit."""
 
     def __len__(self) -> int:
@@ -66,12 +66,8 @@ class ComparisonView(View, name="comparison"):
             values = {name: np.array([getattr(score, name) for score in scores]) for name in series}
             limits = span(list(values.values()), 0.1)
             left = fonts.widest(ticks(limits, 7).values(), TICK_SIZE) + 16
-            chart = Chart(
-                canvas,
-                (place * width + left, 34, width - left - 10, 296),
-                (counts[0] - 0.5, counts[-1] + 0.5),
-                limits,
-            )
+            box = place * width + left, 34, width - left - 10, 296
+            chart = Chart(canvas, box, (counts[0] - 0.5, counts[-1] + 0.5), limits)
             pitch = chart.box[2] / np.ptp(chart.xlim)
             canvas.box(chart.x(counts[step]) - pitch / 2, 34, pitch, 296, fill="panel")
             marks = {float(n): str(n) for n in counts} if pitch > 20 else None

@@ -8,14 +8,16 @@ import numpy as np
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import spread
+from hmmviz.drawing.chart import heading, spread
 from hmmviz.drawing.shapes import discs, segments
 from hmmviz.drawing.strips import observation_strip, time_axis
+from hmmviz.drawing.table import CellStyle
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
+from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number
-from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.step import Entry, Step, role_of
 from hmmviz.views.em import data, entries, story
 from hmmviz.views.em.base import PacedView, key_of
 from hmmviz.views.em.evidence import beliefs_at, counts_at
@@ -27,6 +29,8 @@ _MOST_TAGS = 6
 _MOST_ARROWS = 60
 _FAINTEST = 0.02
 _TOP, _BOTTOM = 48, 336
+_LIT_TAG = CellStyle("transition", "transition-tint", "transition")
+_PLAIN_TAG = CellStyle("ink", "paper", "line")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,15 +58,12 @@ class CountsTrellisView(PacedView, name="trellis"):
         return range(len(self.stretch))[first : first + _MOST_COLUMNS]
 
     def e_step(self, k: int) -> Step:
-        return replace(
-            story.explain_counts(self.run, k, "transition", self.say), sentence=self.say("em.arrows")
-        )
+        counts = story.explain_counts(self.run, k, "transition", self.say)
+        return replace(counts, sentence=self.say("em.arrows"))
 
     def controls(self, step: int) -> list[Control]:
-        spare = len(self.stretch) - _MOST_COLUMNS
-        slider = Control(
-            "slider", "time", "t", self._times.start + 1, limits=(1, spare + 1), place="explanation"
-        )
+        spare, now = len(self.stretch) - _MOST_COLUMNS, self._times.start + 1
+        slider = Control("slider", "time", "t", now, limits=(1, spare + 1), place="explanation")
         return [*super().controls(step), *[slider] * (spare > 0)]
 
     def act(self, name: str, value: Any, step: int) -> tuple[View, int]:
@@ -74,25 +75,15 @@ class CountsTrellisView(PacedView, name="trellis"):
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         model, k, shown = self.model, self.source(step), self.moment(step)[1]
         row, side = (_BOTTOM - _TOP) / model.n_states, max(210, canvas.width * 0.24)
-        lit = (
-            (self.chosen.row, self.chosen.column) if self.chosen.table == "transition" and shown > k else None
-        )
         named = range(0, model.n_states, -(-model.n_states // _MOST_NAMED))
         left = min(130, fonts.widest([model.states[i] for i in named], 15) + 14)
+        size = min(15, max(row * 0.8, 11))
         for i in named:
             name = model.states[i] if row >= 40 else short(model.states[i], 16)
-            canvas.text(
-                left - 8,
-                self._y(i),
-                name,
-                min(15, max(row * 0.8, 11)),
-                align="right",
-                width=left - 10,
-                height=row,
-            )
+            canvas.text(left - 8, self._y(i), name, size, align="right", width=left - 10, height=row)
         box = (left, 0, canvas.width - side - left - 30, canvas.height)
         self._unrolled(canvas, box, k, self.chosen if shown > k else None)
-        self._folded(canvas, (canvas.width - side, 0, side, canvas.height), k, shown > k, lit)
+        self._folded(canvas, (canvas.width - side, 0, side, canvas.height), k, shown > k)
 
     def _unrolled(self, canvas: Canvas, box: Box, k: int, lit: Entry | None) -> None:
         """The trellis under model k. The arrows or nodes that the numerator of `lit` adds up stand out."""
@@ -101,7 +92,7 @@ class CountsTrellisView(PacedView, name="trellis"):
         pitch, row = width / len(times), (_BOTTOM - _TOP) / n
         across, radius = x + pitch * (np.arange(len(times)) + 0.5), min(pitch * 0.29, row * 0.46, 20)
         aside = say.listing(filter(None, [say("em.widths"), data.part_on_show(self.stretch, say)]))
-        data.heading(canvas, 2, 9, x + width, say("em.unrolled"), aside)
+        heading(canvas, 2, 9, x + width, say("em.unrolled"), aside)
         xi = np.stack([beliefs.exits(i, window)[:-1, :n] for i in range(n)], axis=1)
         xi /= 1 if n <= _MOST_NAMED else xi.max(initial=1e-300)  # Among many states, every share is small.
         t, i, j = np.nonzero(xi > _FAINTEST * (1 if n <= _MOST_NAMED else 5))
@@ -122,47 +113,41 @@ class CountsTrellisView(PacedView, name="trellis"):
             canvas.shape(discs(centres[seen], radius * np.sqrt(shares[seen])), state_colour(state))
         if lit and not is_transition:
             counted = across[terms(self.stretch, k, lit)[0][window] != 0]
-            centres = np.column_stack([counted, np.full(len(counted), self._y(entries.state_of(lit)))])
-            role = "emission" if lit.table == "emission" else "transition"
-            canvas.shape(discs(centres, radius + 2.5), None, role, 2.4)
+            centres = np.column_stack([counted, np.full(len(counted), self._y(lit.state))])
+            canvas.shape(discs(centres, radius + 2.5), None, role_of(lit.table), 2.4)
         for end in filter(times[1:].__contains__, self.stretch.bounds.tolist()):
-            canvas.line(
-                [x + pitch * (end - times.start)] * 2, [_TOP, canvas.height - 6], "line", dash="dashed"
-            )
+            at = x + pitch * (end - times.start)
+            canvas.line([at, at], [_TOP, canvas.height - 6], "line", dash="dashed")
         if len(self.stretch.sequences) == 1:
             time_axis(canvas, x, 35, width, len(times), self.first + times.start)
         observation_strip(canvas, (x, _BOTTOM + 6, width, 34), self.stretch.observations[window], self.model)
 
-    def _folded(self, canvas: Canvas, box: Box, k: int, moved: bool, lit: tuple[int, int] | None) -> None:
+    def _folded(self, canvas: Canvas, box: Box, k: int, moved: bool) -> None:
         """All the columns laid on top of each other. The M-step turns each count into a share of its row."""
         (x, _, width, _), say, model = box, self.say, self.model
         counts = counts_at(self.run, k).transition
+        lit = self.chosen[1:] if moved and self.chosen.table == "transition" else None
         canvas.box(x - 8, 22, width + 6, canvas.height - 24, 10, fill="panel")
-        data.heading(canvas, x - 6, 9, width + 4, say("em.folded"), say("em.then_shares") if moved else "Σ ξ")
+        heading(canvas, x - 6, 9, width + 4, say("em.folded"), say("em.then_shares") if moved else "Σ ξ")
         radius = min(15, (_BOTTOM - _TOP) / model.n_states * 0.46)
         left, right = x + 18, x + width - 28
-        order = [
-            divmod(at, model.n_states)
-            for at in np.argsort(-counts, axis=None, kind="stable")[:_MOST_ARROWS].tolist()
-        ]
-        source = entries.state_of(self.chosen)
-        own = [(source, j) for j in data.largest(counts[source], _MOST_TAGS)]
+        heaviest = np.argsort(-counts, axis=None, kind="stable")[:_MOST_ARROWS]
+        order = [divmod(at, model.n_states) for at in heaviest.tolist()]
+        source = self.chosen.state
+        own = [(source, j) for j in largest(counts[source].round(9), _MOST_TAGS)]
         pairs = filter(None, dict.fromkeys([lit, *own, *order]))
         arrows = [(i, j) for i, j in pairs if j < model.n_states and model.transition[i, j]]
         for i, j in reversed(arrows):
             tail, tip = np.array([left, self._y(i)]), np.array([right, self._y(j)])
             along = (tip - tail) / np.hypot(*(tip - tail)) * (radius + 2)
             weight = round(0.8 + min(radius * 0.6, 9) * counts[i, j] / (counts.max() or 1), 1)
-            canvas.arrows(
-                tail + along, tip - along, "transition" if lit in (None, (i, j)) else "line", weight
-            )
+            colour = "transition" if lit in (None, (i, j)) else "line"
+            canvas.arrows(tail + along, tip - along, colour, weight)
         for state in range(model.n_states):
-            canvas.shape(
-                discs(np.array([[left, self._y(state)], [right, self._y(state)]]), radius),
-                state_colour(state),
-            )
+            y = self._y(state)
+            canvas.shape(discs([(left, y), (right, y)], radius), state_colour(state))
             likeliest = Entry("transition", state, int(counts[state].argmax()))
-            spot = (left - 16, self._y(state) - radius, 32, 2 * radius)
+            spot = (left - 16, y - radius, 32, 2 * radius)
             canvas.hotspot(*spot, action=("parameter", key_of(likeliest)), title=str(model.states[state]))
         # Beyond two states, only the arrows out of one have room for numbers.
         tagged = [(i, j) for i, j in arrows if model.n_states <= 2 or i == source][:_MOST_TAGS]
@@ -171,27 +156,14 @@ class CountsTrellisView(PacedView, name="trellis"):
         levels = spread(wanted, 23, _TOP - 12, _BOTTOM + 20) if tagged else np.empty(0)
         for (i, j), part, y in zip(tagged, fractions, levels, strict=True):
             entry = Entry("transition", i, j)
-            text = number(counts[i, j], 3) + (
-                f" → {entries.text_of(entry, self.run.models[k + 1], 2)}" if moved else ""
+            share = f" → {entries.text_of(entry, self.run.models[k + 1], 2)}" if moved else ""
+            text, chosen = number(counts[i, j], 3) + share, lit in (None, (i, j))
+            room = min(fonts.measure(text, 14, bold=True) + 12, width * 0.58)
+            at = np.clip(
+                left + (right - left) * part - room / 2, left + radius + 2, right - radius - room - 2
             )
-            room, chosen = min(fonts.measure(text, 14, bold=True) + 12, width * 0.58), lit in (None, (i, j))
-            tag = (
-                np.clip(
-                    left + (right - left) * part - room / 2, left + radius + 2, right - radius - room - 2
-                ),
-                y - 10.5,
-                room,
-                21,
-            )
-            canvas.box(
-                *tag,
-                6,
-                fill="transition-tint" if chosen else "paper",
-                edge="transition" if chosen else "line",
-            )
-            canvas.text(
-                tag[0] + room / 2, y, text, 14, "transition" if chosen else "ink", bold=True, width=room - 8
-            )
-            canvas.hotspot(
-                *tag, action=("parameter", key_of(entry)), title=entries.name_of(entry, model, say, 80)
-            )
+            tag = at, y - 10.5, room, 21
+            style = _LIT_TAG if chosen else _PLAIN_TAG
+            style.draw(canvas, tag, 6)
+            canvas.text(at + room / 2, y, text, 14, style.ink, bold=True, width=room - 8)
+            self.clickable(canvas, tag, entry)

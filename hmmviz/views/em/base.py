@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 
+from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.view import Control, View
-from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.step import Entry, Step, TableName
 from hmmviz.learning import Restarts, Run, align, baum_welch, renaming, viterbi_training
 from hmmviz.learning.freezing import tables
 from hmmviz.model import HMM, Observations
@@ -66,7 +67,7 @@ class RunView(View):
         return [run for run in getattr(self.subject, "runs", ()) if run is not self.run]
 
     @property
-    def result(self) -> Any:
+    def result(self) -> Run | Restarts:
         return self.run
 
     @cached_property
@@ -185,9 +186,8 @@ class RunView(View):
         say, sequences = self.say, len(self.run.sequences)
         controls = [replace(control, place="tools") for control in super().controls(step)]
         if not self.stretch.is_all:
-            controls.append(
-                Control("button", "sequence", say("em.more"), self.stretch.sequences.stop % sequences)
-            )
+            following = self.stretch.sequences.stop % sequences
+            controls.append(Control("button", "sequence", say("em.more"), following))
         editing = say("em.done" if self.editing else "em.edit")
         return [*controls, Control("button", "editing", editing, not self.editing)]
 
@@ -197,12 +197,15 @@ class RunView(View):
         """A menu of the model's entries: of a large model, those that move most."""
         model = self.model
         small = entries.count_entries(model) <= _MOST_LISTED
-        listed = (
-            entries.all_entries(model) if small else sorted({chosen, *entries.most_changed(self.run, 40)})
-        )
-        listed = [entry for entry in listed if self.offers(entry)]
+        every = entries.all_entries(model) if small else sorted({chosen, *entries.most_changed(self.run, 40)})
+        listed = filter(self.offers, every)
         options = {key_of(entry): mark + entries.name_of(entry, model, self.say, 24) for entry in listed}
         return Control("menu", name, label, key_of(chosen), options, place)
+
+    def clickable(self, canvas: Canvas, box: Box, entry: Entry) -> None:
+        """Make a click on a box show an entry's fraction."""
+        title = entries.name_of(entry, self.model, self.say, 80)
+        canvas.hotspot(*box, action=("parameter", key_of(entry)), title=title)
 
     def offers(self, entry: Entry) -> bool:
         """Whether the menus list an entry."""
@@ -246,10 +249,8 @@ class PacedView(RunView):
         return step // 2 if self.by == "half" else max(step - 1, 0)
 
     def controls(self, step: int) -> list[Control]:
-        return [
-            *super().controls(step),
-            self.menu("parameter", self.say("em.parameter"), self.chosen, "footer"),
-        ]
+        menu = self.menu("parameter", self.say("em.parameter"), self.chosen, "footer")
+        return [*super().controls(step), menu]
 
     def fraction_step(self, step: int, k: int) -> int:
         return super().fraction_step(step, k) if self.by == "half" else max(step, 1)
@@ -305,7 +306,7 @@ def key_of(entry: Entry) -> str:
 def entry_from(key: str) -> Entry:
     """The inverse of `key_of`."""
     table, row, column = key.split(":")
-    return Entry(table, int(row), int(column))
+    return Entry(cast(TableName, table), int(row), int(column))
 
 
 def check_index(option: str, value: Any, count: int) -> None:

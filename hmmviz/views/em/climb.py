@@ -6,12 +6,11 @@ import numpy as np
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import TICK_SIZE, Chart, Span, span, spread, ticks
+from hmmviz.drawing.chart import TICK_SIZE, Chart, Span, heading, span, spread, ticks
 from hmmviz.explain.formula import plain
 from hmmviz.explain.numbers import from_log, number
 from hmmviz.explain.wording import Wording
 from hmmviz.learning import Run
-from hmmviz.views.em.data import heading
 from hmmviz.views.em.evidence import REACH, profile
 from hmmviz.views.em.story import objective_name
 

@@ -4,12 +4,11 @@ import numpy as np
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import Chart, Span, bands, binned, span
+from hmmviz.drawing.chart import Chart, Span, bands, binned, span, ticks
 from hmmviz.drawing.distributions import curves
 from hmmviz.drawing.shapes import Path, polygon
 from hmmviz.drawing.strips import envelope, observation_strip, time_axis
 from hmmviz.drawing.theme import state_colour
-from hmmviz.explain.labels import short
 from hmmviz.explain.wording import Wording
 from hmmviz.model import HMM
 from hmmviz.views.em.evidence import Stretch, beliefs_at
@@ -17,19 +16,6 @@ from hmmviz.views.em.evidence import Stretch, beliefs_at
 MOST_OUTLINED = 6
 _MOST_DOTS = 400
 _MOST_LEVELS = 12
-
-
-def heading(
-    canvas: Canvas, x: float, y: float, width: float, text: str, aside: str = "", colour: str = "ink"
-) -> None:
-    """A panel's title, followed by a quieter aside."""
-    needed = fonts.measure(text, 14, bold=True) + 8 * bool(aside)
-    shrink = min(1.0, width / (needed + fonts.measure(aside, 13)))
-    if shrink < 0.7 and aside:
-        return heading(canvas, x, y, width, text, "", colour)
-    canvas.text(x, y, text, 14 * shrink, colour, align="left", bold=True)
-    if aside:
-        canvas.text(x + needed * shrink, y, aside, 13 * shrink, "muted", align="left")
 
 
 def part_on_show(stretch: Stretch, say: Wording) -> str:
@@ -54,16 +40,11 @@ def dividers(canvas: Canvas, box: Box, stretch: Stretch, colour: str = "paper") 
 def responsibilities(canvas: Canvas, box: Box, stretch: Stretch, k: int, earlier: bool = True) -> None:
     """γ under model k as stacked bands, with the iteration before as a dotted line."""
     model, (_, y, width, height) = stretch.run.model, box
-    before = beliefs_at(stretch, k - 1).gamma if earlier and k and model.n_states <= MOST_OUTLINED else None
-    bands(canvas, box, beliefs_at(stretch, k).gamma, [short(state, 24) for state in model.states])
-    if before is not None:
+    bands(canvas, box, beliefs_at(stretch, k).gamma, model.states)
+    if earlier and k and model.n_states <= MOST_OUTLINED:
+        before, weight = beliefs_at(stretch, k - 1).gamma, 1.3 if len(stretch) < 120 else 0.8
         for levels in np.cumsum(binned(before, int(width / 2)), axis=1).T[:-1]:
-            canvas.line(
-                *steps_of(box, y + height * levels),
-                "on-state",
-                1.3 if len(before) < 120 else 0.8,
-                dash="dotted",
-            )
+            canvas.line(*steps_of(box, y + height * levels), "on-state", weight, dash="dotted")
     dividers(canvas, box, stretch)
 
 
@@ -104,23 +85,28 @@ def range_of(stretch: Stretch, dimension: int) -> Span:
     return span(np.r_[low, high, near], 0.02)
 
 
-def series(chart: Chart, values: np.ndarray, gamma: np.ndarray, centres: np.ndarray, radius: float) -> None:
-    """Measurements over time, each in the colour of its likeliest state, over the states' means."""
+def measurements(
+    canvas: Canvas, box: Box, stretch: Stretch, k: int, model: HMM, dimension: int, n_ticks: int, dot: float
+) -> None:
+    """Numbers over time, each in the colour of its likeliest state under model k, over `model`'s means."""
+    values, centres = stretch.numbers[:, dimension], means_of(model, dimension)
+    chart = Chart(canvas, box, (-0.5, len(stretch) - 0.5), range_of(stretch, dimension))
+    chart.axes(xticks={}, yticks=ticks(chart.ylim, n_ticks))
     for state, centre in enumerate(centres[:_MOST_LEVELS]):
         if chart.ylim[0] < centre < chart.ylim[1]:
             chart.canvas.line(chart.x(chart.xlim), [chart.y(centre)] * 2, state_colour(state), 2)
     chart.line(*envelope(values, int(chart.box[2])), "line" if len(values) <= _MOST_DOTS else "muted", 1, "y")
     if len(values) <= _MOST_DOTS:
-        coloured_dots(chart, np.arange(len(values)), values, gamma, radius)
+        coloured_dots(chart, np.arange(len(values)), values, beliefs_at(stretch, k).gamma, dot)
+    dividers(canvas, box, stretch, "line")
 
 
 def coloured_dots(chart: Chart, xs: np.ndarray, ys: np.ndarray, gamma: np.ndarray, radius: float) -> None:
     """Points in the colour of their likeliest state."""
     best = gamma.argmax(axis=1)
     for state in np.unique(best).tolist():
-        chart.dots(
-            xs[best == state], ys[best == state], state_colour(state), radius, edge="on-state", weight=0.5
-        )
+        own = best == state
+        chart.dots(xs[own], ys[own], state_colour(state), radius, edge="on-state", weight=0.5)
 
 
 def side_curves(
@@ -147,9 +133,3 @@ def side_curves(
 def diamond(x: float, y: float, size: float) -> Path:
     """The mark of a true value."""
     return polygon([(x - size, y), (x, y - size), (x + size, y), (x, y + size)])
-
-
-def largest(totals: np.ndarray, most: int, including: int | None = None) -> list[int]:
-    """The places of the largest few, in their own order."""
-    sizes = np.where(np.arange(len(totals)) == including, np.inf, np.abs(totals).round(9))
-    return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())

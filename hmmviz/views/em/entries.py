@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.explain.formula import Formula, Script, label, row, var
 from hmmviz.explain.labels import short
 from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import DIGITS, probability
 from hmmviz.explain.step import Entry, is_distribution
-from hmmviz.explain.tables import matrices
+from hmmviz.explain.tables import headings, matrices
 from hmmviz.explain.wording import Wording
 from hmmviz.learning import Parameter, Run
 from hmmviz.learning.freezing import frozen_exits, tables
@@ -25,11 +24,6 @@ def array_of(entry: Entry, model: HMM) -> tuple[str, int]:
     if entry.table != "emission":
         return ("stop", 0) if entry.column == model.n_states else (entry.table, entry.column)
     return model.emission.locate(entry.column)
-
-
-def state_of(entry: Entry) -> int:
-    """The state that an entry belongs to."""
-    return entry.column if entry.table == "start" else entry.row
 
 
 def value_of(entry: Entry, model: HMM) -> float:
@@ -59,7 +53,7 @@ def as_parameter(entry: Entry, model: HMM) -> Parameter:
     """An entry as the library's landscape takes it."""
     kind, column = array_of(entry, model)
     shape = tables(model)[kind].shape[1:]
-    return Parameter(kind, (state_of(entry), *(np.unravel_index(column, shape) if shape else ())))
+    return Parameter(kind, (entry.state, *(np.unravel_index(column, shape) if shape else ())))
 
 
 def find(given: Any, model: HMM) -> Entry:
@@ -136,36 +130,15 @@ def frozen_tables(model: HMM, frozen: Mapping[str, np.ndarray]) -> dict[str, np.
 
 def name_of(entry: Entry, model: HMM, say: Wording, most: int = _LONGEST_NAME) -> str:
     """An entry in a few plain characters, for charts and menus."""
-    kind, column = array_of(entry, model)
-    state = short(model.states[state_of(entry)], most)
-    match kind:
-        case "start":
-            return f"π {state}"
-        case "transition" | "stop":
-            return f"{state} → {say('table.stop') if kind == 'stop' else short(model.states[column], most)}"
-    if model.emission.is_table:
-        return f"{short(model.symbols[column], most)} | {state}"
+    state = short(model.states[entry.state], most)
+    if entry.table == "start":
+        return f"π {state}"
+    if is_distribution(entry.table, model):
+        outcome = short(headings(model, say)[entry.table][entry.column], most)
+        return f"{outcome} | {state}" if entry.table == "emission" else f"{state} → {outcome}"
+    kind, column = model.emission.locate(entry.column)
     several = len(model.emission.columns[kind]) > 1
     return f"{model.emission.describe(kind).letter} {state}" + f", {column + 1}" * several
-
-
-def symbol_of(entry: Entry, model: HMM, say: Wording, most: int = 1000) -> Formula:
-    """An entry as a formula writes it."""
-    kind, column = array_of(entry, model)
-    state = label(short(model.states[state_of(entry)], most))
-    match kind:
-        case "start":
-            return say.start(state)
-        case "stop":
-            return say.stop(state)
-        case "transition":
-            return say.transition(state, label(short(model.states[column], most)))
-    if model.emission.is_table:
-        return say.emission(state, label(short(model.symbols[column], most)))
-    below = row(state, ",", label(column + 1)) if len(model.emission.columns[kind]) > 1 else state
-    letter, squared, _ = model.emission.describe(kind).letter.partition("²")
-    base = var(letter) if len(letter) == 1 else label(letter)
-    return row(Script(base, below, label(2) if squared else None), role="emission")
 
 
 @lru_cache(maxsize=4)
@@ -173,7 +146,7 @@ def most_changed(run: Run, most: int = 200) -> list[Entry]:
     """Up to `most` entries of each table, those that the run changes most first."""
     first, last = matrices(run.models[0]), matrices(run.model)
     found = []
-    for table in ("emission", "transition", "start"):
+    for table in reversed(first):
         change = np.abs(last[table] - first[table])
         order = np.argsort(-change.round(9), axis=None, kind="stable")[:most]
         if not is_distribution(table, run.model):  # Parameters have different units.

@@ -7,17 +7,18 @@ import numpy as np
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import Chart, Span, ticks
+from hmmviz.drawing.chart import Chart, Span, heading, ticks
 from hmmviz.drawing.distributions import support
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
+from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.labels import short
 from hmmviz.explain.step import Entry, Step
 from hmmviz.model import HMM
 from hmmviz.views.em import data
-from hmmviz.views.em.base import PacedView, RunView, check_index, key_of
+from hmmviz.views.em.base import PacedView, RunView, check_index
 from hmmviz.views.em.climb import panel
-from hmmviz.views.em.entries import frozen_tables, name_of, text_of
+from hmmviz.views.em.entries import frozen_tables, text_of
 from hmmviz.views.em.evidence import beliefs_at, counts_at
 
 _MOST_POINTS = 800
@@ -80,29 +81,23 @@ class FitView(PacedView, name="fit"):
             return
         gamma, up = beliefs_at(stretch, believed).gamma, self._pair[0]
         limits = data.range_of(stretch, up)
-        marks = ticks(limits, 6)
-        left, side = fonts.widest(marks.values(), 13) + 12, canvas.width * (0.24 if self._width == 1 else 0.3)
+        left = fonts.widest(ticks(limits, 6).values(), 13) + 12
+        side = canvas.width * (0.24 if self._width == 1 else 0.3)
         width = canvas.width - left - side - 14
-        data.heading(canvas, 2, 9, left + width, say("em.responsible"), data.part_on_show(stretch, say))
+        heading(canvas, 2, 9, left + width, say("em.responsible"), data.part_on_show(stretch, say))
         data.responsibilities(canvas, (left, 22, width, 48), stretch, believed)
-        chart = Chart(canvas, (left, _TOP, width, _BOTTOM - _TOP), (-0.5, len(stretch) - 0.5), limits)
-        chart.axes(xticks={}, yticks=marks)
-        data.series(
-            chart, stretch.numbers[:, up], gamma, data.means_of(now, up), 4 if len(stretch) < 150 else 2.8
-        )
-        data.dividers(canvas, chart.box, stretch, "line")
+        dot = 4 if len(stretch) < 150 else 2.8
+        data.measurements(canvas, (left, _TOP, width, _BOTTOM - _TOP), stretch, believed, now, up, 6, dot)
         data.times(canvas, left, _BOTTOM + 14, width, stretch, self.first)
         box = (canvas.width - side - 4, _TOP, side, _BOTTOM - _TOP)
         kind = "histogram" if self._width == 1 else "scatter"
-        data.heading(canvas, box[0], 9, side, say(f"em.fit.{kind}", up=up + 1, across=self._pair[1] + 1))
+        heading(canvas, box[0], 9, side, say(f"em.fit.{kind}", up=up + 1, across=self._pair[1] + 1))
         drawn = support(now) if self._width == 1 else now.emission.provides("contour")
         keys = [f"{kind}_key", f"{kind}_model", "dotted"]
         for line, key in enumerate(keys[: 2 + (earlier is not None) if drawn else 1]):
             canvas.text(box[0], 29 + 17 * line, say(f"em.fit.{key}"), 13, "muted", align="left", width=side)
-        if self._width == 1:
-            self._histogram(canvas, box, limits, gamma, [earlier, now])
-        else:
-            self._scatter(canvas, box, limits, gamma, [earlier, now])
+        paint = self._histogram if self._width == 1 else self._scatter
+        paint(canvas, box, limits, gamma, [earlier, now])
 
     def _histogram(
         self, canvas: Canvas, box: Box, limits: Span, gamma: np.ndarray, models: list[HMM | None]
@@ -124,10 +119,8 @@ class FitView(PacedView, name="fit"):
         for state, counts in [(None, shares.sum(axis=1)), *enumerate(shares.T)]:
             colour, opacity = ("faint", 0.8) if state is None else (state_colour(state), 0.55)
             for place in np.flatnonzero(counts > peak / 400):
-                thickness = max(edges[place] - edges[place + 1] - 1, 1)
-                canvas.box(
-                    x, edges[place + 1], width * counts[place] / peak, thickness, fill=colour, opacity=opacity
-                )
+                top, bottom, length = edges[place + 1], edges[place], width * counts[place] / peak
+                canvas.box(x, top, length, max(bottom - top - 1, 1), fill=colour, opacity=opacity)
         for model in filter(None, models):
             data.side_curves(chart, model, gamma.sum(axis=0), peak, dotted=model is not models[-1])
 
@@ -138,10 +131,8 @@ class FitView(PacedView, name="fit"):
         (up, across), every = self._pair, slice(None, None, -(-len(gamma) // _MOST_POINTS))
         chart = Chart(canvas, box, data.range_of(self.stretch, across), limits)
         chart.axes(xticks=ticks(chart.xlim, 3), yticks={})
-        points = self.stretch.numbers[every]
-        data.coloured_dots(
-            chart, points[:, across], points[:, up], gamma[every], 3 if len(points) < 300 else 2
-        )
+        xs, ys = self.stretch.numbers[every, across], self.stretch.numbers[every, up]
+        data.coloured_dots(chart, xs, ys, gamma[every], 3 if len(xs) < 300 else 2)
         for model in filter(None, models):
             for state in np.argsort(-gamma.sum(axis=0), kind="stable")[:12].tolist():
                 if (ring := model.emission.contour(state, across, up)) is None:
@@ -156,16 +147,16 @@ class FitView(PacedView, name="fit"):
 def draw_symbols(canvas: Canvas, view: RunView, k: int, now: HMM, earlier: HMM | None) -> None:
     """The beliefs under model k, and a chart for each of the busiest states."""
     run, say, width = view.run, view.say, canvas.width - 8
-    data.heading(canvas, 2, 9, width, say("em.responsible"), data.part_on_show(view.stretch, say))
+    heading(canvas, 2, 9, width, say("em.responsible"), data.part_on_show(view.stretch, say))
     data.responsibilities(canvas, (2, 22, width, 66), view.stretch, k)
     data.observed_row(canvas, (2, 89, width, 29), view.stretch, view.first)
 
     counts, totals = (counts_at(run, at).emission["counts"] for at in (k, run.n_updates))
-    _, row, column = view.chosen if view.chosen.table == "emission" else (None, None, None)
-    states, by_symbol = data.largest(totals.sum(axis=1), _MOST_STATES, row), totals.sum(axis=0)
+    row, column = ([view.chosen.row], [view.chosen.column]) if view.chosen.table == "emission" else ([], [])
+    states, by_symbol = largest(totals.sum(axis=1).round(9), _MOST_STATES, row), totals.sum(axis=0).round(9)
     pitch = (width + 14) / len(states)
-    room = fonts.widest([short(now.symbols[j]) for j in data.largest(by_symbol, _MOST_SYMBOLS, column)], 13)
-    symbols = data.largest(by_symbol, int(np.clip((pitch - 64) // (room + 6), 1, _MOST_SYMBOLS)), column)
+    room = fonts.widest([short(now.symbols[j]) for j in largest(by_symbol, _MOST_SYMBOLS, column)], 13)
+    symbols = largest(by_symbol, int(np.clip((pitch - 64) // (room + 6), 1, _MOST_SYMBOLS)), column)
     shown = np.ix_(states, symbols)
     shares = counts[shown] / np.maximum(counts[states].sum(axis=1, keepdims=True), 1e-300)
     ends = [model.emission.as_table()[shown] for model in (view.model, run.model, now, earlier or now)]
@@ -173,7 +164,7 @@ def draw_symbols(canvas: Canvas, view: RunView, k: int, now: HMM, earlier: HMM |
 
     part = say("em.largest", rows=len(counts), columns=f"{counts.shape[1]:,}") * (shares.size < counts.size)
     key = [say("em.fit.symbols_key"), say("em.fit.dotted") * (earlier is not None), part]
-    data.heading(canvas, 2, _SYMBOLS_TOP + 9, width, say("em.fit.symbols"), say.listing(filter(None, key)))
+    heading(canvas, 2, _SYMBOLS_TOP + 9, width, say("em.fit.symbols"), say.listing(filter(None, key)))
     names = {float(place): short(now.symbols[j]) for place, j in enumerate(symbols)}
     for place, state in enumerate(states):
         box: Box = (place * pitch, _SYMBOLS_TOP + 24, pitch - 14, canvas.height - _SYMBOLS_TOP - 24)
@@ -201,4 +192,4 @@ def _bar(
         highest = max(highest, value)
     if pitch >= _LEAST_WRITTEN:
         canvas.text(x, chart.y(highest) - 12, text_of(entry, now, 2), 15, bold=True, width=pitch - 4)
-    canvas.hotspot(*spot, action=("parameter", key_of(entry)), title=name_of(entry, now, view.say, 80))
+    view.clickable(canvas, spot, entry)

@@ -9,16 +9,16 @@ from typing import Literal
 import numpy as np
 
 from hmmviz.arrays import EMPTY
-from hmmviz.explain.formula import Formula, Fraction, Part, Role, Script, label, num, row, sub, var
+from hmmviz.explain.formula import Formula, Fraction, Part, Script, label, num, row, sub, var
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number
-from hmmviz.explain.step import Entry, Step, is_distribution
-from hmmviz.explain.tables import family_words, matrices
+from hmmviz.explain.step import Entry, Step, TableName, is_distribution, role_of
+from hmmviz.explain.tables import family_words, matrices, symbol_of
 from hmmviz.explain.wording import Wording
 from hmmviz.learning import Run
 from hmmviz.model import HMM, Summand
 from hmmviz.model.description import ONE, Y
-from hmmviz.views.em.entries import array_of, digits_of, frozen_tables, state_of, symbol_of, text_of, value_of
+from hmmviz.views.em.entries import array_of, digits_of, frozen_tables, text_of, value_of
 from hmmviz.views.em.evidence import Stretch, beliefs_at, counts_at, model_after, weighted_levels
 
 Outcome = Literal["fraction", "frozen", "empty", "zero", "floor", "own"]
@@ -43,14 +43,9 @@ class Update:
     share: float = 1
     partial: bool = False
 
-    @property
-    def role(self) -> Role:
-        """The colour of the numerator."""
-        return "emission" if self.entry.table == "emission" else "transition"
-
 
 @lru_cache(maxsize=6)
-def count_table(run: Run, k: int, table: str) -> np.ndarray:
+def count_table(run: Run, k: int, table: TableName) -> np.ndarray:
     """The numerators of a table's updates from model k, with NaN where the family describes none."""
     model, counts = run.models[k], counts_at(run, k)
     if table == "start":
@@ -117,10 +112,10 @@ def update_of(run: Run, k: int, entry: Entry) -> Update:
     frozen = frozen_tables(model, algorithm.frozen)[entry.table][entry.row]
     tops = count_table(run, k, entry.table)[entry.row]
     top = float(tops[entry.column])
-    outcome: Outcome
     olds = matrices(model)[entry.table][entry.row]
     bottom, padded = float(tops[~frozen].sum()), int(np.count_nonzero(olds[~frozen]))
-    outcome = "empty" if bottom + padded * algorithm.pseudocount <= EMPTY else "fraction" if old else "zero"
+    empty = bottom + padded * algorithm.pseudocount <= EMPTY
+    outcome: Outcome = "empty" if empty else "fraction" if old else "zero"
     outcome = "frozen" if frozen[entry.column] else outcome
     share = float(olds[~frozen].sum())
     return Update(
@@ -131,7 +126,7 @@ def update_of(run: Run, k: int, entry: Entry) -> Update:
 def terms(stretch: Stretch, k: int, entry: Entry) -> tuple[np.ndarray, np.ndarray]:
     """What each step of a stretch adds to an update's numerator, and to its denominator."""
     run, beliefs = stretch.run, beliefs_at(stretch, k)
-    model, gamma = beliefs.model, beliefs.gamma[:, state_of(entry)]
+    model, gamma = beliefs.model, beliefs.gamma[:, entry.state]
     free = ~frozen_tables(model, run.algorithm.frozen)[entry.table][entry.row]
     if entry.table == "start":
         first = np.isin(np.arange(len(stretch)), stretch.bounds)
@@ -146,7 +141,7 @@ def terms(stretch: Stretch, k: int, entry: Entry) -> tuple[np.ndarray, np.ndarra
 
 def words_for(update: Update, model: HMM, say: Wording) -> tuple[str, str]:
     """The numerator and the denominator in words."""
-    entry, state = update.entry, model.states[state_of(update.entry)]
+    entry, state = update.entry, model.states[update.entry.state]
     bottom = say(f"em.bottom.{entry.table}", state=state)
     if is_distribution(entry.table, model):
         labels = model.symbols if entry.table == "emission" else model.states
@@ -195,7 +190,7 @@ def _sums(update: Update, run: Run, say: Wording) -> tuple[Formula, Formula]:
     """The numerator and the denominator in symbols."""
     model, entry, t = run.model, update.entry, var("t")
     _, column = array_of(entry, model)
-    state = _named(model.states[state_of(entry)], "i")
+    state = _named(model.states[entry.state], "i")
     each: list[Part] = [sub("Σ", label(say("em.sequences")))] if len(run.sequences) > 1 else []
 
     def over(index: Formula, *parts: Part) -> Formula:
@@ -223,7 +218,7 @@ def _sums(update: Update, run: Run, say: Wording) -> tuple[Formula, Formula]:
 
 
 def _fraction(update: Update, top: Formula, bottom: Formula) -> Formula:
-    upper: list[Part] = [row(top, role=update.role)]
+    upper: list[Part] = [row(top, role=role_of(update.entry.table))]
     lower: list[Part] = [row(bottom, role="earlier")]
     if update.pseudocount and update.old:
         upper += ["+", num(number(update.pseudocount))]

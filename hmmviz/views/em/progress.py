@@ -7,14 +7,14 @@ import numpy as np
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import Chart, span, spread, ticks
+from hmmviz.drawing.chart import Chart, heading, span, spread, ticks
 from hmmviz.drawing.marks import Dash
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.numbers import fixed, number
 from hmmviz.explain.step import Entry, is_distribution
 from hmmviz.explain.tables import family_words, noun
 from hmmviz.views.em import climb, data, entries
-from hmmviz.views.em.base import PacedView, RunView, key_of
+from hmmviz.views.em.base import PacedView, RunView
 from hmmviz.views.em.climb import iterations, panel
 from hmmviz.views.em.data import diamond
 from hmmviz.views.em.evidence import beliefs_at, profile
@@ -60,7 +60,7 @@ class ProgressView(PacedView, name="progress"):
         stretch, say, model = self.stretch, self.say, self.run.models[shown]
         dotted = say("em.dotted") * bool(believed and model.n_states <= data.MOST_OUTLINED)
         aside = say.listing(filter(None, [data.part_on_show(stretch, say), dotted]))
-        data.heading(canvas, 2, 9, width, say("em.responsible"), aside)
+        heading(canvas, 2, 9, width, say("em.responsible"), aside)
         if model.emission.is_table:
             data.responsibilities(canvas, (2, 22, width - 2, 118), stretch, believed)
             data.observed_row(canvas, (2, 141, width - 2, 29), stretch, self.first)
@@ -68,17 +68,12 @@ class ProgressView(PacedView, name="progress"):
         limits = data.range_of(stretch, 0)
         left = max(30, fonts.widest(ticks(limits, 3).values(), 13) + 12)
         across = width - left - 64
-        gamma = beliefs_at(stretch, believed).gamma
         data.responsibilities(canvas, (left, 22, across, 42), stretch, believed)
         canvas.text(left - 8, 43, "γ", 14, "muted", align="right", italic=True)
-        chart = Chart(canvas, (left, 68, across, 86), (-0.5, len(stretch) - 0.5), limits)
-        chart.axes(xticks={}, yticks=ticks(limits, 3))
-        data.series(chart, stretch.numbers[:, 0], gamma, data.means_of(model, 0), 2.6)
-        data.dividers(canvas, chart.box, stretch, "line")
+        data.measurements(canvas, (left, 68, across, 86), stretch, believed, model, 0, 3, 2.6)
         data.times(canvas, left, 164, across, stretch, self.first)
-        data.side_curves(
-            Chart(canvas, (left + across + 3, 68, 60, 86), (0, 1), limits), model, gamma.mean(axis=0)
-        )
+        beside = Chart(canvas, (left + across + 3, 68, 60, 86), (0, 1), limits)
+        data.side_curves(beside, model, beliefs_at(stretch, believed).gamma.mean(axis=0))
 
 
 def draw_paths(canvas: Canvas, box: Box, view: RunView, k: int) -> None:
@@ -120,7 +115,7 @@ def _chart(
     xticks: dict[float, str] | None = None if box[1] + box[3] > canvas.height - 1 else {}
     chart = panel(canvas, box, (title, aside), iterations(run.n_updates), limits, xticks=xticks, right=right)
     x, y, width, height = chart.box
-    colours = [state_colour(entries.state_of(entry)) for entry in group]
+    colours = [state_colour(entry.state) for entry in group]
     names = [entries.name_of(entry, view.model, view.say, 80) for entry in group]
     count = min(len(group), int((height + 10) // _LINE_HEIGHT))
     for place in sorted(range(count, len(group)), key=colours.__getitem__):
@@ -140,7 +135,8 @@ def _chart(
     for entry, level in zip(group, levels, strict=False):
         _label(canvas, (x + width + 18, level - _LINE_HEIGHT / 2, right - 19, _LINE_HEIGHT), view, entry, k)
     for place in sorted(np.flatnonzero(np.isfinite(true)).tolist(), key=colours.__getitem__):
-        _true_mark(chart, true[place], entries.state_of(group[place]))
+        mark = diamond(x + width + 5 * (group[place].state % 2), chart.y(true[place]), 4.5)
+        canvas.shape(mark, colours[place], "ink", 0.8)
     if view.chosen in group:
         chart.dots(k, entries.value_of(view.chosen, run.models[k]), "ink", 4)
 
@@ -165,14 +161,6 @@ def _label(canvas: Canvas, box: Box, view: RunView, entry: Entry, k: int) -> Non
     (x, y, width, height), chosen = box, entry == view.chosen
     if chosen:
         canvas.box(*box, 3, fill="faint")
-    canvas.text(
-        x + 2, y + height / 2, _text(view, entry, k), _LABEL_SIZE, align="left", bold=chosen, width=width - 4
-    )
-    canvas.hotspot(
-        *box, action=("parameter", key_of(entry)), title=entries.name_of(entry, view.model, view.say, 80)
-    )
-
-
-def _true_mark(chart: Chart, value: float, state: int) -> None:
-    x, y = chart.box[0] + chart.box[2] + 5 * (state % 2), chart.y(value)
-    chart.canvas.shape(diamond(x, y, 4.5), state_colour(state), "ink", 0.8)
+    text = _text(view, entry, k)
+    canvas.text(x + 2, y + height / 2, text, _LABEL_SIZE, align="left", bold=chosen, width=width - 4)
+    view.clickable(canvas, box, entry)

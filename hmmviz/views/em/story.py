@@ -6,7 +6,7 @@ from typing import Any
 from hmmviz.explain.formula import Formula, Fraction, Part, Script, label, num, row, sub, var
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import logarithm, number
-from hmmviz.explain.step import Step, is_distribution
+from hmmviz.explain.step import Step, TableName, is_distribution
 from hmmviz.explain.wording import Wording
 from hmmviz.learning import Run
 from hmmviz.views.em.evidence import counts_at
@@ -77,7 +77,7 @@ def explain_end(run: Run, say: Wording) -> Step:
     return Step(ending(run, say), (likelihood(run, run.n_updates, say),), note=note)
 
 
-def explain_counts(run: Run, k: int, table: str, say: Wording) -> Step:
+def explain_counts(run: Run, k: int, table: TableName, say: Wording) -> Step:
     """One table of the expected counts under model k."""
     t, i, j, counts = var("t"), var("i"), var("j"), counts_at(run, k)
     over, gamma = sub("Σ", t), say.cell("γ", t, i)

@@ -1,18 +1,19 @@
 """One iteration under the microscope: three tables of expected counts, then each parameter's fraction."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, get_args
 
 import numpy as np
 
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import Chart, binned, window
+from hmmviz.drawing.chart import Chart, binned, heading, window
 from hmmviz.drawing.shapes import polygon
 from hmmviz.drawing.table import CellStyle, draw_table, highlighted
 from hmmviz.drawing.view import Control
+from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import number
-from hmmviz.explain.step import Entry, Step, is_distribution
+from hmmviz.explain.step import Entry, Step, TableName, is_distribution, role_of
 from hmmviz.explain.tables import headings
 from hmmviz.model.description import ONE
 from hmmviz.views.em import data, entries, story
@@ -20,7 +21,7 @@ from hmmviz.views.em.base import RunView
 from hmmviz.views.em.evidence import counts_at, model_after
 from hmmviz.views.em.fractions import caption, count_table, explain_update, terms, update_of, words_for
 
-TABLES = ("start", "transition", "emission")
+TABLES: tuple[TableName, ...] = get_args(TableName)
 _MOST_ROWS = 5
 _MOST_COLUMNS = 6
 _LEFT = 40
@@ -41,7 +42,7 @@ class UpdatesView(RunView, name="updates"):
     def __len__(self) -> int:
         return self.run.n_updates * self._period + 1
 
-    def _subject_of(self, step: int) -> tuple[int, str | Entry]:
+    def _subject_of(self, step: int) -> tuple[int, TableName | Entry]:
         """The model that a step starts from, and the table of counts or the entry that it shows."""
         k, place = divmod(step, self._period)
         return k, TABLES[place] if place < len(TABLES) else entries.entry_at(place - len(TABLES), self.model)
@@ -73,10 +74,10 @@ class UpdatesView(RunView, name="updates"):
         jumps = {"em.earlier": step - self._period, "em.later": step + self._period}
         chosen = subject if isinstance(subject, Entry) else self.chosen
         controls = [*super().controls(step), self.menu("parameter", say("em.parameter"), chosen, "footer")]
-        possible = {key: to for key, to in jumps.items() if 0 <= to < len(self)}
-        return controls + [
-            Control("jump", key, say(key), to, place="explanation") for key, to in possible.items()
-        ]
+        for key, to in jumps.items():
+            if 0 <= to < len(self):
+                controls.append(Control("jump", key, say(key), to, place="explanation"))
+        return controls
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         k, subject = self._subject_of(step)
@@ -85,10 +86,10 @@ class UpdatesView(RunView, name="updates"):
         else:
             self._counts(canvas, k, "emission" if k == self.run.n_updates else subject)
 
-    def _counts(self, canvas: Canvas, k: int, table: str) -> None:
+    def _counts(self, canvas: Canvas, k: int, table: TableName) -> None:
         """The beliefs over time, and under them a table of what they add up to."""
         say, model, stretch, width = self.say, self.model, self.stretch, canvas.width - 8
-        data.heading(canvas, 2, 9, width, say("em.responsible"), data.part_on_show(stretch, say))
+        heading(canvas, 2, 9, width, say("em.responsible"), data.part_on_show(stretch, say))
         data.responsibilities(canvas, (2, 22, width, 120), stretch, k, earlier=False)
         data.observed_row(canvas, (2, 143, width, 34), stretch, self.first)
         if table == "start":
@@ -97,9 +98,9 @@ class UpdatesView(RunView, name="updates"):
                 canvas.box(2 + t * pitch, 22, max(pitch, 3), 120, edge="transition", weight=3)
         counts = count_table(self.run, k, table)
         sums, measures = counts.sum(axis=0), not is_distribution(table, model)
-        columns = [j for j in data.largest(np.nan_to_num(sums), _MOST_COLUMNS) if not np.isnan(sums[j])]
+        columns = largest(np.abs(sums).round(9), _MOST_COLUMNS)
         totals = counts_at(self.run, k).occupancy if measures else counts.sum(axis=1)
-        rows = data.largest(totals, _MOST_ROWS)
+        rows = largest(totals.round(9), _MOST_ROWS)
         lines: list[Line] = [
             (
                 say("em.row.count") if table == "start" else str(model.states[i]),
@@ -111,12 +112,11 @@ class UpdatesView(RunView, name="updates"):
         part = say("em.largest", rows=counts.shape[0], columns=f"{counts.shape[1]:,}")
         title = say(f"em.table.{'measures' if measures else table}")
         is_cut = len(rows) * len(columns) < int(np.isfinite(counts).sum())
-        data.heading(canvas, 2, 194, width, title, part * is_cut)
+        heading(canvas, 2, 194, width, title, part * is_cut)
         captions = [*self._captions(table, columns), "Σ γ" if measures else say("em.row.total")]
-        role = "emission" if table == "emission" else "transition"
-        _table(canvas, (2, 206, width, canvas.height - 208), captions, lines, role)
+        _table(canvas, (2, 206, width, canvas.height - 208), captions, lines, role_of(table))
 
-    def _captions(self, table: str, columns: list[int]) -> list[str]:
+    def _captions(self, table: TableName, columns: list[int]) -> list[str]:
         if not is_distribution(table, self.model):
             return [caption(Entry(table, 0, j), self.model) for j in columns]
         names = headings(self.model, self.say)[table]
@@ -126,17 +126,11 @@ class UpdatesView(RunView, name="updates"):
         """The fraction itself as a picture: the terms of each sum over time, one above the other."""
         say, stretch, update = self.say, self.stretch, update_of(self.run, k, entry)
         width, quantity = canvas.width - _LEFT - _SUMS, self.model.emission.describe(update.kind)
-        sides = zip(
-            words_for(update, self.model, say),
-            terms(stretch, k, entry),
-            (update.top, update.bottom),
-            (update.role, "earlier"),
-            (0, 120),
-            strict=True,
-        )
-        part = data.part_on_show(stretch, say)
-        for words, values, total, colour, y in sides:
-            data.heading(canvas, _LEFT, y + 9, canvas.width - _LEFT - 24, words, part, colour)
+        words, totals = words_for(update, self.model, say), (update.top, update.bottom)
+        part, colours = data.part_on_show(stretch, say), (role_of(entry.table), "earlier")
+        sides = zip(words, terms(stretch, k, entry), totals, colours, (0, 120), strict=True)
+        for title, values, total, colour, y in sides:
+            heading(canvas, _LEFT, y + 9, canvas.width - _LEFT - 24, title, part, colour)
             shares = is_distribution(entry.table, self.model) or (y > 0 and quantity.bottom is ONE)
             _bars(canvas, (_LEFT, y + 25, width, 78), values, colour, shares)
             data.dividers(canvas, (_LEFT, y + 25, width, 78), stretch, "line")
@@ -151,9 +145,9 @@ class UpdatesView(RunView, name="updates"):
         if update.outcome != "own" and not np.isnan(update.top):
             canvas.line([4, canvas.width - 8], [113, 113], "ink", 2.4)
         data.observed_row(canvas, (_LEFT, 225, width, 32), stretch, self.first)
-        self._row(canvas, (2, 266, canvas.width - 10, canvas.height - 268), k, entry, update.role)
+        self._row(canvas, (2, 266, canvas.width - 10, canvas.height - 268), k, entry)
 
-    def _row(self, canvas: Canvas, box: Box, k: int, entry: Entry, role: str) -> None:
+    def _row(self, canvas: Canvas, box: Box, k: int, entry: Entry) -> None:
         """An entry among the rest of its row: their counts, and their values before and after."""
         run, say, table, i = self.run, self.say, entry.table, entry.row
         counts = count_table(run, k, table)[i]
@@ -170,11 +164,9 @@ class UpdatesView(RunView, name="updates"):
             share = "" if measures or not all(texts) else number(update.share)
             lines.append((say(f"em.row.{key}"), [*texts, share], jumps))
         total = say("em.row.free" if update.partial else "em.row.total")
-        captions = [
-            *self._captions(table, columns),
-            caption(entry, self.model, bottom=True) if measures else total,
-        ]
-        _table(canvas, box, captions, lines, role, columns.index(entry.column))
+        total = caption(entry, self.model, bottom=True) if measures else total
+        captions = [*self._captions(table, columns), total]
+        _table(canvas, box, captions, lines, role_of(table), columns.index(entry.column))
 
 
 def _bars(canvas: Canvas, box: Box, values: np.ndarray, colour: str, shares: bool) -> None:

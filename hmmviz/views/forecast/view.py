@@ -7,18 +7,18 @@ from typing import Self
 import numpy as np
 
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.chart import Chart, bands, binned, span, spread
+from hmmviz.drawing.chart import Chart, bands, binned, heading, span, spread
 from hmmviz.drawing.strips import clickable_times, time_axis
 from hmmviz.drawing.view import View
+from hmmviz.explain.arithmetic import largest
 from hmmviz.explain.formula import Formula, Part, joined, label, num, row, sub, var
 from hmmviz.explain.labels import path_text, short
 from hmmviz.explain.measures import observation_digits
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Entry, Step
 from hmmviz.explain.wording import Wording
-from hmmviz.inference.forecast import stationary
+from hmmviz.inference.forecast import Forecast, stationary
 from hmmviz.model import HMM
-from hmmviz.views.em import data
 
 _MOST_LINES = 6
 _LEFT, _RIGHT = 62, 120
@@ -26,7 +26,7 @@ _MOST_TERMS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class ForecastView(View, name="forecast"):
+class ForecastView(View[Forecast], name="forecast"):
     """A step for each step ahead."""
 
     def __len__(self) -> int:
@@ -60,14 +60,9 @@ class ForecastView(View, name="forecast"):
         say, model, width = self.say, self.subject.model, canvas.width - _LEFT - _RIGHT
         has_mean = model.emission.provides("expectation")
         height, right = 130 if has_mean else 314, _LEFT + width + 12
-        data.heading(canvas, _LEFT, 9, width, say("forecast.states"))
-        data.heading(canvas, right, 9, _RIGHT - 14, say("forecast.settled"))
-        bands(
-            canvas,
-            (_LEFT, 22, width, height),
-            self.subject.states,
-            [short(state, 24) for state in model.states],
-        )
+        heading(canvas, _LEFT, 9, width, say("forecast.states"))
+        heading(canvas, right, 9, _RIGHT - 14, say("forecast.settled"))
+        bands(canvas, (_LEFT, 22, width, height), self.subject.states, model.states)
         bands(canvas, (right, 22, 44, height), self._settled[None, :])
         pitch = width / len(self)
         canvas.box(_LEFT + step * pitch, 22, max(pitch, 2), height, edge="ink", weight=2.4)
@@ -82,26 +77,21 @@ class ForecastView(View, name="forecast"):
         say, model = self.say, self.subject.model
         by_state = model.emission.expectation().reshape(model.n_states, -1)
         symbolic = model.emission.is_table
-        columns = data.largest(self._settled @ by_state, _MOST_LINES) if symbolic else [0]
+        columns = largest((self._settled @ by_state).round(9), _MOST_LINES) if symbolic else [0]
         lines = binned(self.subject.states, int(width)) @ by_state[:, columns]
         ends = self._settled @ by_state[:, columns]
-        chart = Chart(
-            canvas,
-            (_LEFT, 190, width, 146),
-            (0, len(self)),
-            span([*lines.ravel(), *ends, *[0] * symbolic], 0.12),
-        )
+        limits = span([*lines.ravel(), *ends, *[0] * symbolic], 0.12)
+        chart = Chart(canvas, (_LEFT, 190, width, 146), (0, len(self)), limits)
         chart.axes(xticks={})
         n = by_state.shape[1]
         part = (
             say("chart.some", n=len(columns), count=f"{n:,}") if symbolic else say("forecast.dimension", n=n)
         )
         title = say("forecast.symbols" if symbolic else "forecast.expected")
-        data.heading(canvas, _LEFT, 176, width, title, part * (len(columns) < n))
+        heading(canvas, _LEFT, 176, width, title, part * (len(columns) < n))
         across = (np.arange(len(lines)) + 0.5) * len(self) / len(lines)
-        for line, end, column, level in zip(
-            lines.T, ends, columns, spread(chart.y(ends), 15, 190, 336), strict=True
-        ):
+        levels = spread(chart.y(ends), 15, 190, 336)
+        for line, end, column, level in zip(lines.T, ends, columns, levels, strict=True):
             chart.line(chart.xlim, [end, end], "line", 1, dash="dashed")
             name = short(model.symbols[column]) if symbolic else say("forecast.settled")
             chart.line(across, line, "emission", 2.2, name if symbolic else title)

@@ -11,7 +11,7 @@ import numpy as np
 from hmmviz.explain.formula import Formula, num, row
 from hmmviz.explain.numbers import number, probability
 from hmmviz.explain.step import Entry
-from hmmviz.explain.tables import matrices
+from hmmviz.explain.tables import matrices, symbol_of
 from hmmviz.explain.wording import InputError, Wording
 from hmmviz.learning import Grid, Parameter, Run, Slice
 from hmmviz.model import HMM
@@ -55,9 +55,7 @@ def axes_for(run: Run, model: HMM, across: Entry | None, up: Entry | None) -> tu
         return across, up
     frozen = entries.frozen_tables(model, run.algorithm.frozen)
     learnt = matrices(run.model)["emission"]
-    spreads = (
-        np.ptp(learnt, axis=0) * model.emission.is_table
-    )  # Of symbols, take where the states differ most.
+    spreads = np.ptp(learnt, axis=0) * model.emission.is_table  # Take the symbol on which states differ most.
     first = [Entry("emission", 0, int(spreads.argmax()))] if learnt.size else []
     ranked = sorted(
         [*first, *entries.most_changed(run, 40)], key=lambda entry: bool(frozen[entry.table][entry[1:]])
@@ -137,7 +135,7 @@ def coordinates_of(plane: Slice, walk: Run) -> np.ndarray:
 def position(model: HMM, pair: tuple[Entry, Entry], say: Wording) -> list[Formula]:
     """Where a model stands, as parts of a formula."""
     texts = {entry: num(entries.text_of(entry, model)) for entry in pair}
-    return [row(entries.symbol_of(entry, model, say, 16), "=", texts[entry], ",", "   ") for entry in pair]
+    return [row(symbol_of(entry, model, say, 16), "=", texts[entry], ",", "   ") for entry in pair]
 
 
 def trades(plane: Slice, say: Wording) -> str:

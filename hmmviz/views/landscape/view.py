@@ -10,7 +10,7 @@ from contourpy import contour_generator
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import Chart, span, ticks
+from hmmviz.drawing.chart import Chart, heading, span, ticks
 from hmmviz.drawing.shapes import Path, discs, joined, polygon
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.formula import row
@@ -178,7 +178,7 @@ class LandscapeView(RunView, name="landscape"):
         chart = Chart(canvas, (left, 25, width - left - key, height - 66), xlim, ylim)
         x, y, across, up = chart.box
         held = say(f"landscape.through_{self.through}")
-        data.heading(canvas, 2, 9, width, story.objective_name(self.run, say, all_paths=True), held)
+        heading(canvas, 2, 9, width, story.objective_name(self.run, say, all_paths=True), held)
         for _, (points, codes) in contours:
             shape = Path(np.column_stack([chart.x(points[:, 0]), chart.y(points[:, 1])]), codes)
             canvas.shape(shape, "earlier", opacity=_SHADE)

@@ -1,5 +1,7 @@
 """States on a ring, joined by arrows whose labels keep out of each other's way."""
 
+from functools import partial
+
 import numpy as np
 
 from hmmviz.drawing import fonts
@@ -46,34 +48,13 @@ class Automaton:
             if i == focus or model.n_states <= _MOST_FULLY_LABELLED:
                 text = probability(model.transition[i, j], 3, model.exits[i])
                 self._label(curve, text, i == focus, "transition" if focus in (i, None) else "muted")
+        size, small = self.size, max(11, self.size * 0.78)
+        write, room = partial(canvas.text, colour="on-state"), 2 * self.half[0] - 12
         for i, (x, y) in enumerate(self.centres):
-            canvas.box(
-                *self._taken[i],
-                self.half[1] * 0.8,
-                fill=state_colour(i),
-                edge="ink" if i == focus else None,
-                weight=3,
-            )
-            room = 2 * self.half[0] - 12
-            canvas.text(
-                x,
-                y - self.size * 0.45,
-                model.states[i],
-                self.size,
-                "on-state",
-                bold=True,
-                width=room,
-                height=1.6 * self.size,
-            )
-            canvas.text(
-                x,
-                y + self.size * 0.78,
-                captions[i],
-                max(11, self.size * 0.78),
-                "on-state",
-                bold=lit_captions,
-                width=room - 6,
-            )
+            edge = "ink" if i == focus else None
+            canvas.box(*self._taken[i], self.half[1] * 0.8, fill=state_colour(i), edge=edge, weight=3)
+            write(x, y - size * 0.45, model.states[i], size, bold=True, width=room, height=1.6 * size)
+            write(x, y + size * 0.78, captions[i], small, bold=lit_captions, width=room - 6)
 
     def border(self, state: int, towards: np.ndarray) -> np.ndarray:
         """The point just outside a state, in the direction of another point."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,12 +14,12 @@ from hmmviz.drawing.distributions import draw_curve
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import View
 from hmmviz.explain.arithmetic import largest
-from hmmviz.explain.formula import Part, Role, Row, joined, label, num, row, var
+from hmmviz.explain.formula import Part, Row, joined, label, num, row, var
 from hmmviz.explain.labels import path_text
 from hmmviz.explain.measures import parameter_digits
 from hmmviz.explain.numbers import apart, fixed, number, probability
-from hmmviz.explain.step import Entry, Step, is_distribution
-from hmmviz.explain.tables import family_words, headings, matrices, noun
+from hmmviz.explain.step import Entry, Step, TableName, is_distribution, role_of
+from hmmviz.explain.tables import family_words, matrices, noun, symbol_of
 from hmmviz.explain.wording import Wording
 from hmmviz.model import HMM
 from hmmviz.views.model.automaton import Automaton
@@ -32,7 +32,7 @@ _MOST_TERMS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class ModelView(View):
+class ModelView(View[HMM]):
     """A view whose subject is the model itself."""
 
     @property
@@ -51,24 +51,12 @@ class ModelView(View):
 class Distribution:
     """One row of a model: the start, or a state's transitions or emissions."""
 
-    table: Literal["start", "transition", "emission"]
+    table: TableName
     state: int = 0
-
-    @property
-    def role(self) -> Role:
-        """The row's colour."""
-        return "emission" if self.table == "emission" else "transition"
 
     def values(self, model: HMM) -> np.ndarray:
         """The row's numbers."""
         return matrices(model)[self.table][self.state]
-
-    def symbol(self, model: HMM, column: int, say: Wording) -> Row:
-        """The name of one of the row's probabilities."""
-        state, outcome = label(model.states[self.state]), label(headings(model, say)[self.table][column])
-        if self.table == "start":
-            return say.start(outcome)
-        return say.emission(state, outcome) if self.table == "emission" else say.transition(state, outcome)
 
     def entries(self, model: HMM) -> frozenset[Entry]:
         """The row's largest entries that are not zero."""
@@ -83,9 +71,8 @@ def family_formula(model: HMM, state: int, say: Wording) -> Row:
     emission, values, parameters = model.emission, model.emission.as_table()[state], []
     for name, columns in emission.columns.items():
         texts = [number(values[column], parameter_digits(model, state, column)) for column in columns]
-        parameters.append(
-            row(label(f"{noun(emission, name, say)} "), num(path_text(texts, ", "), "emission"))
-        )
+        typed = num(path_text(texts, ", "), "emission")
+        parameters.append(row(label(f"{noun(emission, name, say)} "), typed))
     family = family_words(emission, "name", type(emission).__name__, say)
     return row(label(family), "(", joined(";  ", parameters), ")") if parameters else row(label(family))
 
@@ -94,16 +81,13 @@ def explain_overview(model: HMM, hidden: bool, say: Wording) -> Step:
     """Name the parts of an HMM, or without `hidden`, of its Markov chain."""
     states = row(var("S"), "=", label("{" + path_text(model.states, ", ") + "}"))
     tables: list[Part] = [row(var("π"), role="transition"), row(var("A"), role="transition")]
-    if not hidden:
-        return Step(
-            say("model.chain", n=model.n_states),
-            (states, row(say.theta, "=", "(", joined(", ", tables), ")")),
-        )
-    if model.emission.is_table:
+    if hidden:
+        tables.append(row(var("B"), role="emission"))
+    if hidden and model.emission.is_table:
         alphabet = var("V" if say.notation == "rabiner" else "O")
         states = row(states, ",   ", alphabet, "=", label("{" + path_text(model.symbols, ", ") + "}"))
-    theta = row(say.theta, "=", "(", joined(", ", [*tables, row(var("B"), role="emission")]), ")")
-    return Step(say("model.overview", n=model.n_states), (states, theta))
+    theta = row(say.theta, "=", "(", joined(", ", tables), ")")
+    return Step(say("model.overview" if hidden else "model.chain", n=model.n_states), (states, theta))
 
 
 def explain_row(model: HMM, part: Distribution, say: Wording) -> Step:
@@ -115,8 +99,8 @@ def explain_row(model: HMM, part: Distribution, say: Wording) -> Step:
         return Step(sentence, (formula,), part.entries(model))
     values = part.values(model)
     shown = largest(log(values), _MOST_TERMS)
-    symbols: list[Part] = [part.symbol(model, column, say) for column in shown]
-    numbers: list[Part] = [num(probability(values[column], row=values), part.role) for column in shown]
+    symbols: list[Part] = [symbol_of(Entry(part.table, part.state, j), model, say) for j in shown]
+    numbers: list[Part] = [num(probability(values[j], row=values), role_of(part.table)) for j in shown]
     if (rest := np.delete(values, shown).sum()) > 0:
         symbols.append("…")
         numbers.append(num(number(rest), "muted"))
@@ -172,25 +156,22 @@ class DiagramView(ModelView, name="diagram"):
         for write, digits in ((probability, 3), (fixed, 2)):
             caption = f"π = {write(model.start[state], digits, model.start)}"
             if model.stop is not None:
-                caption += (
-                    f", {self.say('table.stop')} {write(model.stop[state], digits, model.exits[state])}"
-                )
+                stop = write(model.stop[state], digits, model.exits[state])
+                caption += f", {self.say('table.stop')} {stop}"
             if len(caption) <= _LONGEST_CAPTION[model.stop is not None]:
                 break
         return caption.replace("= <", "< ").replace("= >", "> ")
 
     def _cards(self, canvas: Canvas, ring: Automaton, lit: int | None) -> None:
         """Tie each state to its emission table."""
-        for state, (x, y, width, height) in self._card_boxes(canvas, ring):
-            anchor = np.clip(ring.centres[state], [x, y], [x + width, y + height])
-            anchor[1] = y if self.model.n_states <= 2 else y + height / 2
-            canvas.arrows(
-                ring.border(state, anchor), anchor, "emission", 2.6 if state == lit else 1.4, dash="dotted"
-            )
-            self._card(canvas, (x, y, width, height), state, state == lit)
-            canvas.hotspot(
-                x, y, width, height, step=2 + self.model.n_states + state, title=str(self.model.states[state])
-            )
+        n, states = self.model.n_states, self.model.states
+        for state, box in self._card_boxes(canvas, ring):
+            x, y, width, height = box
+            anchor = np.array([np.clip(ring.centres[state, 0], x, x + width), y + height / 2 * (n > 2)])
+            weight = 2.6 if state == lit else 1.4
+            canvas.arrows(ring.border(state, anchor), anchor, "emission", weight, dash="dotted")
+            self._card(canvas, box, state, state == lit)
+            canvas.hotspot(*box, step=2 + n + state, title=str(states[state]))
 
     def _card_boxes(self, canvas: Canvas, ring: Automaton) -> Iterator[tuple[int, Box]]:
         """Under a pair of states, or else stacked at the two sides, each as near its state as may be."""
@@ -247,17 +228,10 @@ class DiagramView(ModelView, name="diagram"):
         canvas.text(left, 11, self.say("model.heat_map"), 14, align="left", bold=True, width=box[2])
         canvas.heat(box, np.sqrt(model.transition / max(model.transition.max(), 1e-300)), "transition")
         canvas.box(*box, edge="line")
+        size = 13 if pitch < 13 else min(14, pitch - 2)
         for i in range(n) if pitch >= 13 else [] if lit is None else [lit]:
             level = min(top + pitch * (i + 0.5), canvas.height - 8)
-            canvas.text(
-                left - 6,
-                level,
-                model.states[i],
-                13 if pitch < 13 else min(14, pitch - 2),
-                align="right",
-                bold=i == lit,
-                width=left - 8,
-            )
+            canvas.text(left - 6, level, model.states[i], size, align="right", bold=i == lit, width=left - 8)
         for i in range(n * (pitch >= 3)):
             canvas.hotspot(left, top + pitch * i, box[2], pitch, step=2 + i, title=str(model.states[i]))
         if lit is not None:

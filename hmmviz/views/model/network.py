@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from hmmviz.drawing.canvas import Canvas
 from hmmviz.drawing.typeset import lay_out
 from hmmviz.explain.formula import Formula, Part, Role, joined, row, var
 from hmmviz.explain.products import joint, joint_in_symbols
-from hmmviz.explain.step import Entry, Step
+from hmmviz.explain.step import Entry, Step, TableName
 from hmmviz.explain.tables import matrices
 from hmmviz.explain.wording import Wording, moment
 from hmmviz.views.model.diagram import ModelView
@@ -61,13 +63,10 @@ class Unrolled:
             if observed:
                 canvas.arrows((x, self.hidden_y + high + 3), (x, y - high - 3), colour, weight)
             elif node > 2 * self.times.start or node == lit:
-                canvas.arrows(
-                    (max(x - self.pitch + wide + 3, _LEFT - 8), y), (x - wide - 3, y), colour, weight
-                )
+                tail = max(x - self.pitch + wide + 3, _LEFT - 8)
+                canvas.arrows((tail, y), (x - wide - 3, y), colour, weight)
             paint(node)
-            canvas.hotspot(
-                x - wide, y - high, 2 * wide, 2 * high, step=first_step + node, title=f"t = {node // 2 + 1}"
-            )
+            canvas.hotspot(*self.outline(node)[:4], step=first_step + node, title=f"t = {node // 2 + 1}")
         if goes_on:
             x, y = self.centre(2 * self.times.stop - 2)
             canvas.arrows((x + wide + 3, y), (x + self.pitch / 2 + 14, y), "faint", 1.6)
@@ -94,16 +93,14 @@ class NetworkView(ModelView, name="network"):
                 say("network.overview"), (row(left, "=", joint_in_symbols(say, model.stop is not None)),)
             )
         t, emits = divmod(step - 1, 2)
-        table = "emission" if emits else "transition" if t else "start"
+        table: TableName = "emission" if emits else "transition" if t else "start"
         factors = [_conditional(index, say) for index in range(step)]
         factors[-1] = row(factors[-1], role="emission" if emits else "transition")
         now = say.hidden(moment(t))
         arrival = say.transition(say.hidden(moment(t - 1)), now) if t else say.start(now)
         own = say.emission(now, say.observed(moment(t))) if emits else arrival
         height, width = matrices(model)[table].shape
-        lit = frozenset(
-            Entry(table, i, j) for i in range(min(height, _MOST_LIT)) for j in range(min(width, _MOST_LIT))
-        )
+        lit = frozenset(Entry(table, *at) for at in np.ndindex(min(height, _MOST_LIT), min(width, _MOST_LIT)))
         lines = row(left, "=", joined("·", [*factors, "…"])), row(factors[-1], "=", own)
         return Step(say(f"network.{table}", t=t + 1), lines, lit)
 

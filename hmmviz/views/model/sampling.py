@@ -13,8 +13,8 @@ from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.formula import label, num, row, var
 from hmmviz.explain.numbers import apart, number, probability
-from hmmviz.explain.step import Entry, Step, written
-from hmmviz.explain.tables import headings
+from hmmviz.explain.step import Entry, Step, role_of, written
+from hmmviz.explain.tables import headings, symbol_of
 from hmmviz.explain.wording import moment
 from hmmviz.inference import Sample, sample
 from hmmviz.model import HMM
@@ -35,7 +35,7 @@ class Draw:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class SampleView(View, name="sample"):
+class SampleView(View[Sample], name="sample"):
     """A uniform number lands in a row of the model, and the sequence grows by what it hits."""
 
     def __len__(self) -> int:
@@ -60,16 +60,12 @@ class SampleView(View, name="sample"):
     def explain(self, step: int) -> Step:
         model, draw, say = self.subject.model, draw_at(self.subject, step), self.say
         source, now = draw.source, moment(draw.t)
-        state, drawn = (
-            model.states[source.state],
-            say.observed(now) if source.table == "emission" else say.hidden(now),
-        )
+        state = model.states[source.state]
+        drawn = say.observed(now) if source.table == "emission" else say.hidden(now)
         if draw.outcome is None or draw.u is None:
             value = written(self.subject.observations[draw.t], model)
-            lines = (
-                row(drawn, " ~ ", family_formula(model, source.state, say)),
-                row(drawn, "=", num(value, "result")),
-            )
+            family = family_formula(model, source.state, say)
+            lines = row(drawn, " ~ ", family), row(drawn, "=", num(value, "result"))
             return Step(say("sample.family", state=state, outcome=value), lines, source.entries(model))
         values = source.values(model)
         outcome, low = headings(model, say)[source.table][draw.outcome], values[: draw.outcome].sum()
@@ -78,25 +74,17 @@ class SampleView(View, name="sample"):
         lower, u, upper = (num(number(edge, apart(edges))) for edge in edges)
         landing = row(lower, "≤", var("u"), "=", u, "<", upper)
         result = row(*([] if stops else [drawn, "="]), row(label(outcome), role="result"))
-        chance = row(
-            source.symbol(model, draw.outcome, say),
-            "=",
-            num(probability(values[draw.outcome], row=values), source.role),
-        )
+        entry = Entry(source.table, source.state, draw.outcome)
+        chance = num(probability(values[draw.outcome], row=values), role_of(source.table))
+        lines = row(landing, "  ", "→", "  ", result), row(symbol_of(entry, model, say), "=", chance)
         sentence = say("sample.stop" if stops else f"sample.{source.table}", state=state, outcome=outcome)
-        return Step(
-            sentence,
-            (row(landing, "  ", "→", "  ", result), chance),
-            frozenset({Entry(source.table, source.state, draw.outcome)}),
-        )
+        return Step(sentence, lines, frozenset({entry}))
 
     def draw(self, canvas: Canvas, step: int, before: Self | None = None) -> None:
         drawn, model, draw = self.subject, self.subject.model, draw_at(self.subject, step)
-        source = draw.source
+        source, role, left = draw.source, role_of(draw.source.table), _BAR[0]
         title = self.say(f"sample.row_{source.table}", state=model.states[source.state])
-        canvas.text(
-            _BAR[0], 13, title, 16, source.role, align="left", bold=True, width=canvas.width - 2 * _BAR[0]
-        )
+        canvas.text(left, 13, title, 16, role, align="left", bold=True, width=canvas.width - 2 * left)
         (self._curve if draw.u is None else self._bar)(canvas, draw)
         length = len(drawn.indices)
         count = min(length, int((canvas.width - 150) // 104))
@@ -110,7 +98,7 @@ class SampleView(View, name="sample"):
             if node > step:
                 canvas.box(*outline, edge="line", dash="dashed")
                 return
-            style: dict[str, Any] = {"edge": source.role, "weight": 3.4} if node == step else {}
+            style: dict[str, Any] = {"edge": role, "weight": 3.4} if node == step else {}
             canvas.box(*outline, fill="faint" if observed else state_colour(drawn.indices[t]), **style)
             text = written(drawn.observations[t], model) if observed else drawn.states[t]
             canvas.text(x, y, text, 17, "ink" if observed else "on-state", width=outline[2] - 12, height=42)
@@ -119,54 +107,22 @@ class SampleView(View, name="sample"):
 
     def _bar(self, canvas: Canvas, draw: Draw) -> None:
         """The row's probabilities laid end to end from 0 to 1, and where u landed."""
-        model, (left, top, height) = self.subject.model, _BAR
-        values, names, width = (
-            draw.source.values(model),
-            headings(model, self.say)[draw.source.table],
-            canvas.width - 2 * left,
-        )
+        assert draw.outcome is not None and draw.u is not None
+        model, table, (left, top, height) = self.subject.model, draw.source.table, _BAR
+        values, names = draw.source.values(model), headings(model, self.say)[table]
+        width = canvas.width - 2 * left
         edges = left + width * np.r_[0, np.cumsum(values)]
+        rooms = np.diff(edges)
         canvas.box(left, top, width, height, fill="faint")
         for k in np.flatnonzero(values * width >= 2).tolist():
-            is_state = draw.source.table != "emission" and k < model.n_states
-            room, colour = edges[k + 1] - edges[k], "on-state" if is_state else "ink"
-            canvas.box(
-                edges[k],
-                top,
-                room,
-                height,
-                fill=state_colour(k) if is_state else "emission-tint",
-                edge="paper",
-                weight=2,
-            )
+            is_state = table != "emission" and k < model.n_states
+            fill, ink = (state_colour(k), "on-state") if is_state else ("emission-tint", "ink")
+            room, x = rooms[k], edges[k] + rooms[k] / 2
+            canvas.box(edges[k], top, room, height, fill=fill, edge="paper", weight=2)
             if room >= min(fonts.measure(str(names[k]), 12) + 6, 120) and room >= 34:
-                canvas.text(
-                    edges[k] + room / 2,
-                    top + 19,
-                    names[k],
-                    17,
-                    colour,
-                    bold=k == draw.outcome,
-                    width=room - 8,
-                    height=30,
-                )
-                canvas.text(
-                    edges[k] + room / 2,
-                    top + 43,
-                    probability(values[k], 3, values),
-                    15,
-                    colour,
-                    width=room - 6,
-                )
-        assert draw.outcome is not None and draw.u is not None
-        canvas.box(
-            edges[draw.outcome],
-            top,
-            edges[draw.outcome + 1] - edges[draw.outcome],
-            height,
-            edge="ink",
-            weight=2.6,
-        )
+                canvas.text(x, top + 19, names[k], 17, ink, bold=k == draw.outcome, width=room - 8, height=30)
+                canvas.text(x, top + 43, probability(values[k], 3, values), 15, ink, width=room - 6)
+        canvas.box(edges[draw.outcome], top, rooms[draw.outcome], height, edge="ink", weight=2.6)
         for share in (0, 0.5, 1):
             canvas.text(left + width * share, top + height + 14, number(share), 14, "muted")
         self._pointer(canvas, left + width * draw.u, top - 3, f"u = {number(draw.u)}")

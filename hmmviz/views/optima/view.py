@@ -1,18 +1,18 @@
 """Many restarts at once, grouped by where they end."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.chart import bands, binned, window
+from hmmviz.drawing.chart import bands, binned, heading, window
 from hmmviz.drawing.view import Control, View
-from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import logarithm, number
 from hmmviz.explain.step import Step
-from hmmviz.learning import align, match_states
+from hmmviz.learning import Restarts, align, match_states
 from hmmviz.model import HMM
 from hmmviz.views.em import climb, data, story
 from hmmviz.views.em.base import RunView
@@ -38,7 +38,7 @@ class OptimaView(RunView, name="optima"):
         return False
 
     @property
-    def result(self) -> Any:
+    def result(self) -> Restarts:
         return self.subject
 
     def default_title(self) -> str:
@@ -62,18 +62,15 @@ class OptimaView(RunView, name="optima"):
         return align(self.subject.optima[step].model, best) if step else best
 
     @cached_property
-    def _rows(self) -> dict[int, tuple[np.ndarray, list[bool]]]:
-        return {}
+    def _row(self) -> Callable[[int], tuple[np.ndarray, list[bool]]]:
+        return cache(self._work_out_row)
 
-    def _row(self, place: int) -> tuple[np.ndarray, list[bool]]:
+    def _work_out_row(self, place: int) -> tuple[np.ndarray, list[bool]]:
         """An optimum's γ in the best one's order of states, and which of its runs have swapped labels."""
-        if place not in self._rows:
-            model, optimum = self.model_at(place), self.subject.optima[place]
-            gamma = Beliefs(stretch_from(optimum.best, self.sequence), model).gamma
-            orders = [match_states(run.model, optimum.model) for run in optimum.runs]
-            swapped = [order != orders[0] for order in orders]
-            self._rows[place] = binned(gamma, 300), swapped
-        return self._rows[place]
+        model, optimum = self.model_at(place), self.subject.optima[place]
+        gamma = Beliefs(stretch_from(optimum.best, self.sequence), model).gamma
+        orders = [match_states(run.model, optimum.model) for run in optimum.runs]
+        return binned(gamma, 300), [order != orders[0] for order in orders]
 
     def explain(self, step: int) -> Step:
         found, say, swapped = self.subject, self.say, sum(self._row(step)[1])
@@ -123,19 +120,15 @@ class OptimaView(RunView, name="optima"):
         (x, _, width, height), say, optima = box, self.say, self.subject.optima
         shown = window(step, _MOST_ROWS, len(optima))
         pitch, dots = min(162, (height - 56) / len(shown)), width * 0.22
-        left, names = x + 124 + dots, [short(state, 24) for state in self.model.states]
-        data.heading(canvas, x, 9, left - x - 24, say("optima.runs"), say("optima.key"))
-        data.heading(
+        left = x + 124 + dots
+        heading(canvas, x, 9, left - x - 24, say("optima.runs"), say("optima.key"))
+        heading(
             canvas, left, 9, x + width - left, say("em.responsible"), data.part_on_show(self.stretch, say)
         )
         for line, place in enumerate(shown):
             optimum, (gamma, swapped), y = optima[place], self._row(place), 22 + line * pitch
-            look = (
-                {"fill": "transition-tint", "edge": "transition", "weight": 1.6}
-                if place == step
-                else {"fill": "panel"}
-            )
-            canvas.box(x, y + 2, width, pitch - 5, 8, **look)
+            fill, edge = ("transition-tint", "transition") if place == step else ("panel", None)
+            canvas.box(x, y + 2, width, pitch - 5, 8, fill=fill, edge=edge, weight=1.6)
             canvas.hotspot(x, y + 2, width, pitch - 5, step=place, title=self.counter(place))
             middle, value = y + pitch / 2, logarithm(optimum.best.objectives[-1], 2)
             canvas.text(x + 10, middle - 10, value, 17, align="left", bold=True, width=100)
@@ -143,10 +136,9 @@ class OptimaView(RunView, name="optima"):
             count += " ⚠" * ("⚠" in story.troubles(optimum.best, optimum.best.n_updates, say))
             canvas.text(x + 10, middle + 11, count, 13, "muted", align="left", width=100)
             self._dots(canvas, (x + 116, y + 6, dots, pitch - 13), place, swapped)
-            bands(canvas, (left, y + 8, x + width - left - 8, pitch - 17), gamma, names)
-        data.observed_row(
-            canvas, (left, 23 + len(shown) * pitch, x + width - left - 8, 32), self.stretch, self.first
-        )
+            bands(canvas, (left, y + 8, x + width - left - 8, pitch - 17), gamma, self.model.states)
+        below = left, 23 + len(shown) * pitch, x + width - left - 8, 32
+        data.observed_row(canvas, below, self.stretch, self.first)
 
     def _dots(self, canvas: Canvas, box: Box, place: int, swapped: list[bool]) -> None:
         (x, y, width, height), indices = box, self.subject.optima[place].indices

@@ -17,7 +17,7 @@ from hmmviz.explain.numbers import amount, from_log
 from hmmviz.explain.products import Product, Ranking, joint, joint_in_symbols
 from hmmviz.explain.step import Step, written
 from hmmviz.explain.wording import InputError, Wording
-from hmmviz.inference import paths, score_path
+from hmmviz.inference import Path, Paths, paths, score_path
 from hmmviz.model import HMM
 from hmmviz.views.sequence import SequenceView
 
@@ -28,7 +28,7 @@ _WRITE = Arithmetic()
 
 
 @dataclass(frozen=True, eq=False)
-class PathsView(SequenceView, name="paths"):
+class PathsView(SequenceView[Paths], name="paths"):
     """Each path with its product, then their sum."""
 
     @cached_property
@@ -54,7 +54,7 @@ class PathsView(SequenceView, name="paths"):
 
 
 @dataclass(frozen=True, eq=False)
-class PathView(SequenceView, name="path"):
+class PathView(SequenceView[Path], name="path"):
     """One path through the trellis, with its product growing time by time."""
 
     @cached_property

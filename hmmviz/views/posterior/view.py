@@ -26,7 +26,7 @@ _WRITE = Arithmetic()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class PosteriorView(SequenceView):
+class PosteriorView(SequenceView[Posterior]):
     """`true_states` and `first`, the number of the first time such as a year, are for the decoders' view."""
 
     true_states: Sequence[Any] | None = None

@@ -246,7 +246,7 @@ class Explainer:
             if (focus.phase == "total") == trellis.backward:
                 lit = {Entry("start", 0, j) for j in states}
             else:
-                lit = {Entry("stop", j, 0) for j in states if model.stop is not None}
+                lit = {Entry("transition", j, model.n_states) for j in states if model.stop is not None}
         if (t := trellis.emission_time(focus)) is not None:
             for j in focus.terms if trellis.backward else [focus.state]:
                 lit |= emission_entries(model, j, trellis.result.observations[t])
