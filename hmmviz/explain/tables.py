@@ -52,15 +52,16 @@ def matrices(model: HMM) -> dict[TableName, np.ndarray]:
     return {"start": model.start[None, :], "transition": model.exits, "emission": model.emission.as_table()}
 
 
-def headings(model: HMM, say: Wording) -> dict[TableName, Sequence[object]]:
-    """The labels of each table's columns."""
-    stop = [] if model.stop is None else [say("table.stop")]
-    emission = model.symbols or [
+def headings(model: HMM, table: TableName, say: Wording) -> Sequence[object]:
+    """The labels of a table's columns."""
+    if table != "emission":
+        stops = table == "transition" and model.stop is not None
+        return [*model.states, say("table.stop")] if stops else model.states
+    return model.symbols or [
         noun(model.emission, name, say) + f" {place + 1}" * (len(columns) > 1)
         for name, columns in model.emission.columns.items()
         for place in range(len(columns))
     ]
-    return {"start": model.states, "transition": [*model.states, *stop], "emission": emission}
 
 
 def tables(
@@ -73,7 +74,6 @@ def tables(
 ) -> list[Table]:
     """Lay out π, A and, if `emits`, B. A large table shows its lit entries, or its page in `pages`."""
     earlier = matrices(before) if before is not None else {}
-    columns_of = headings(model, say)
     pages = pages or {}
     shown = []
     for name, values in list(matrices(model).items())[: 2 + (emits and bool(model.emission.columns))]:
@@ -97,7 +97,8 @@ def tables(
         title = say(f"table.{name}" if probabilities else "table.family", family=family)
         if len(rows) < height or len(columns) < width:
             title = say("table.part", title=say(f"table.{name}_short"), rows=height, columns=f"{width:,}")
-        names = [str(columns_of[name][j]) for j in columns]
+        labels = headings(model, name, say)
+        names = [str(labels[j]) for j in columns]
         captions = names if name == "emission" else _cut(names, _LETTERS_ACROSS // len(names))
         states = [] if name == "start" else [str(model.states[i]) for i in rows]
         counts = _pages(height), _pages(width)
@@ -157,7 +158,7 @@ def symbol_of(entry: Entry, model: HMM, say: Wording, most: int = 1000) -> Row:
     if entry.table == "start":
         return say.start(state)
     if is_distribution(entry.table, model):
-        outcome = label(short(headings(model, say)[entry.table][entry.column], most))
+        outcome = label(short(headings(model, entry.table, say)[entry.column], most))
         return say.emission(state, outcome) if entry.table == "emission" else say.transition(state, outcome)
     kind, column = model.emission.locate(entry.column)
     below = row(state, ",", label(column + 1)) if len(model.emission.columns[kind]) > 1 else state

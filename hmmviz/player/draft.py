@@ -37,7 +37,7 @@ class Draft:
 
     def type_entry(self, table: TableName, row: int, column: int, text: str) -> "Draft":
         rows = ["π"] if table == "start" else self.model.states
-        columns = headings(self.model, self.view.say)[table]
+        columns = headings(self.model, table, self.view.say)
         values = pasted.entries(text, Entry(table, row, column), rows, columns)
         return self.with_model(*editing.with_entries(self.model, values, self.held))
 

@@ -103,12 +103,20 @@ class _Page:
 
     def _model(self) -> None:
         model, say = self.exercise.model, self.say
-        columns, x = headings(model, say), 0.0
+        x = 0.0
         for name, values in matrices(model).items():
             rows = [""] if name == "start" else model.states
             width = _ROOM * (0.26 if name == "start" else 0.34)
             box = x, self.y, width, 48 + 28 * len(rows)
-            fit_table(self.canvas, box, say(f"table.{name}"), rows, columns[name], given(values), left=26)
+            fit_table(
+                self.canvas,
+                box,
+                say(f"table.{name}"),
+                rows,
+                headings(model, name, say),
+                given(values),
+                left=26,
+            )
             x += width + _ROOM * 0.03
         self.y += 66 + 28 * model.n_states
 

@@ -134,7 +134,7 @@ def name_of(entry: Entry, model: HMM, say: Wording, most: int = _LONGEST_NAME) -
     if entry.table == "start":
         return f"π {state}"
     if is_distribution(entry.table, model):
-        outcome = short(headings(model, say)[entry.table][entry.column], most)
+        outcome = short(headings(model, entry.table, say)[entry.column], most)
         return f"{outcome} | {state}" if entry.table == "emission" else f"{state} → {outcome}"
     kind, column = model.emission.locate(entry.column)
     several = len(model.emission.columns[kind]) > 1

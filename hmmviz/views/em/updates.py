@@ -119,7 +119,7 @@ class UpdatesView(RunView, name="updates"):
     def _captions(self, table: TableName, columns: list[int]) -> list[str]:
         if not is_distribution(table, self.model):
             return [caption(Entry(table, 0, j), self.model) for j in columns]
-        names = headings(self.model, self.say)[table]
+        names = headings(self.model, table, self.say)
         return ["→ " * (table == "transition") + short(names[j], 14) for j in columns]
 
     def _fraction(self, canvas: Canvas, k: int, entry: Entry) -> None:

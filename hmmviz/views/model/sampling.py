@@ -68,7 +68,7 @@ class SampleView(View[Sample], name="sample"):
             lines = row(drawn, " ~ ", family), row(drawn, "=", num(value, "result"))
             return Step(say("sample.family", state=state, outcome=value), lines, source.entries(model))
         values = source.values(model)
-        outcome, low = headings(model, say)[source.table][draw.outcome], values[: draw.outcome].sum()
+        outcome, low = headings(model, source.table, say)[draw.outcome], values[: draw.outcome].sum()
         stops = source.table == "transition" and draw.outcome == model.n_states
         edges = [low, draw.u, low + values[draw.outcome]]
         lower, u, upper = (num(number(edge, apart(edges))) for edge in edges)
@@ -109,7 +109,7 @@ class SampleView(View[Sample], name="sample"):
         """The row's probabilities laid end to end from 0 to 1, and where u landed."""
         assert draw.outcome is not None and draw.u is not None
         model, table, (left, top, height) = self.subject.model, draw.source.table, _BAR
-        values, names = draw.source.values(model), headings(model, self.say)[table]
+        values, names = draw.source.values(model), headings(model, table, self.say)
         width = canvas.width - 2 * left
         edges = left + width * np.r_[0, np.cumsum(values)]
         rooms = np.diff(edges)
