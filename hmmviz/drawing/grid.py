@@ -5,7 +5,7 @@ shaded strips, and with more still they lose their numbers.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,7 @@ from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import spread, window
 from hmmviz.drawing.marks import Dash
-from hmmviz.drawing.table import CellStyle
+from hmmviz.drawing.table import LOOKS, Cell
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.arithmetic import Arithmetic, Factor
 from hmmviz.explain.formula import NEARLY_ONE, bracketed
@@ -23,17 +23,7 @@ from hmmviz.explain.tables import direction
 from hmmviz.explain.wording import Wording
 from hmmviz.model import HMM
 
-Look = Literal["empty", "done", "earlier", "later", "current", "alert"]
-Cell = tuple[Look, str]
 Place = tuple[int, int]  # a time and a state
-LOOKS: dict[Look, CellStyle] = {
-    "empty": CellStyle("muted", edge="line", dash="dashed"),
-    "done": CellStyle("ink", "panel", "line"),
-    "earlier": CellStyle("earlier", "earlier-tint", "earlier", bold=True, weight=2.4),
-    "later": CellStyle("later", "later-tint", "later", bold=True, weight=2.4),
-    "current": CellStyle("paper", "ink", None, bold=True),
-    "alert": CellStyle("alert", "alert-tint", "alert", bold=True, weight=2.4),
-}
 _LEAST_PITCH = 128
 _MOST_ROOMY = 7
 _MOST_NUMBERED = 24

@@ -13,8 +13,8 @@ from hmmviz.applications.kana.lattice import MOST_KANA, NO_STATE, Candidate, Lat
 from hmmviz.applications.kana.words import Combine
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
-from hmmviz.drawing.grid import LOOKS, Look
 from hmmviz.drawing.marks import Dash
+from hmmviz.drawing.table import LOOKS, Look
 from hmmviz.drawing.view import Control, View
 from hmmviz.explain.labels import short
 from hmmviz.explain.numbers import from_log, percent

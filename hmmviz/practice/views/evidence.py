@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.grid import Cell, Grid
+from hmmviz.drawing.grid import Grid
+from hmmviz.drawing.table import Cell, fit_table
 from hmmviz.drawing.view import View
 from hmmviz.explain.numbers import number
 from hmmviz.explain.step import Step
 from hmmviz.practice.verdict import Evidence
-from hmmviz.practice.views.tables import fit_table
 
 _HEAD = 40
 

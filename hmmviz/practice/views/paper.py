@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Canvas
+from hmmviz.drawing.table import fit_table
 from hmmviz.drawing.typeset import lay_out
 from hmmviz.explain.formula import Formula, Row, label, num, row
 from hmmviz.explain.numbers import number
 from hmmviz.explain.tables import headings, matrices
 from hmmviz.explain.wording import Wording
 from hmmviz.practice.blanks.base import Exercise, Spot
-from hmmviz.practice.views.pictures import Board, draw_board
+from hmmviz.practice.views.pictures import Board, draw_board, given
 from hmmviz.practice.views.player import symbol
-from hmmviz.practice.views.tables import fit_table, given
 from hmmviz.practice.worksheets import first_errors
 
 _WIDTH, _HEIGHT, _MARGIN = 945, 1336.5, 68  # 4.5 pixels to the millimetre

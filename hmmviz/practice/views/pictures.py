@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from hmmviz.arrays import log
+from hmmviz.arrays import Array, log
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import window
-from hmmviz.drawing.grid import Cell, Grid, Look, Place
+from hmmviz.drawing.grid import Grid, Place
+from hmmviz.drawing.table import Cell, Look, fit_table
 from hmmviz.explain.numbers import from_log, number
 from hmmviz.explain.step import written
 from hmmviz.explain.wording import Wording
@@ -18,7 +19,6 @@ from hmmviz.practice.blanks.base import Exercise, Spot
 from hmmviz.practice.blanks.cells import PathExercise, TrellisExercise
 from hmmviz.practice.blanks.tables import PencilUpdate, UpdateExercise
 from hmmviz.practice.updates import TABLES
-from hmmviz.practice.views.tables import fit_table, given
 
 _GAP = 22
 _TIMES = 3  # of α and of β, side by side
@@ -154,6 +154,14 @@ def _draw_path(canvas: Canvas, board: Board, exercise: PathExercise) -> None:
         grid.arrows([arrows[now - 1]], "transition", 3.4)
         text = from_log(exercise.product.logs[now, 0], 3)
         grid.tags(now - 1, {arrows[now - 1][1:]: text}, "transition", 0.5)
+
+
+def given(values: Array, lit: Collection[tuple[int, int]] = (), look: Look = "earlier") -> list[list[Cell]]:
+    """The cells of a table that is all filled in. Those that are `lit` have another `look`."""
+    return [
+        [(look if (i, j) in lit else "done", number(value)) for j, value in enumerate(row)]
+        for i, row in enumerate(values)
+    ]
 
 
 def _boxes(canvas: Canvas, lower: bool, shares: Sequence[float], rows: int) -> list[Box]:

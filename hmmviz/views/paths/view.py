@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.grid import Cell, Grid, Look, Place
+from hmmviz.drawing.grid import Grid, Place
 from hmmviz.drawing.ranking import draw_ranking
+from hmmviz.drawing.table import Cell, Look
 from hmmviz.explain.arithmetic import Arithmetic
 from hmmviz.explain.formula import label, row, sub, under, wrapped
 from hmmviz.explain.labels import path_text

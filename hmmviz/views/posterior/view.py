@@ -9,7 +9,8 @@ import numpy as np
 
 from hmmviz.arrays import log
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.grid import Cell, Grid, Place
+from hmmviz.drawing.grid import Grid, Place
+from hmmviz.drawing.table import Cell
 from hmmviz.drawing.theme import state_colour
 from hmmviz.drawing.view import View
 from hmmviz.explain.arithmetic import Arithmetic, largest, share_of, shares

@@ -9,8 +9,9 @@ import numpy as np
 
 from hmmviz.arrays import log
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.grid import Cell, Grid, Look, Place
+from hmmviz.drawing.grid import Grid, Place
 from hmmviz.drawing.ranking import draw_ranking
+from hmmviz.drawing.table import Cell, Look
 from hmmviz.drawing.view import Control
 from hmmviz.explain.arithmetic import Arithmetic, Scale
 from hmmviz.explain.products import Ranking
