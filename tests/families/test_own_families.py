@@ -191,7 +191,7 @@ def test_restarts_need_only_an_m_step():
 
 
 def test_the_workbench_offers_each_family_that_can_learn():
-    from hmmviz.widgets.analysis import Analysis, kinds
+    from hmmviz.widgets.workbench.analysis import Analysis, kinds
 
     assert list(kinds()) == ["categorical", "poisson", "rain", "gaussian", "exponential", "Coin"]
     analysis = Analysis("0 0 1 0 1 1 1 0 1 1", {}, "Coin", 2, 2, 2, 0)

@@ -280,6 +280,20 @@ def test_an_endless_loop_is_stopped(body, monkeypatch):
         assert not thread.is_alive()
 
 
+def test_verdicts_are_the_same_without_threads(monkeypatch):
+    def refuse(_thread):
+        raise RuntimeError("can't start new thread")
+
+    # Python 3.11 traces no line of `while True: pass`. That case is in tests/webassembly.
+    bodies = ["while True: x = 1", "...", "return 1 / 0", "return A"]
+    usual = [repr(checked(body)) for body in bodies]
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    assert [repr(checked(body)) for body in bodies] == usual
+    monkeypatch.setattr("hmmviz.practice.answers.SECONDS", 0.1)
+    endless = compiled("def f():\n    while True: x = 1", "f")
+    assert "Does each loop end?" in hv.check_answer(endless, 1).message
+
+
 def test_endless_recursion_is_a_verdict():
     assert "RecursionError" in checked("return f(start, A, B, y)").message
 

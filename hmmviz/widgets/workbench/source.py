@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,8 @@ import ipywidgets as widgets
 
 from hmmviz.datasets.reading import Upload
 from hmmviz.datasets.reading.options import Options, strings
-from hmmviz.widgets.forms import field, line
-from hmmviz.widgets.transfer import UploadButton
+from hmmviz.widgets.workbench.forms import field, line
+from hmmviz.widgets.workbench.transfer import UploadButton
 
 # Each of the reader's options in the form's words: its label, and what its values mean.
 _MENUS: dict[str, tuple[str, dict[Any, str]]] = {
@@ -122,7 +121,7 @@ class SourceForm(widgets.VBox):
             lambda change: self._edited("missing", _typed_words(change.new) or None), "value"
         )
         for name, menu in self._menus.items():
-            menu.observe(partial(lambda name, change: self._edited(name, change.new), name), "value")
+            menu.observe(lambda change, name=name: self._edited(name, change.new), "value")
 
     @property
     def source(self) -> str | Upload | Path | None:

@@ -12,11 +12,11 @@ from hmmviz.inference import posterior
 from hmmviz.learning.comparison import Comparison
 from hmmviz.learning.renaming import renamed
 from hmmviz.model.document import to_json
-from hmmviz.widgets.analysis import Analysis, counted, kinds
-from hmmviz.widgets.forms import field, line, words
 from hmmviz.widgets.player import Player
-from hmmviz.widgets.source import worded
-from hmmviz.widgets.transfer import DownloadButton
+from hmmviz.widgets.workbench.analysis import Analysis, counted, kinds
+from hmmviz.widgets.workbench.forms import field, line, words
+from hmmviz.widgets.workbench.source import worded
+from hmmviz.widgets.workbench.transfer import DownloadButton
 
 _DOWNLOADS = {
     "Download model": "model.json",

@@ -13,12 +13,12 @@ from hmmviz.datasets.reading import Question, as_table
 from hmmviz.datasets.reading.options import Options
 from hmmviz.learning.comparison import Comparison
 from hmmviz.model import HMM
-from hmmviz.widgets.analysis import Analysis, kinds
-from hmmviz.widgets.fitted import Fitted
-from hmmviz.widgets.forms import KernelWatch, field, line, words
 from hmmviz.widgets.output import Displayed
-from hmmviz.widgets.preview import preview
-from hmmviz.widgets.source import SourceForm, worded
+from hmmviz.widgets.workbench.analysis import Analysis, kinds
+from hmmviz.widgets.workbench.fitted import Fitted
+from hmmviz.widgets.workbench.forms import KernelWatch, field, line, words
+from hmmviz.widgets.workbench.preview import preview
+from hmmviz.widgets.workbench.source import SourceForm, worded
 
 _INVITATION = "Paste some data, upload a file, or type a file's name."
 
@@ -42,9 +42,8 @@ class Workbench(Displayed, widgets.VBox):
         ]
         for setting in self._settings:
             setting.observe(lambda _: self._mark(), "value")
-        self._settings[0].observe(
-            lambda _: self._read(), "value"
-        )  # This withdraws a question about the kind.
+        # Reading again withdraws any question about the kind of observation.
+        self._settings[0].observe(lambda _: self._read(), "value")
         self._status, self._answers, self._preview = widgets.HTML(), line(), widgets.HTML()
         self._results = widgets.VBox()
         fit = widgets.Button(description="Fit", button_style="primary", layout={"width": "80px"})
@@ -153,10 +152,8 @@ class Workbench(Displayed, widgets.VBox):
     def _stand_in(self) -> dict[str, str]:
         if self._fitted:
             return self._fitted.players[0]._stand_in()
-        return {
-            "text/plain": self.message or repr(self),
-            "text/html": f"<p>{escape(self.message or repr(self))}</p>",
-        }
+        text = self.message or repr(self)
+        return {"text/plain": text, "text/html": f"<p>{escape(text)}</p>"}
 
     def __repr__(self) -> str:
         return "A workbench for your own data. It needs a running notebook."
