@@ -50,6 +50,8 @@ class Wording:
     def __call__(self, key: str, /, **values: object) -> str:
         """Fill in a message. Where `n` is 1, the message `<key>_one` is preferred."""
         messages = catalogue(self.language)
+        if key not in messages and key.startswith(("view.", "title.", "switch.")):
+            return key.removesuffix(".label").split(".", 2)[-1]  # A user's view has no catalogue.
         for name in _STATE_FIELDS.intersection(values):
             values[name] = self.state(values[name])
         singular = messages.get(f"{key}_one") if values.get("n") in (1, "1") else None
