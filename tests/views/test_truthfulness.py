@@ -191,3 +191,14 @@ def test_the_decoders_name_a_tie():
     coin = hv.HMM(start=[0.5, 0.5], transition=[[0.5, 0.5]] * 2, emission=[[0.5, 0.5, 0], [0.5, 0.25, 0.25]])
     said = [step.sentence for step in steps(hv.posterior(coin, [0, 1]), view="decoders")]
     assert "tie" in said[0] and "all three say" in said[1]
+
+
+def test_an_update_that_is_no_fraction_does_not_speak_of_its_sums():
+    class Undescribed(hv.Poisson):
+        quantities = {}  # noqa: RUF012
+
+    counts = [1, 2, None, 9, 8, 1]
+    for family in (hv.Poisson, Undescribed):
+        model = hv.examples.earthquakes().model.replace(emission=family([2, 7]))
+        note = view_of(hv.baum_welch(model, counts), parameter=("rates", "Calm")).explain(1).note
+        assert ("neither sum" in note) == (family is hv.Poisson)

@@ -241,12 +241,12 @@ def explain_update(run: Run, k: int, entry: Entry, say: Wording) -> Step:
         digits = digits_of(entry, model_after(run, k))
         numbers = _fraction(update, num(number(update.top, digits)), num(number(update.bottom, digits)))
         formula = row(left, "←", symbols, "=", numbers, "=", result)
-    data, divided = run.algorithm.data, update.outcome == "fraction"
+    data, divided, summed = run.algorithm.data, update.outcome == "fraction", update.outcome != "own"
     note = say.join(
         say("em.was", value=text_of(entry, run.models[k])),
         say("em.padded", value=number(update.pseudocount)) * bool(divided and update.pseudocount),
         say("em.shared", value=number(update.share)) * bool(divided and update.partial),
-        say("em.gaps") * (entry.table == "emission" and data.n_observed < len(data.values)),
+        say("em.gaps") * (entry.table == "emission" and data.n_observed < len(data.values)) * summed,
         say("em.best_path") * (run.method == "viterbi"),
     )
     top = say("em.top.own", state=model.states[entry.row]) if update.outcome == "own" else top
