@@ -66,7 +66,9 @@ def _draw(axes: Axes, area: Area, mark: Mark, scale: float) -> None:
     if isinstance(mark, Scales):
         _draw_scales(axes, mark, scale)
     elif isinstance(mark, Series):
-        clip(axes.add_line(_line(mark, mark.label or str(axes.get_label()), scale)), mark.radius + 2)
+        name = mark.label or str(axes.get_label())
+        repeated = any(line.get_label() == name for line in axes.lines)  # A legend lists each name once.
+        clip(axes.add_line(_line(mark, "_" * repeated + name, scale)), mark.radius + 2)
     elif isinstance(mark, Text):
         label = axes.annotate(mark.text, mark[:2], xycoords=pixels, annotation_clip=True)
         label.update_from(artist_of(mark, pixels, scale))

@@ -51,7 +51,7 @@ def draw_curve(
     limits = min(*usual, *including), max(*usual, *including)
     points, table = curves(model, limits)
     heights = table[:, state]
-    chart = Chart(canvas, box, limits, (0, heights.max() * 1.05))
+    chart = Chart(canvas, box, limits, (0, heights.max() * 1.05), str(model.states[state]))
     chart.axes(xticks=ticks(limits, n_ticks), yticks={})
     across, up = np.r_[points[0], points, points[-1]], np.r_[0, heights, 0]
     with chart.canvas.clipped(*chart.box):

@@ -157,6 +157,21 @@ def test_a_chart_is_real_axes_with_lines_to_restyle(own_axes):
     assert (pixels[y, x] > 200).tolist() == [True, False, True]
 
 
+@pytest.mark.parametrize(
+    ("view", "chart", "names"),
+    [
+        ("progress", "Log-likelihood", ["Log-likelihood"]),
+        ("progress", "distributions", ["Active", "Calm"]),
+        ("fit", "distributions", ["Active", "Calm"]),
+        ("landscape", "landscape", ["θ"]),
+    ],
+)
+def test_a_legend_names_each_curve_once(view, chart, names):
+    figure = hv.plot(hv.baum_welch(*hv.examples.earthquakes(), max_iter=2), step=1, view=view)
+    (axes,) = (axes for axes in figure.axes if axes.get_label() == chart)
+    assert sorted(axes.get_legend_handles_labels()[1]) == names
+
+
 def _png(figure):
     figure.savefig(buffer := io.BytesIO(), format="png")
     return buffer.getvalue()

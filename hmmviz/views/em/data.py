@@ -90,7 +90,7 @@ def measurements(
 ) -> None:
     """Numbers over time, each in the colour of its likeliest state under model k, over `model`'s means."""
     values, centres = stretch.numbers[:, dimension], means_of(model, dimension)
-    chart = Chart(canvas, box, (-0.5, len(stretch) - 0.5), range_of(stretch, dimension))
+    chart = Chart(canvas, box, (-0.5, len(stretch) - 0.5), range_of(stretch, dimension), "data")
     chart.axes(xticks={}, yticks=ticks(chart.ylim, n_ticks))
     for state, centre in enumerate(centres[:_MOST_LEVELS]):
         if chart.ylim[0] < centre < chart.ylim[1]:
@@ -113,21 +113,21 @@ def side_curves(
     chart: Chart, model: HMM, weights: np.ndarray, peak: float | None = None, dotted: bool = False
 ) -> None:
     """Each state's distribution times its weight, on its side. The chart's width stands for `peak`."""
-    canvas, (x, _, width, _) = chart.canvas, chart.box
     points, heights = curves(model, chart.ylim)
     inside = (points >= chart.ylim[0]) & (points <= chart.ylim[1])
     if not inside.any():
         return
-    up, heights = chart.y(points[inside]), heights[inside] * weights
-    across = x + width * np.minimum(heights / (peak or heights.max() or 1), 1)
+    up, heights = points[inside], heights[inside] * weights
+    across = np.minimum(heights, peak) if peak else heights / (heights.max() or 1)
     for state in np.argsort(-weights, kind="stable")[:_MOST_LEVELS].tolist():
         if peak is None:
-            outline = np.column_stack([np.r_[x, across[:, state], x], np.r_[up[0], up, up[-1]]])
-            canvas.shape(polygon(outline), state_colour(state), opacity=0.35)
+            outline = np.column_stack([chart.x(np.pad(across[:, state], 1)), chart.y(np.pad(up, 1, "edge"))])
+            chart.canvas.shape(polygon(outline), state_colour(state), opacity=0.35)
         elif not dotted:
-            canvas.line(across[:, state], up, "ink", 4.4)
+            chart.line(across[:, state], up, "ink", 4.4, "_outline")
         colour, dash = ("ink", "dotted") if dotted else (state_colour(state), "solid")
-        canvas.line(across[:, state], up, colour, 1.3 if dotted else 2.4, dash=dash)
+        name = "_" * dotted + str(model.states[state])
+        chart.line(across[:, state], up, colour, 1.3 if dotted else 2.4, name, dash=dash)
 
 
 def diamond(x: float, y: float, size: float) -> Path:

@@ -113,7 +113,7 @@ class FitView(PacedView, name="fit"):
         shares = np.zeros((places.max() + 1, gamma.shape[1]))
         np.add.at(shares, places, gamma / size)
         peak = 1.15 * shares.sum(axis=1).max()
-        chart = Chart(canvas, box, (0, peak), limits)
+        chart = Chart(canvas, box, (0, peak), limits, "distributions")
         chart.axes(xticks={}, yticks={})
         edges = np.clip(chart.y(low + size * np.arange(len(shares) + 1)), _TOP, _BOTTOM)
         for state, counts in [(None, shares.sum(axis=1)), *enumerate(shares.T)]:
@@ -129,7 +129,7 @@ class FitView(PacedView, name="fit"):
     ) -> None:
         """Two dimensions against each other, with each state's ellipse at two standard deviations."""
         (up, across), every = self._pair, slice(None, None, -(-len(gamma) // _MOST_POINTS))
-        chart = Chart(canvas, box, data.range_of(self.stretch, across), limits)
+        chart = Chart(canvas, box, data.range_of(self.stretch, across), limits, "distributions")
         chart.axes(xticks=ticks(chart.xlim, 3), yticks={})
         xs, ys = self.stretch.numbers[every, across], self.stretch.numbers[every, up]
         data.coloured_dots(chart, xs, ys, gamma[every], 3 if len(xs) < 300 else 2)
@@ -138,10 +138,10 @@ class FitView(PacedView, name="fit"):
                 if (ring := model.emission.contour(state, across, up)) is None:
                     return
                 if model is models[-1]:
-                    chart.line(*ring, "ink", 4.4)
-                    chart.line(*ring, state_colour(state), 2.4)
+                    chart.line(*ring, "ink", 4.4, "_outline")
+                    chart.line(*ring, state_colour(state), 2.4, str(model.states[state]))
                 else:
-                    chart.line(*ring, "ink", 1.3, dash="dotted")
+                    chart.line(*ring, "ink", 1.3, "_before", dash="dotted")
 
 
 def draw_symbols(canvas: Canvas, view: RunView, k: int, now: HMM, earlier: HMM | None) -> None:

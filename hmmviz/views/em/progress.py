@@ -72,7 +72,7 @@ class ProgressView(PacedView, name="progress"):
         canvas.text(left - 8, 43, "γ", 14, "muted", align="right", italic=True)
         data.measurements(canvas, (left, 68, across, 86), stretch, believed, model, 0, 3, 2.6)
         data.times(canvas, left, 164, across, stretch, self.first)
-        beside = Chart(canvas, (left + across + 3, 68, 60, 86), (0, 1), limits)
+        beside = Chart(canvas, (left + across + 3, 68, 60, 86), (0, 1), limits, "distributions")
         data.side_curves(beside, model, beliefs_at(stretch, believed).gamma.mean(axis=0))
 
 

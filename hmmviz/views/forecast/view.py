@@ -81,7 +81,7 @@ class ForecastView(View[Forecast], name="forecast"):
         lines = binned(self.subject.states, int(width)) @ by_state[:, columns]
         ends = self._settled @ by_state[:, columns]
         limits = span([*lines.ravel(), *ends, *[0] * symbolic], 0.12)
-        chart = Chart(canvas, (_LEFT, 190, width, 146), (0, len(self)), limits)
+        chart = Chart(canvas, (_LEFT, 190, width, 146), (0, len(self)), limits, "forecast")
         chart.axes(xticks={})
         n = by_state.shape[1]
         part = (
@@ -92,7 +92,7 @@ class ForecastView(View[Forecast], name="forecast"):
         across = (np.arange(len(lines)) + 0.5) * len(self) / len(lines)
         levels = spread(chart.y(ends), 15, 190, 336)
         for line, end, column, level in zip(lines.T, ends, columns, levels, strict=True):
-            chart.line(chart.xlim, [end, end], "line", 1, dash="dashed")
+            chart.line(chart.xlim, [end, end], "line", 1, "_settled", dash="dashed")
             name = short(model.symbols[column]) if symbolic else say("forecast.settled")
             chart.line(across, line, "emission", 2.2, name if symbolic else title)
             chart.dots(step + 0.5, self.subject.states[step] @ by_state[:, column], "ink", 4.6)
