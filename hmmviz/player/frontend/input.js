@@ -47,10 +47,10 @@ function handleKey(event, player) {
 
 /** Drop the second click of a double click, unless the first left its target as it was, as with "Next step". */
 function guardClicks(element) {
-  let first = null;
+  let first; // It is undefined until this player has had a click of its own.
   const guard = (event) => {
     const target = event.target.closest("button, .hv-hotspot");
-    if (event.detail < 2) first = target && { target, looks: target.outerHTML };
+    if (event.detail < 2 || first === undefined) first = target && { target, looks: target.outerHTML };
     else if (target && (target !== first?.target || target.outerHTML !== first.looks)) event.stopPropagation();
   };
   element.addEventListener("click", guard, { capture: true });
