@@ -29,11 +29,6 @@ def player(page, notebook):
     """The page, with a new player of the weather diary."""
     page.evaluate(NEW_PLAYER)
     page.at(0)
-    # The last test's work may be offered a moment later, which moves every control down.
-    if page.evaluate(
-        "() => jupyterapp.shell.currentWidget.model.cells.get(0).getMetadata('hmmviz')?.work?.length"
-    ):
-        page.find(".hv-offer button")
     return page
 
 
