@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.arrays import Array, exp, log, read_only
+from hmmviz.arrays import Array, exp, read_only
 from hmmviz.inference.logs import Probabilities, Trellis, fill
 from hmmviz.inference.result import Result, read
 from hmmviz.model import HMM
@@ -37,7 +37,7 @@ class Backward(Result):
 
     @cached_property
     def _trellis(self) -> Trellis:
-        log_ending, log_a = log(self.model.ending), self.model.log_transition
+        log_ending, log_a = self.model.log_ending, self.model.log_transition
         return fill(backward_recursion, log_ending, log_a, self.log_emissions, backward=True)
 
     @property

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz import _compiled
-from hmmviz.arrays import BLOCK, Array, exp, log, read_only, ties
+from hmmviz.arrays import BLOCK, Array, exp, read_only, ties
 from hmmviz.inference.logs import Logs, Probabilities, Trellis, fill
 from hmmviz.inference.result import ImpossibleSequence, Result, read
 from hmmviz.model import HMM
@@ -128,7 +128,7 @@ def _likelihood_in_logs(model: HMM, values: Array) -> tuple[float, int | None]:
             return total, first + int(np.argmin(alpha.scales))
         log_start = (alpha[-1] @ Logs(log_a)).logs
     if model.stop is not None:
-        total += float(np.logaddexp.reduce(alpha.logs[-1] + log(model.stop)))
+        total += float(np.logaddexp.reduce(alpha.logs[-1] + model.log_ending))
     return total, None if total > -math.inf else len(values) - 1
 
 

@@ -35,7 +35,7 @@ def bound_from(current: HMM, data: Batch, sums: Expectations) -> Callable[[HMM],
         return (
             _weighted(start, log(model.start))
             + _weighted(transition, log(model.transition))
-            + _weighted(stop, log(model.ending))
+            + _weighted(stop, model.log_ending)
             + _weighted(weights, model.emission.log_table(data.tabulated[0]))
         )
 

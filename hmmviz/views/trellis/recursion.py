@@ -155,7 +155,7 @@ class Trellis:
             factors = {"transition": log(model.start), "emission": result.log_emissions[0]}
             factors["later"] = self.column(t)
         elif model.stop is not None:
-            factors["transition"] = log(model.stop)
+            factors["transition"] = model.log_ending
         winners = tuple(result.tied_last) if isinstance(result, Viterbi) else ()
         return Focus("total", t, winners[0] if winners else -1, t, *_terms(factors, winners), [], winners)
 
