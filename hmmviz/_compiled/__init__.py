@@ -19,14 +19,18 @@ compiled for each N, with a row held in the processor's vector registers, or on 
     scaled.py, passes.py, viterbi.py
                    a second copy of those recursions that keeps no trellis, for likelihoods, paths and counts
     trellises.py   the whole of α, β or δ, for a long sequence
+    wide.py        α and β where plain probabilities would underflow
+    blocks.py, cores.py
+                   long data in blocks, which two cores share
     climbs.py      many iterations of EM in one call, for a search
     detours.py     the steps at which a list of the best paths can change
-    emissions.py, walks.py, cores.py
-                   densities, random paths, and a second core
+    emissions.py, walks.py, words.py
+                   densities, random paths, and the repeats in a list of names
 """
 
+from hmmviz._compiled.blocks import Block, Blocks, Plan, plan
 from hmmviz._compiled.climbs import climb, update_counts, update_measurements, update_symbols
-from hmmviz._compiled.cores import Block
+from hmmviz._compiled.cores import Turn
 from hmmviz._compiled.detours import until_detour
 from hmmviz._compiled.emissions import (
     FEW_LOGS,
@@ -39,10 +43,10 @@ from hmmviz._compiled.emissions import (
     levelled,
     log_sum,
     poisson_log_masses,
-    series_factors,
 )
 from hmmviz._compiled.kernel import Call, quicker, repeated
 from hmmviz._compiled.passes import both_passes, expect_passes, log_likelihoods, stacked_log_likelihoods
-from hmmviz._compiled.trellises import is_long, long_trellis, plain_filtered, unscaled
+from hmmviz._compiled.trellises import Sums, is_long, long_maxima, long_sums, unscaled
 from hmmviz._compiled.viterbi import best_paths
-from hmmviz._compiled.walks import walk, walks_back
+from hmmviz._compiled.walks import walk, walk_back
+from hmmviz._compiled.words import repeats

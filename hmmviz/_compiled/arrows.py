@@ -1,5 +1,6 @@
 """The transitions as a loop reads them: a whole table, or only the arrows if those are few."""
 
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -58,11 +59,9 @@ def aligned(table: Array) -> Array:
     return copy
 
 
-def no_sums(a: Transitions) -> Transitions:
-    """A zero for each arrow."""
-    if isinstance(a, Arrows):
-        return a._replace(weights=np.zeros(a.weights.shape))
-    return aligned(np.zeros(a.shape))
+def mapped(function: Callable[[Array], Array], a: Transitions) -> Transitions:
+    """The same arrows with other weights."""
+    return a._replace(weights=function(a.weights)) if isinstance(a, Arrows) else aligned(function(a))
 
 
 def weighed(sums: Transitions, a: Transitions) -> Array:

@@ -1,45 +1,59 @@
-"""Sharing independent sequences between two cores. Each has rows of its own, so the bits stay the same."""
+"""A second core. What it does is planned without regard to threads, so the bits stay the same."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+import _thread
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import copy_context
+from threading import Event, Lock
 
-from hmmviz.arrays import Array
-
-WORTH_A_THREAD = 8_000_000  # Steps × N × (N + 16): most of a millisecond of compiled work.
-
-
-class Block(NamedTuple):
-    """A stretch of a batch: its `steps`, the `sequences` that it touches, and their `bounds` within it.
-
-    `levels` are its distinct observations, and step t shows `levels[rows[t]]`.
-    """
-
-    steps: slice
-    sequences: slice
-    bounds: Array
-    levels: Array
-    rows: Array
+Turn = AbstractContextManager[None]
+"""The part of a task that must follow that part of the task before it."""
 
 
 def side_by_side(there: Callable[[], object], here: Callable[[], object] = lambda: None) -> None:
     """Run one task on another thread and one on this. Where there are no threads, they take turns."""
-    with ThreadPoolExecutor(1) as pool:
+    running, errors = Lock(), list[BaseException]()
+
+    def run() -> None:
         try:
-            finish = pool.submit(there).result
-        except RuntimeError:  # A browser's Python cannot start a thread.
-            finish = there  # type: ignore[assignment]
+            there()
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            running.release()
+
+    running.acquire()
+    try:
+        _thread.start_new_thread(copy_context().run, (run,))  # A `Thread` would make us wait for its start.
+    except RuntimeError:  # A browser's Python cannot start a thread.
+        run()
+    try:
         here()
-        finish()
+    finally:
+        running.acquire()
+    if errors:
+        raise errors.pop()
 
 
-def in_halves(task: Callable[[slice, Array], object], bounds: Array, width: int) -> None:
-    """Call `task(sequences, their bounds)` for all of them at once, or for two halves side by side."""
-    count, steps = len(bounds) - 1, int(bounds[-1])
-    if count < 2 or steps * width * (width + 16) < WORTH_A_THREAD:
-        task(slice(None), bounds)
-        return
-    middle = min(int(bounds.searchsorted(steps / 2)), count - 1)
-    side_by_side(
-        lambda: task(slice(middle, None), bounds[middle:]), lambda: task(slice(middle), bounds[: middle + 1])
-    )
+def relay(task: Callable[[int, Turn], None], depths: Sequence[int]) -> None:
+    """Call `task(k, turn)` for each k, on two cores. Task k's turn comes after the `depths[k]` before it."""
+    waiting, passed = iter(sorted(range(len(depths)), key=depths.__getitem__)), [Event() for _ in depths]
+
+    @contextmanager
+    def turn(k: int) -> Iterator[None]:
+        if depths[k]:
+            passed[k - 1].wait()
+        yield
+        passed[k].set()
+
+    def work() -> None:
+        try:
+            for k in waiting:
+                task(k, turn(k))
+        except BaseException:  # The other thread must take no more, and must not wait for this one.
+            list(waiting)
+            for each in passed:
+                each.set()
+            raise
+
+    side_by_side(work, work)

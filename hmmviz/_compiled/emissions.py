@@ -11,7 +11,7 @@ from hmmviz._compiled.rows import all_at_once, as_rows, largest, spread, where
 from hmmviz._compiled.series import at_least, exp
 from hmmviz.arrays import BLOCK, LOWEST, Array
 
-FEW_CELLS = 1_000  # Up to here, calls cost more than cells, and numpy's own exp is quicker.
+FEW_CELLS = 8_000  # Up to here, a copy costs less than a second call.
 FEW_LOGS = 64  # Up to here, logs taken one by one cost a few microseconds at most.
 STRIP = 32  # Cells to exponentiate side by side, so that the processor need not wait for each one's result.
 
@@ -73,7 +73,7 @@ def log_sum(terms: Iterator[Array]) -> Array:
 def levelled(log_table: Array) -> tuple[Array, Array]:
     """A table of logs, which is used up, with each row's largest entry taken out; and those entries."""
     table, peaks = np.ascontiguousarray(log_table), np.empty(len(log_table))
-    (level.source if table.size <= FEW_CELLS else level.at_once(*table.shape))(table, peaks)
+    level.at_once(*table.shape)(table, peaks)
     return table, peaks
 
 
@@ -83,12 +83,10 @@ def as_factors(log_table: Array) -> tuple[Array, Array]:
     return exponentiated(table), log_scales
 
 
-def series_factors(log_table: Array) -> tuple[Array, Array]:
-    """`as_factors` with no use of numpy's own exp, whose last bits machine code cannot match."""
-    table, log_scales = np.ascontiguousarray(log_table), np.empty(len(log_table))
-    level.at_once(*table.shape)(table, log_scales)
+def exponentiated(table: Array) -> Array:
+    """e^x for each x ≤ 0 of a C-ordered table, which is used up."""
     cells, tail = table.reshape(-1), table.size % STRIP
-    if tail and table.size <= 8 * FEW_CELLS:  # A copy then costs less than a second call.
+    if tail and table.size <= FEW_CELLS:
         cells, tail = np.concatenate([cells, np.zeros(STRIP - tail)]), 0
     strips = cells[: len(cells) - tail].reshape(-1, STRIP)
     exponentiate = _exponentiate.at_once(*strips.shape)
@@ -96,7 +94,7 @@ def series_factors(log_table: Array) -> tuple[Array, Array]:
     if tail:
         exponentiate(last := np.concatenate([cells[-tail:], np.zeros(STRIP - tail)])[None])
         cells[-tail:] = last[0, :tail]
-    return cells[: table.size].reshape(table.shape), log_scales
+    return cells[: table.size].reshape(table.shape)
 
 
 def c_log(parameters: Array) -> Array:
@@ -105,18 +103,6 @@ def c_log(parameters: Array) -> Array:
         return arrays.log(parameters)
     logs = [math.log(x) if x else -math.inf for x in parameters.ravel().tolist()]
     return np.array(logs).reshape(parameters.shape)
-
-
-def exponentiated(table: Array) -> Array:
-    """e^x for each x ≤ 0 of a table, which is used up."""
-    if table.size <= FEW_CELLS:
-        return arrays.exp(table)
-    whole = len(table) // STRIP * STRIP  # Whole rows, so that states which emit alike get the same bits.
-    strips = table[:whole].reshape(-1, STRIP)
-    _exponentiate.at_once(*strips.shape)(strips)
-    if whole < len(table):
-        table[whole:] = arrays.exp(table[whole:])
-    return table
 
 
 @loop(writes="table")

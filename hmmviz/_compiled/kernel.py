@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,15 @@ def repeated(times: int) -> Iterator[None]:
         _repeats.reset(token)
 
 
+@cache
+def _has_compiler() -> bool:
+    try:  # Interrupts go to the main thread. One inside numba would break it until a restart.
+        side_by_side(lambda: import_module("hmmviz._compiled.compiler"))
+    except ImportError:  # A browser's Python has no numba.
+        return False
+    return True
+
+
 class Kernel:
     """A loop for rows of one length, which compiles itself when that will save time.
 
@@ -58,7 +68,7 @@ class Kernel:
         self.source, self.writes, self.width = source, writes, width
         self.machine_code: Callable[..., Any] | None = None
         self.addresses: dict[tuple[Any, ...], int] = {}  # By the kinds of arguments that were checked.
-        self.wanted, self.possible = False, width <= WIDEST
+        self.wanted = False
         self.long_calls = 0
         self.busy = 0.0
         self.idle_since = 0.0
@@ -70,13 +80,14 @@ class Kernel:
         seconds = _repeats.get() * steps * (SECONDS_PER_STEP + SECONDS_PER_TERM * self.width**2)
         self.wanted |= self.long_calls > 1 or self.busy + seconds >= PATIENCE
 
+    @property
+    def will_compile(self) -> bool:
+        return self.wanted and self.width <= WIDEST and _has_compiler()
+
     def _compile(self, example: tuple[Any, ...]) -> None:
+        from hmmviz._compiled import compiler
+
         with _compiling:
-            try:
-                from hmmviz._compiled import compiler
-            except ImportError:  # A browser's Python has no numba.
-                self.possible = False
-                return
             if self.machine_code:
                 return
             if self.writes:
@@ -85,8 +96,7 @@ class Kernel:
                 self.machine_code = compiler.compile_recursion(self.source, self.width, example)
 
     def prepare(self, arguments: tuple[Any, ...]) -> None:
-        if self.wanted and self.possible and not self.machine_code:
-            # Interrupts go to the main thread. One inside numba's import would break it until a restart.
+        if not self.machine_code and self.will_compile:
             side_by_side(lambda: self._compile(arguments))
 
     def __call__(self, *arguments: Any) -> Any:
@@ -120,6 +130,11 @@ class Loop:
             return kernel.machine_code
         kernel.expect(steps)
         return kernel
+
+    def will_compile(self, steps: float, width: int) -> bool:
+        """Whether this much work, and all that follows it, will run as machine code."""
+        self.sized(steps, width)
+        return (kernel := self.kernels.get((width, False))) is not None and kernel.will_compile
 
     def bound(self, width: int, *arguments: Any) -> Call:
         """A `Call` of the loop, which must return nothing. It is compiled now, so numba must be there."""

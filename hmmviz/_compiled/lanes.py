@@ -6,6 +6,7 @@ from typing import Any
 
 from llvmlite import ir
 
+from hmmviz._compiled import series
 from hmmviz._compiled.registers import DOUBLE, INDEX, Chunks
 
 BIAS = 2.0**52 + 1023  # Adding this to a whole number leaves its biased exponent in the float's last bits.
@@ -30,14 +31,17 @@ class Lanes:
 
     def through(self, function: Any) -> Any:
         """The chunk that a function of `series.py` makes of this one."""
-        names = {name: getattr(Lanes, name) for name in ("at_least", "power_of_two", "exponent")}
-        return FunctionType(function.__code__, function.__globals__ | names)(self).value
+        return _SERIES[function.__name__](self).value
 
     def at_least(self, lowest: float) -> "Lanes":
-        floor = self._of(lowest)
-        return self._like(
-            self.builder.select(self.builder.fcmp_ordered(">", self.value, floor), self.value, floor)
-        )
+        return self._bounded(">", self._of(lowest))
+
+    def at_most(self, highest: float) -> "Lanes":
+        return self._bounded("<", self._of(highest))
+
+    def _bounded(self, sign: str, bound: Any) -> "Lanes":
+        is_within = self.builder.fcmp_ordered(sign, self.value, bound)
+        return self._like(self.builder.select(is_within, self.value, bound))
 
     def power_of_two(self) -> "Lanes":
         return self._from_bits(self.builder.shl((self + BIAS)._bits(), self._whole(52)))
@@ -62,3 +66,12 @@ class Lanes:
 
     def _from_bits(self, bits: Any) -> "Lanes":
         return self._like(self.builder.bitcast(bits, self.value.type))
+
+
+# The functions of `series.py`, in which a method of `Lanes` takes the place of its namesake.
+_SERIES = dict(vars(series))
+_SERIES.update(
+    (name, vars(Lanes).get(name) or FunctionType(each.__code__, _SERIES))
+    for name, each in vars(series).items()
+    if isinstance(each, FunctionType)
+)

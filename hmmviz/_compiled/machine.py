@@ -21,7 +21,7 @@ class Emitter(Chunks):
 
     def dot(self, row: Any, table: Any) -> Any:
         b = self.builder
-        return self._fold(row, table, -0.0, lambda e, so_far, x, a, i, k: b.fadd(so_far, b.fmul(x, a)))
+        return self._fold([row], table, -0.0, lambda e, so_far, x, a, i, k: b.fadd(so_far, b.fmul(x, a)))
 
     def two_dots(self, one: Any, other: Any, table: Any) -> Any:
         b = self.builder
@@ -54,17 +54,16 @@ class Emitter(Chunks):
             score = b.fadd(x, a)
             return b.select(b.fcmp_ordered(">", score, best, flags=flags), score, best, flags=flags)
 
-        return self._fold(row, table, -math.inf, step)
+        return self._fold([row], table, -math.inf, step)
 
-    def exp_sums(self, row: Any, table: Any, peaks: Any) -> Any:
-        peaks = self.in_memory(peaks)
+    def wide_dot(self, row: Any, powers: Any, table: Any, peaks: Any) -> Any:
+        b, peaks = self.builder, self.in_memory(peaks)
 
-        def step(e: Emitter, so_far: Any, x: Any, a: Any, i: Any, k: Any) -> Any:
-            return self.builder.fadd(
-                so_far, (Lanes(e, x) + Lanes(e, a) - Lanes(e, e.load(peaks, k))).through(series.exp)
-            )
+        def step(e: Emitter, so_far: Any, x: Any, power: Any, a: Any, i: Any, k: Any) -> Any:
+            factor = Lanes(e, b.fsub(power, e.load(peaks, k))).through(series.two_to)
+            return b.fadd(so_far, b.fmul(b.fmul(x, a), factor))
 
-        return self._fold(row, table, -0.0, step)
+        return self._fold([row, powers], table, -0.0, step)
 
     def first_to_reach(self, row: Any, table: Any, goal: Any) -> Any:
         b, goals = self.builder, self.in_memory(goal)
@@ -77,13 +76,13 @@ class Emitter(Chunks):
                 b.fcmp_ordered(">", goal, self.repeat(DOUBLE(-math.inf))), found, found.type(None)
             )
 
-        found = self._fold(row, table, 0.0, step, backwards=True)
+        found = self._fold([row], table, 0.0, step, backwards=True)
         return self.each(if_reached, found, goal) if hasattr(table, "depths") else found
 
     def log_dot(self, row: Any, table: Any) -> Any:
         b = self.builder
         return self._fold(
-            row, table, -math.inf, lambda e, so_far, x, a, i, k: e._add_in_logs(so_far, b.fadd(x, a))
+            [row], table, -math.inf, lambda e, so_far, x, a, i, k: e._add_in_logs(so_far, b.fadd(x, a))
         )
 
     def log_total(self, row: Any) -> Any:
@@ -215,24 +214,25 @@ class Emitter(Chunks):
             INDEX(self.width), [initial], lambda i, now: [step(*now, self.number(entries, i), i)], backwards
         )[0]
 
-    def _fold(self, row: Any, table: Any, initial: float, step: Any, backwards: bool = False) -> Any:
+    def _fold(self, rows: list[Any], table: Any, initial: float, step: Any, backwards: bool = False) -> Any:
         """For each column j, combine row_i and table_ij into a running result, for each i in turn.
 
-        `step` gets the emitter, and chunks of the result, row_i, table_ij and i; and the chunks' number.
+        `step` gets the emitter, and chunks of the result, each row_i, table_ij and i; and the chunks' number.
         """
-        b, entries = self.builder, self.in_memory(row)
+        b, entries = self.builder, list(map(self.in_memory, rows))
 
         def along(e: Emitter, k: Any) -> Any:
             def arrow(n: Any, now: list[Any]) -> list[Any]:
-                return [step(e, *now, *e._arrows(entries, table, n, k), k)]
+                found = [e._arrows(each, table, n, k) for each in entries]
+                return [step(e, *now, *(x for x, _, _ in found), *found[0][1:], k)]
 
             return e._repeatedly(e._depth(table, k), [e.repeat(DOUBLE(initial))], arrow, backwards)[0]
 
         def down(e: Emitter, strip: Any) -> list[Any]:
             def line(i: Any, now: list[Any]) -> list[Any]:
-                x, source = e.repeat(e.number(entries, i)), e.repeat(b.sitofp(i, DOUBLE))
+                xs, source = [e.repeat(e.number(each, i)) for each in entries], e.repeat(b.sitofp(i, DOUBLE))
                 pairs = zip(now, strip, strict=True)
-                return [step(e, so_far, x, e.load(e.address(table, i), k), source, k) for so_far, k in pairs]
+                return [step(e, old, *xs, e.load(e.address(table, i), k), source, k) for old, k in pairs]
 
             return e._repeatedly(INDEX(e.width), [e.repeat(DOUBLE(initial))] * len(strip), line, backwards)
 

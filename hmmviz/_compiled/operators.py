@@ -84,14 +84,14 @@ for kind, add in ((Table, Emitter.add_outer), (ArrowTable, Emitter.add_along)):
     define(rows.dot, (Row, kind), Row, Emitter.dot)
     define(rows.two_dots, (Row, Row, kind), lambda width: types.UniTuple(Row(width), 2), Emitter.two_dots)
     define(rows.max_plus, (Row, kind), Row, Emitter.max_plus)
-    define(rows.exp_sums, (Row, kind, Row), Row, Emitter.exp_sums)
+    define(rows.wide_dot, (Row, Row, kind, Row), Row, Emitter.wide_dot)
     define(rows.first_to_reach, (Row, kind, Row), Row, Emitter.first_to_reach)
     define(rows.add_outer, (kind, Row, Row), types.none, add)
 define(rows.add_outers, (Table, Table, Table, Integer), types.none, Emitter.add_outers)
 define(rows.add_outers, (ArrowTable, Table, Table, Integer), types.none, lambda *unused: None)
 define(series.at_least, (Row, Float), Row, Emitter.at_least)
-define(series.exp, (Row,), Row, _series(series.exp))
-define(series.log, (Row,), Row, _series(series.log))
+for each in (series.exp, series.log, series.twos, series.leftover, series.two_to, series.exponent):
+    define(each, (Row,), Row, _series(each))
 define(rows.tied_with, (Row,), Row, Emitter.tied_with)
 define(rows.first_tied, (Row,), types.int64, Emitter.first_tied)
 for name in ("total", "largest", "smallest"):

@@ -1,36 +1,35 @@
 """The scaled loops over a batch of sequences. A score of NaN marks one that must be redone in logs."""
 
 import math
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from hmmviz._compiled.arrows import Arrows, aligned, both_ways, no_sums, transitions, weighed
-from hmmviz._compiled.cores import Block, in_halves
+from hmmviz._compiled.arrows import Arrows, aligned, both_ways, mapped, transitions, weighed
+from hmmviz._compiled.blocks import Block, Blocks
+from hmmviz._compiled.cores import Turn
 from hmmviz._compiled.kernel import LONG
 from hmmviz._compiled.scaled import NO_ROWS, NO_SCALES, Carried, scaled_backward, scaled_forward
-from hmmviz.arrays import Array
+from hmmviz.arrays import Array, numbered
 
 Chain = tuple[Array, Array, Array]  # π, A, and the factors for ending.
 Factors = tuple[Array, Array]  # b (a row for each level), and the log of what each row was divided by.
 
 
-def log_likelihoods(
-    chain: Chain, bounds: Array, blocks: Iterable[Block], factors: Callable[[Array], Factors]
-) -> Array:
-    """log P(y) of each sequence, holding one block at a time. `factors` scores a block's levels."""
+def log_likelihoods(chain: Chain, blocks: Blocks, factors: Callable[[Array], Factors]) -> Array:
+    """log P(y) of each sequence, with no whole table. `factors` scores a block's distinct observations."""
     start, a, ending = chain[0], transitions(chain[1]), chain[2][None]
-    carried = Carried.at_start(start, (len(bounds) - 1, len(start)))
-    recursion = scaled_forward.sized(int(bounds[-1]), len(start), a)
+    carried = Carried.at_start(start, (len(blocks.bounds) - 1, len(start)))
+    recursion = scaled_forward.sized(len(blocks.values), len(start), a)
 
-    def advance(block: Block, b: Factors, half: slice, bounds: Array) -> None:
-        own = [array[block.sequences][half] for array in carried]
-        recursion(a, ending, *b, block.rows, bounds, *own, NO_ROWS, NO_SCALES)
+    def advance(block: Block, turn: Turn) -> None:
+        levels, rows = blocks.family.tabulate(blocks.values[block.steps])
+        b, own = factors(levels), carried.of(block.sequences)
+        with turn:
+            recursion(a, ending, *b, rows, block.bounds, *own, NO_ROWS, NO_SCALES)
 
-    for block in blocks:
-        in_halves(partial(advance, block, factors(block.levels)), block.bounds, len(start))
+    blocks.each(advance)
     return carried.scores
 
 
@@ -56,14 +55,21 @@ class Passes(NamedTuple):
 
 
 def both_passes(
-    chain: Chain, factors: Factors, rows: Array, bounds: Array, count: bool = False, by_level: bool = False
+    chain: Chain,
+    blocks: Blocks,
+    factors: Callable[[Array], Factors],
+    levels: Array,
+    rows: Array,
+    count: bool = False,
 ) -> Passes:
-    """Forward and backward. `count` sums ξ too, and `by_level` sums γ over equal observations."""
-    (start, transition, ending), b = chain, factors[0]
+    """Forward and backward, where step t shows `levels[rows[t]]`. To `count` is to sum ξ, and γ by level."""
+    (start, transition, ending), bounds, by_level = chain, blocks.bounds, levels is not blocks.values
     S, T, N = len(bounds) - 1, len(rows), len(start)
+    in_parts = not by_level and len(blocks.plan.blocks) > 1
+    b, log_factors = (np.empty((T, N)), NO_SCALES) if in_parts else factors(levels)
     carried, table, scales = Carried.at_start(start, (S, N)), np.empty((T, N)), np.empty(T)
     a, a_transposed, ending = *both_ways(transition), ending[None]
-    moves, weights = no_sums(a), np.zeros((len(b), N)) if by_level else NO_ROWS
+    moves, weights = mapped(np.zeros_like, a), np.zeros((len(b), N)) if count and by_level else NO_ROWS
     waiting = (
         aligned(np.zeros((2, 32, N))) if count and N >= 12 and not isinstance(a, Arrows) else (NO_ROWS,) * 2
     )
@@ -71,21 +77,27 @@ def both_passes(
     forward, backward = scaled_forward.sized(T, N, a), scaled_backward.sized(T, N, a)
     firsts = carried.priors  # The priors are no longer needed by then, so their array is reused for γ(1).
 
-    def go_back(half: slice, bounds: Array) -> None:
+    def go_back(own: slice, bounds: Array) -> None:
         backward(
-            a_transposed, ending, b, rows, bounds, carried.scores[half], scales, table, firsts[half], *sums
+            a_transposed, ending, b, rows, bounds, carried.scores[own], scales, table, firsts[own], *sums
         )
 
-    def advance(half: slice, bounds: Array) -> None:
-        forward(a, ending, *factors, rows, bounds, *carried.of(half), table, scales)
+    def advance(block: Block, turn: Turn) -> None:
+        steps, sequences, own_bounds, _ = block
+        emitted = b, log_factors, rows[steps]
+        if in_parts:
+            emitted = *factors(levels[steps]), numbered(steps.stop - steps.start)
+            b[steps] = emitted[0]
+        with turn:
+            forward(a, ending, *emitted, own_bounds, *carried.of(sequences), table[steps], scales[steps])
         if not count:
-            go_back(half, bounds)
+            go_back(*blocks.ended_in(block))
 
-    in_halves(advance, bounds, N)
-    if count:  # All sequences add to the same sums, so they take turns.
-        go_back(slice(None), bounds)
-    gamma = weights if by_level else table
-    return Passes(carried.scores, firsts, carried.lasts, gamma, weighed(moves, a) if count else NO_ROWS)
+    blocks.each(advance)
+    if not count:
+        return Passes(carried.scores, firsts, carried.lasts, table, NO_ROWS)
+    go_back(slice(None), bounds)  # All sequences add to the same sums, so they take turns.
+    return Passes(carried.scores, firsts, carried.lasts, weights if by_level else table, weighed(moves, a))
 
 
 def expect_passes(n_states: int, steps: int) -> bool:
@@ -93,13 +105,6 @@ def expect_passes(n_states: int, steps: int) -> bool:
 
     The result is whether they will run as machine code.
     """
-    if steps >= 10 * LONG:
-        for recursion in (scaled_forward, scaled_backward):
-            recursion.sized(math.inf, n_states)
-    kernel = scaled_forward.kernels.get((n_states, False))
-    if not (kernel and kernel.wanted):
-        return False
-    if not kernel.machine_code:  # Only an attempt shows whether there is a compiler.
-        ones, steps_of = np.ones((n_states, n_states)), np.zeros(1, np.uint32)
-        both_passes((ones[0], ones, ones[0]), (ones, ones[0]), steps_of, np.arange(2))
-    return bool(kernel.machine_code)
+    work = math.inf if steps >= 10 * LONG else 0
+    scaled_backward.sized(work, n_states)
+    return scaled_forward.will_compile(work, n_states)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz._compiled.arrows import Arrows, Transitions
-from hmmviz._compiled.series import exp
+from hmmviz._compiled.series import two_to
 from hmmviz.arrays import Array, tied_with
 
 WIDEST = 4096
@@ -43,9 +43,9 @@ def max_plus(row: Array, table: Transitions) -> Array:
     return np.maximum.reduce(np.add(*_pairs(row, table)))
 
 
-def exp_sums(row: Array, table: Transitions, peaks: Array) -> Array:
-    """Σ_i exp(row_i + table_ij - peak_j), for each j."""
-    return np.add.reduce(exp(np.add(*_pairs(row, table)) - peaks))
+def wide_dot(row: Array, powers: Array, table: Transitions, peaks: Array) -> Array:
+    """Σ_i row_i · table_ij · 2^(power_i - peak_j), for each j."""
+    return np.add.reduce(np.multiply(*_pairs(row, table)) * two_to(_pairs(powers, table)[0] - peaks))
 
 
 def first_to_reach(row: Array, table: Transitions, goal: Array) -> Array:

@@ -51,9 +51,11 @@ def scaled_forward(
     keep = len(scales) > 0
     a, ending, b, priors, doubts, lasts, alphas = as_rows((a, ending, b, priors, doubts, lasts, alphas))
     for s in range(len(scores)):
+        if math.isnan(offsets[s]):
+            continue
         alpha = prior = priors[s]
         doubt = carried = doubts[s]
-        in_doubt, score = True, 0.0
+        in_doubt, score = largest(carried) > 0, offsets[s]
         for t in range(bounds[s], bounds[s + 1]):
             # α_j(t) = prior_j · b_j(y_t)
             alpha = prior * b[y[t]]
@@ -82,14 +84,13 @@ def scaled_forward(
                     carried = dot(doubt, a)
             if keep:
                 alphas[t], scales[t] = alpha, scale
-        priors[s], doubts[s] = prior, carried * (1.0 if in_doubt else 0.0)
-        offsets[s] += score
+        priors[s], doubts[s], offsets[s] = prior, carried * (1.0 if in_doubt else 0.0), score
         # P(y) = Σ_i α_i(T) · stop_i
         likelihood = total(alpha * ending[0])
         # Rounded rows that sum to a little more than 1 can make α overflow.
         trusted = SAFE * (1 + total(doubt * ending[0])) <= likelihood < math.inf
         lasts[s] = alpha * ending[0] / likelihood
-        scores[s] = offsets[s] + math.log(likelihood) if trusted else math.nan
+        scores[s] = score + math.log(likelihood) if trusted else math.nan
 
 
 class Carried(NamedTuple):

@@ -18,15 +18,37 @@ C = tuple(1 / math.factorial(n) for n in range(14))
 def exp(row: Array) -> Array:
     """e^x for each x ≤ 0, to two units in the last place, and 0 from x = -709 down. It is 2^k · e^r."""
     x = at_least(row, -709.0)
-    k = (x * (1 / math.log(2)) + ROUNDER) - ROUNDER
-    r = (x - k * LOG2_HIGH) - k * LOG2_LOW
+    k = twos(x)
+    return _near_zero(_rest(x, k)) * power_of_two(k)
+
+
+def twos(row: Array) -> Array:
+    """The whole k for which 2^k is nearest to e^x."""
+    return (row * (1 / math.log(2)) + ROUNDER) - ROUNDER
+
+
+def leftover(row: Array) -> Array:
+    """e^x / 2^`twos`(x). Where x is so far from 0 that this has no digits, it is some number near 1."""
+    return _near_zero(at_most(at_least(_rest(row, twos(row)), -0.5), 0.5))
+
+
+def two_to(row: Array) -> Array:
+    """2^k for whole numbers k, which is 0 from -1023 down, and grows no more from 1023 up."""
+    return power_of_two(at_most(at_least(row, -1023.0), 1023.0))
+
+
+def _rest(x: Array, k: Array) -> Array:
+    return (x - k * LOG2_HIGH) - k * LOG2_LOW
+
+
+def _near_zero(r: Array) -> Array:
+    """e^r"""
     r2 = r * r
     r4 = r2 * r2
     low = (C[2] + C[3] * r) + (C[4] + C[5] * r) * r2
     middle = (C[6] + C[7] * r) + (C[8] + C[9] * r) * r2
     high = (C[10] + C[11] * r) + (C[12] + C[13] * r) * r2
-    series = 1.0 + (r + r2 * (low + r4 * (middle + r4 * high)))
-    return series * power_of_two(k)
+    return 1.0 + (r + r2 * (low + r4 * (middle + r4 * high)))
 
 
 def log(row: Array) -> Array:
@@ -42,7 +64,12 @@ def log(row: Array) -> Array:
 
 
 def at_least(row: Array, lowest: float) -> Array:
-    return np.maximum(row, lowest)
+    """NaN too becomes `lowest`."""
+    return np.fmax(row, lowest)
+
+
+def at_most(row: Array, highest: float) -> Array:
+    return np.fmin(row, highest)
 
 
 def power_of_two(k: Array) -> Array:

@@ -1,13 +1,12 @@
 """Viterbi for many long sequences. It keeps the back-pointers, a byte each, and only the last column of δ."""
 
 import math
-from collections.abc import Callable, Iterable
-from functools import partial
 
 import numpy as np
 
 from hmmviz._compiled.arrows import Transitions, transitions
-from hmmviz._compiled.cores import Block, in_halves
+from hmmviz._compiled.blocks import Block, Blocks
+from hmmviz._compiled.cores import Turn
 from hmmviz._compiled.kernel import loop
 from hmmviz._compiled.rows import as_rows, first_tied, first_to_reach, largest, max_plus
 from hmmviz.arrays import Array, tied_with
@@ -60,28 +59,25 @@ def trace_back(pointers: Array, lasts: Array, bounds: Array, scores: Array, path
             state = path[t] = pointers[t, state]
 
 
-def best_paths(
-    log_chain: tuple[Array, Array, Array],
-    bounds: Array,
-    blocks: Iterable[Block],
-    log_table: Callable[[Array], Array],
-) -> tuple[Array, Array, Array]:
+def best_paths(log_chain: tuple[Array, Array, Array], blocks: Blocks) -> tuple[Array, Array, Array]:
     """Each sequence's best path (end to end), its log probability, and the pointers (T×N).
 
-    `log_chain` holds the logs of π, A and the factors for ending. `log_table` scores a block's levels.
+    `log_chain` holds the logs of π, A and the factors for ending.
     """
     log_start, log_a, log_ending = log_chain[0], transitions(log_chain[1], -np.inf), log_chain[2]
-    S, T, N = len(bounds) - 1, int(bounds[-1]), len(log_start)
-    pointers = np.empty((T, N), dtype=np.uint8 if N <= 256 else np.uint16)
+    S, T, N = len(blocks.bounds) - 1, len(blocks.values), len(log_start)
+    pointers, path = np.empty((T, N), dtype=np.uint8 if N <= 256 else np.uint16), np.empty(T, dtype=np.intp)
     priors, lasts, scores = np.full((S, N), log_start), np.empty((S, N)), np.zeros(S)
-    recursion = max_product.sized(T, N, log_a)
+    recursion, trace = max_product.sized(T, N, log_a), trace_back.sized(T / 4, N)
 
-    def advance(block: Block, log_b: Array, half: slice, bounds: Array) -> None:
-        carried = [array[block.sequences][half] for array in (priors, lasts, scores)]
-        recursion(log_a, log_b, block.rows, bounds, *carried, pointers[block.steps])
+    def advance(block: Block, turn: Turn) -> None:
+        emitted, own = blocks.log_table(block.steps), block.sequences
+        with turn:
+            recursion(
+                log_a, *emitted, block.bounds, priors[own], lasts[own], scores[own], pointers[block.steps]
+            )
+        own, bounds = blocks.ended_in(block)
+        trace(pointers, lasts[own] + log_ending, bounds, scores[own], path)
 
-    for block in blocks:
-        in_halves(partial(advance, block, log_table(block.levels)), block.bounds, N)
-    path = np.empty(T, dtype=np.intp)
-    trace_back.sized(T / 4, N)(pointers, lasts + log_ending, bounds, scores, path)
+    blocks.each(advance)
     return path, scores, pointers

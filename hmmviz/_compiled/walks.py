@@ -29,27 +29,31 @@ def walk(totals: Array, state: int, uniforms: Array) -> Array:
 
 
 @loop(writes="path totals")
-def _walk_back(log_alpha: Array, log_onward: Array, uniforms: Array, path: Array, totals: Array) -> None:
-    """Draw x_T, then each x_t given x_t+1 = j, in proportion to α_i(t) · a_ij."""
-    T, N = log_alpha.shape
-    j = N  # The last row of `log_onward` holds the factors for ending.
+def _walk_back(
+    alpha: Array, onward: Array, in_logs: bool, uniforms: Array, path: Array, totals: Array
+) -> bool:
+    T, N = alpha.shape
+    j = N
     for t in range(T - 1, -1, -1):
         largest, total = -math.inf, 0.0
+        for i in range(N * in_logs):
+            largest = max(largest, alpha[t, i] + onward[j, i])
         for i in range(N):
-            largest = max(largest, log_alpha[t, i] + log_onward[j, i])
-        for i in range(N):
-            total += math.exp(log_alpha[t, i] + log_onward[j, i] - largest)
+            total += math.exp(alpha[t, i] + onward[j, i] - largest) if in_logs else alpha[t, i] * onward[j, i]
             totals[i] = total
-        j = 0
-        while totals[j] / total <= uniforms[t]:
-            j += 1
+        if not total > 1e-200:
+            return False
+        j, goal = 0, uniforms[t] * total
+        for i in range(N):
+            j += totals[i] <= goal
         path[t] = j
+    return True
 
 
-def walks_back(log_alpha: Array, log_onward: Array, n: int, rng: np.random.Generator) -> Array:
-    """n paths from the posterior, as rows."""
-    T, N = log_alpha.shape
-    draw, paths = _walk_back.sized(n * T * N / 10, 1), np.empty((n, T), dtype=np.intp)
-    for path in paths:
-        draw(log_alpha, log_onward, rng.random(T), path, np.empty(N))
-    return paths
+def walk_back(alpha: Array, onward: Array, in_logs: bool, uniforms: Array, path: Array) -> bool:
+    """Draw x_T, then each x_t given x_t+1 = j, in proportion to α_i(t) · a_ij.
+
+    Row j of `onward` holds each a_ij, and its last row the factors for ending. The result is False if a
+    step's terms are so small that they need logs.
+    """
+    return _walk_back.sized(alpha.size / 10, 1)(alpha, onward, in_logs, uniforms, path, np.empty(len(onward)))

@@ -39,8 +39,7 @@ class Backward(Result):
     @cached_property
     def _trellis(self) -> Trellis:
         log_ending, log_a = self.model.log_ending, self.model.log_transition
-        log_b, rows = self._log_levels()
-        return fill(backward_recursion, log_ending, log_a, log_b, backward=True, rows=rows)
+        return fill(backward_recursion, log_ending, log_a, self._blocks(), backward=True)
 
     @property
     def log_relative(self) -> Array:

@@ -36,7 +36,7 @@ class Pruned(Trellis):
     """
 
     def __init__(self, shape: tuple[int, ...], width: int) -> None:
-        super().__init__(shape, sums_to_one=False)
+        super().__init__(np.empty(shape), np.zeros(shape[0]), sums_to_one=False)
         self.width, self.whole = width, np.empty(shape)
 
     def __getitem__(self, t: int) -> Survivors:

@@ -9,7 +9,7 @@ import numpy as np
 from hmmviz import _compiled
 from hmmviz.arrays import BLOCK, Array, exp, read_only, ties
 from hmmviz.inference.logs import Logs, Probabilities, Trellis, fill
-from hmmviz.inference.result import ImpossibleSequence, Result, check_table, read
+from hmmviz.inference.result import ImpossibleSequence, Result, read
 from hmmviz.language import say
 from hmmviz.model import HMM
 from hmmviz.model.sequences import Batch
@@ -35,9 +35,9 @@ def forward_step(
     return (previous @ transition) * emission
 
 
-def filtered_trellis(log_start: Array, log_a: Array, log_b: Array, rows: Array | None = None) -> Trellis:
+def filtered_trellis(log_start: Array, log_a: Array, log_b: Array | _compiled.Blocks) -> Trellis:
     """α with each column divided by its sum, which makes it P(x_t | y_1..t)."""
-    return fill(forward_recursion, log_start, log_a, log_b, sums_to_one=True, rows=rows)
+    return fill(forward_recursion, log_start, log_a, log_b, sums_to_one=True)
 
 
 class Forward(Result):
@@ -45,7 +45,7 @@ class Forward(Result):
 
     @cached_property
     def _trellis(self) -> Trellis:
-        return filtered_trellis(self.model.log_start, self.model.log_transition, *self._log_levels())
+        return filtered_trellis(self.model.log_start, self.model.log_transition, self._blocks())
 
     @property
     def log_filtered(self) -> Array:
@@ -60,14 +60,10 @@ class Forward(Result):
     @cached_property
     def filtered(self) -> Array:
         """P(x_t = i | y_1..t)."""
-        model = self.model
-        if _compiled.is_long(self.length, model.n_states):
-            check_table(model, self.length)
-            levels, rows = self.data.tabulated
-            b = model.emission.factors(levels)[0]
-            if plain := _compiled.plain_filtered(model.start, model.transition, b, rows):
-                return read_only(plain[0])
-        return read_only(exp(self.log_filtered))
+        if not _compiled.is_long(self.length, self.model.n_states):
+            return read_only(exp(self.log_filtered))
+        log_start, log_a = self.model.log_start, self.model.log_transition
+        return read_only(_compiled.long_sums(log_start, log_a, self._blocks(), "filtered")[0])
 
     @cached_property
     def predicted(self) -> Array:
@@ -122,20 +118,19 @@ def log_likelihood(model: HMM, *sequences: Any) -> float:
 
 def batch_log_likelihood(model: HMM, data: Batch) -> float:
     """`log_likelihood` of encoded sequences: by the fast path, and in logs where that cannot be trusted."""
-    blocks = data.blocks(model.n_states)
-    scores = _compiled.log_likelihoods(model.chain, data.bounds, blocks, model.emission.factors)
+    scores = _compiled.log_likelihoods(model.chain, data.blocks(model.emission), model.emission.factors)
     for s in np.isnan(scores).nonzero()[0]:
         scores[s] = _likelihood_in_logs(model, data.values[data.spans[s]])[0]
     return float(np.add.reduce(scores))
 
 
 def _likelihood_in_logs(model: HMM, values: Array) -> tuple[float, int | None]:
-    """log P(y) of one encoded sequence, a block at a time, and the step at which it became impossible."""
+    """log P(y) of one encoded sequence, a part at a time, and the step at which it became impossible."""
     log_start, log_a = model.log_start, model.log_transition
-    total, block = 0.0, max(1, BLOCK // model.n_states)
+    total, block = 0.0, 16 * BLOCK // model.n_states + 1
     for first in range(0, len(values), block):
-        levels, rows = model.emission.tabulate(values[first : first + block])
-        alpha = filtered_trellis(log_start, log_a, model.emission.log_table(levels), rows)
+        part = Batch(model.emission, values[first : first + block])
+        alpha = filtered_trellis(log_start, log_a, part.blocks(model.emission))
         total += float(alpha.scales.sum())
         if total == -math.inf:
             return total, first + int(np.argmin(alpha.scales))

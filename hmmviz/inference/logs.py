@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hmmviz import _compiled
-from hmmviz.arrays import LOWEST, Array, numbered, read_only, ties
+from hmmviz.arrays import LOWEST, Array, read_only, ties
 
 
 class Logs:
@@ -54,9 +54,9 @@ class Trellis(Logs):
     A column is divided by its sum, or else by its largest entry. `scales` holds the logs of those divisors.
     """
 
-    def __init__(self, shape: tuple[int, ...], sums_to_one: bool) -> None:
-        super().__init__(np.empty(shape))
-        self.scales, self.sums_to_one = np.zeros(shape[0]), sums_to_one
+    def __init__(self, logs: Array, scales: Array, sums_to_one: bool) -> None:
+        super().__init__(logs)
+        self.scales, self.sums_to_one = scales, sums_to_one
 
     def __setitem__(self, t: int, column: Logs) -> None:
         self.scales[t] = scale = (np.logaddexp if self.sums_to_one else np.maximum).reduce(column.logs)
@@ -75,29 +75,23 @@ def fill(
     recursion: Callable[..., None],
     edge: Array,
     log_a: Array,
-    log_b: Array,
+    log_b: Array | _compiled.Blocks,
     *,
     backward: bool = False,
     sums_to_one: bool = False,
-    rows: Array | None = None,
 ) -> Trellis:
-    """Run a recursion on the logs of its first column's factors (N), A (N×N) and the emissions (T×N).
-
-    With `rows`, step t emits `log_b[rows[t]]`, and `log_b` is used up.
-    """
-    if rows is None:
-        log_b, rows = log_b.copy(), numbered(len(log_b))
-    shape, adds = (len(rows), len(edge)), backward or sums_to_one
+    """Run a recursion on the logs of its first column's factors (N), A (N×N) and the emissions (T×N)."""
+    blocks = log_b if isinstance(log_b, _compiled.Blocks) else _compiled.Blocks.of_table(log_b)
+    T, N = len(blocks.values), len(edge)
+    if _compiled.is_long(T, N):
+        if not (backward or sums_to_one):
+            return Trellis(*_compiled.long_maxima(edge, log_a, blocks), sums_to_one)
+        kind: _compiled.Sums = "log_beta" if backward else "log_filtered"
+        return Trellis(*_compiled.long_sums(edge, log_a, blocks, kind), sums_to_one)
+    (log_b, rows), trellis = blocks.log_table(), Trellis(np.empty((T, N)), np.zeros(T), sums_to_one)
     # Each step's largest emission is set aside, so that an outlier costs no digits.
     relative, peaks = _compiled.levelled(log_b)
-    if _compiled.is_long(*shape):
-        trellis = Trellis((0,), sums_to_one)
-        trellis.logs, trellis.scales = _compiled.long_trellis(
-            edge, log_a, relative, peaks, rows, backward, adds
-        )
-        return trellis
-    trellis = Trellis(shape, sums_to_one)
-    _compiled.quicker(recursion, *shape)(Logs(edge), Logs(log_a), Logs(relative[rows]), trellis)
+    _compiled.quicker(recursion, T, N)(Logs(edge), Logs(log_a), Logs(relative[rows]), trellis)
     # β(t) holds the emission of t + 1.
-    trellis.scales[: len(rows) - backward] += peaks[rows[int(backward) :]]
+    trellis.scales[: T - backward] += peaks[rows[int(backward) :]]
     return trellis

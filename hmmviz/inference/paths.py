@@ -200,12 +200,21 @@ def paths(model: HMM, y: Any, k: int | None = None, *, end: int | None = None) -
     return Paths(model, data, factors, indices, read_only(scores), wanted == possible)
 
 
-def joint_log_probability(result: Result, indices: Array) -> float:
-    """log [π · b · a · b ⋯ a · b · stop] along one path."""
-    model = result.model
-    moves = model.log_transition[indices[:-1], indices[1:]].sum()
-    emissions = result.log_emissions[np.arange(result.length), indices].sum()
-    return float(log(model.start[indices[0]]) + moves + emissions + log(model.ending[indices[-1]]))
+def joint_log_probabilities(result: Result, paths: Array) -> Array:
+    """log [π · b · a · b ⋯ a · b · stop] along each row of states."""
+    model, blocks, N = result.model, result.data.blocks(result.model.emission), result.model.n_states
+    scores = model.log_start[paths[:, 0]] + model.log_ending[paths[:, -1]]
+
+    def add(block: _compiled.Block, turn: _compiled.Turn) -> None:
+        log_b, rows = blocks.log_table(block.steps)
+        states, following = paths[:, block.steps], paths[:, 1:][:, block.steps]
+        emitted = log_b.take(rows * np.intp(N) + states).sum(axis=1)
+        moved = model.log_transition.take(states[:, : following.shape[1]] * N + following).sum(axis=1)
+        with turn:
+            scores[:] += emitted + moved
+
+    blocks.each(add)
+    return scores
 
 
 def score_path(model: HMM, y: Any, states: Any) -> Path:
@@ -216,4 +225,6 @@ def score_path(model: HMM, y: Any, states: Any) -> Path:
         raise ValueError(f"The path has {len(indices)} states, but there are {result.length} observations.")
     if indices.max() == model.n_states:
         raise ValueError(f"The path has a gap at t = {indices.argmax() + 1}; it needs a state at every step.")
-    return Path(model, result.data, read_only(indices), joint_log_probability(result, indices))
+    return Path(
+        model, result.data, read_only(indices), float(joint_log_probabilities(result, indices[None])[0])
+    )

@@ -118,8 +118,9 @@ def smooth(model: HMM, *sequences: Any) -> Smoothed:
 
 def _gammas(model: HMM, data: Batch) -> tuple[Array, Array]:
     check_table(model, len(data.values))
-    levels, rows = data.tabulated
-    fast = _compiled.both_passes(model.chain, model.emission.factors(levels), rows, data.bounds)
+    fast = _compiled.both_passes(
+        model.chain, data.blocks(model.emission), model.emission.factors, *data.tabulated
+    )
     for s, forward, backward in _untrusted(model, data, fast.scores):
         fast.gamma[data.spans[s]] = gamma_from(forward, backward)
     return read_only(fast.gamma), read_only(fast.scores)
@@ -141,7 +142,7 @@ def expectations(model: HMM, data: Batch) -> Expectations:
     levels, rows = data.tabulated
     by_level = levels is not data.values
     scores, firsts, lasts, weights, transitions = _compiled.both_passes(
-        model.chain, model.emission.counting_factors(levels), rows, data.bounds, count=True, by_level=by_level
+        model.chain, data.blocks(model.emission), model.emission.factors, levels, rows, count=True
     )
     for s, forward, backward in _untrusted(model, data, scores):
         gamma, arrows = gamma_from(forward, backward), model.transition > 0

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from hmmviz._compiled import Blocks
 from hmmviz.arrays import Array, exp, read_only
 from hmmviz.language import say
 from hmmviz.model import HMM
@@ -59,14 +60,13 @@ class Result(Tabular):
     @cached_property
     def log_emissions(self) -> Array:
         """log b_i(y_t), or 0 where y_t is missing."""
-        log_b, rows = self._log_levels()
+        log_b, rows = self._blocks().log_table()
         return read_only(log_b.take(rows, axis=0))
 
-    def _log_levels(self) -> tuple[Array, Array]:
-        """A row of log b_i for each distinct observation, and each step's row."""
+    def _blocks(self) -> Blocks:
+        """The sequence, for a loop that will fill a whole table."""
         check_table(self.model, self.length)
-        levels, rows = self.data.tabulated
-        return self.model.emission.log_table(levels), rows
+        return self.data.blocks(self.model.emission)
 
     def _summary(self, detail: str) -> str:
         kind, steps = type(self).__name__, f"{self.length:,}"

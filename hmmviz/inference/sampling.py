@@ -10,7 +10,7 @@ import numpy as np
 from hmmviz import _compiled
 from hmmviz.arrays import BLOCK, Array, cumulative, log, read_only
 from hmmviz.inference.forward import forward, impossible
-from hmmviz.inference.paths import joint_log_probability
+from hmmviz.inference.paths import joint_log_probabilities
 from hmmviz.inference.result import Path
 from hmmviz.language import say
 from hmmviz.model import HMM
@@ -121,8 +121,13 @@ def sample_posterior(model: HMM, y: Any, n: int = 1, seed: Any = None) -> list[P
     """`n` whole paths, each drawn with its probability P(x | y)."""
     result, rng, n = forward(model, y), generator(seed), whole_number(n, "n")
     check_size(n * max(result.length, 50), "The paths", "Ask for fewer at a time.", MAX_SAMPLE)
-    if result.impossible_at is not None:
+    filtered, onward = result.filtered, np.vstack([model.transition.T, model.ending]).copy()
+    if not filtered[-1] @ model.ending and result.impossible_at is not None:
         raise impossible(model, result.data)
-    log_onward = log(np.vstack([model.transition.T, model.ending])).copy()
-    drawn = read_only(_compiled.walks_back(result.log_filtered, log_onward, n, rng))
-    return [Path(model, result.data, path, joint_log_probability(result, path)) for path in drawn]
+    drawn = np.empty((n, result.length), dtype=np.intp)
+    with _compiled.repeated(n):
+        for path in drawn:
+            if not _compiled.walk_back(filtered, onward, False, uniforms := rng.random(len(path)), path):
+                _compiled.walk_back(result.log_filtered, log(onward), True, uniforms, path)
+    scores = joint_log_probabilities(result, read_only(drawn)).tolist()
+    return [Path(model, result.data, path, score) for path, score in zip(drawn, scores, strict=True)]

@@ -58,9 +58,7 @@ def best_paths(model: HMM, data: Batch) -> tuple[Array, Array, Array]:
     """By the fast path: each sequence's best path (end to end), its log probability, and the pointers."""
     N, log_chain = model.n_states, (model.log_start, model.log_transition, model.log_ending)
     check_size(len(data.values) * N, "Viterbi's back-pointers", "Split the sequence.", limit=8 * MAX_CELLS)
-    path, scores, pointers = _compiled.best_paths(
-        log_chain, data.bounds, data.blocks(N), model.emission.log_table
-    )
+    path, scores, pointers = _compiled.best_paths(log_chain, data.blocks(model.emission))
     if scores[worst := int(scores.argmin())] == -np.inf:
         raise impossible(model, data, worst)
     return read_only(path), read_only(scores), pointers
@@ -72,8 +70,7 @@ class Viterbi(Scored):
 
     @cached_property
     def _trellis(self) -> Trellis:
-        log_b, rows = self._log_levels()
-        return fill(viterbi_recursion, self.model.log_start, self.model.log_transition, log_b, rows=rows)
+        return fill(viterbi_recursion, self.model.log_start, self.model.log_transition, self._blocks())
 
     @cached_property
     def log_delta(self) -> Array:

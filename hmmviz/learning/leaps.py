@@ -55,7 +55,7 @@ class Leaps:
         levels, rows = data.tabulated
         scores, models = _compiled.climb(
             np.concatenate([model.start, model.transition, *model.emission.parameters.values()], axis=None),
-            model.emission.counting_factors(levels),
+            model.emission.factors(levels),
             self.update,
             rows,
             data.bounds,

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.arrays import BLOCK, Array
+from hmmviz._compiled import repeats
+from hmmviz.arrays import BLOCK, Array, numbered
 from hmmviz.language import say
 from hmmviz.model.checks import plain
 from hmmviz.model.sequences import STAR_HINT, as_sequence, is_missing
@@ -25,6 +26,7 @@ class Alphabet:
         self.labels = labels
         self.noun = noun
         self.gap = len(labels)
+        self.levels = numbered(self.gap + 1)
         self.codes: dict[Any, int] = {None: self.gap} | {label: k for k, label in enumerate(labels)}
 
     def encode(self, y: Any) -> Array:
@@ -35,13 +37,20 @@ class Alphabet:
             return found
         if isinstance(y, np.ndarray):
             y = y.tolist()
+        with suppress(KeyError, TypeError):
+            if self._are_words and y[0] in self.codes and (found_once := repeats(y)):
+                firsts, places = found_once
+                return self._quickly([y[t] for t in firsts], self._quick_codes[1]).take(places)
         for codes in self._quick_codes * (len(y) >= LONG):
             with suppress(KeyError, TypeError):
-                each = map(codes.__getitem__, y)  # Bytes are the quickest way from objects into an array.
-                if self.gap < 256:
-                    return np.frombuffer(bytearray(each), np.uint8).astype(np.uint32)
-                return np.fromiter(each, np.uint32, len(y))
+                return self._quickly(y, codes)
         return np.array([self._code(y, t) for t in range(len(y))], dtype=np.uint32)
+
+    def _quickly(self, y: Sequence[Any], codes: dict[Any, int]) -> Array:
+        each = map(codes.__getitem__, y)
+        if self.gap < 256:  # Bytes are the quickest way from objects into an array.
+            return np.frombuffer(bytearray(each), np.uint8).astype(np.uint32)
+        return np.fromiter(each, np.uint32, len(y))
 
     def decode(self, codes: Array) -> list[Any]:
         return self._objects[codes].tolist()
@@ -55,6 +64,10 @@ class Alphabet:
         """Without the gaps and then with them, since a dict is quicker if all its keys are text."""
         known = {label: code for code, label in enumerate(self.labels)}
         return known, dict.fromkeys((None, "", np.nan), self.gap) | known
+
+    @cached_property
+    def _are_words(self) -> bool:
+        return all(type(label) is str and len(label) <= LONG for label in self.labels)
 
     @cached_property
     def _counts_from_zero(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from hmmviz.arrays import Array, count_pairs, cumulative, log, reestimate_rows
+from hmmviz.arrays import Array, count_pairs, cumulative, log, read_only, reestimate_rows
 from hmmviz.model import checks, labelled
 from hmmviz.model.alphabet import Alphabet, distinct
 from hmmviz.model.description import Domain, Quantity
@@ -93,15 +93,19 @@ class Categorical(Emission):
     def tabulate(self, values: Array) -> tuple[Array, Array]:
         if len(values) <= self.alphabet.gap:  # A short sequence needs only its own symbols.
             return super().tabulate(values)
-        return np.arange(self.alphabet.gap + 1, dtype=np.uint32), values
+        return self.alphabet.levels, values
 
     def log_likelihoods(self, values: Array) -> Array:
         return log(self.probabilities.T[values])
 
     @cached_property
+    def _table(self) -> Array:
+        """b for every symbol, and for a gap."""
+        return read_only(np.vstack([self.probabilities.T, np.ones(self.n_states)]).copy())
+
+    @cached_property
     def _constants(self) -> Array:
-        """The `log_table` of every symbol, and of a gap."""
-        return log(Categorical.factors(self, np.arange(self.alphabet.gap + 1))[0])
+        return log(self._table)
 
     def log_table(self, values: Array) -> Array:
         if len(values) > self.alphabet.gap:
@@ -109,9 +113,10 @@ class Categorical(Emission):
         return log(Categorical.factors(self, values)[0])
 
     def factors(self, values: Array) -> tuple[Array, Array]:
-        K = self.alphabet.gap
+        if values is self.alphabet.levels:
+            return self._table, np.zeros(len(values))
         table = self.probabilities.take(values, axis=1, mode="clip").T.copy()
-        table[values == K] = 1
+        table[values == self.alphabet.gap] = 1
         return table, np.zeros(len(values))
 
     def draw(self, states: Array, uniforms: Array, rng: np.random.Generator) -> Array:

@@ -58,7 +58,7 @@ class Emission(Immutable, ABC):
             FAMILIES[cls.family] = cls
         cls._cached = [name for name in dir(cls) if isinstance(getattr(cls, name, None), cached_property)]
         # These methods bypass `log_likelihoods`, so a subclass that rewrites it must not inherit them.
-        for method in ("log_table", "factors", "counting_factors", "extent", "contour", "ellipses"):
+        for method in ("log_table", "factors", "extent", "contour", "ellipses"):
             if "log_likelihoods" in vars(cls) and method not in vars(cls):
                 setattr(cls, method, vars(Emission)[method])
         if "separation" in vars(cls) and "marks" not in vars(cls):  # Marks hold for one measure only.
@@ -302,10 +302,6 @@ class Emission(Immutable, ABC):
         return np.inf
 
     # Learning
-
-    def counting_factors(self, values: Array) -> tuple[Array, Array]:
-        """`factors` for an E-step. Their last bits must be those of a compiled M-step, if there is one."""
-        return self.factors(values)
 
     def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
         """The sums that the M-step needs, when state i emits `values[r]` `weights[r, i]` times.

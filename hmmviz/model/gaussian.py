@@ -122,9 +122,6 @@ class Gaussian(Emission):
         with np.errstate(over="ignore"):
             return float(spreads[np.argmin(np.abs(means - value) / spreads)])
 
-    def counting_factors(self, values: Array) -> tuple[Array, Array]:
-        return _compiled.series_factors(self.log_table(values))
-
     def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
         """Sums over the steps at which each dimension was observed, each shaped like `means`.
 

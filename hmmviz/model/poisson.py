@@ -90,9 +90,6 @@ class Poisson(Emission):
     def spread_near(self, value: float, dimension: int) -> float:
         return math.sqrt(abs(value))
 
-    def counting_factors(self, values: Array) -> tuple[Array, Array]:
-        return _compiled.series_factors(self.log_table(values))
-
     def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
         """`sums[i]` = Σ_t γ_i(t) y_t."""
         return {"sums": np.add.reduce(values[:, None] * weights)}

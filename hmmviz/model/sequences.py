@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hmmviz._compiled import Block
-from hmmviz.arrays import BLOCK, Array, read_only
+from hmmviz._compiled import Blocks, Plan, plan
+from hmmviz.arrays import Array, read_only
 from hmmviz.language import say
 
 if TYPE_CHECKING:
     from hmmviz.model.emission import Emission
 
+SAMPLE = 1_000  # Steps that show whether observations repeat.
 TIMES = (date, time, timedelta, np.datetime64, np.timedelta64)
 NOT_REAL = (*TIMES, np.complexfloating)
 TIME_HINT = "Pass what was observed at those times, or turn durations into numbers in a unit of your choice."
@@ -173,6 +174,7 @@ class Batch:
         self.emission = emission
         self.values = read_only(np.ascontiguousarray(values))  # The compiled loops read rows in C order.
         self.bounds = np.array([0, len(values)]) if bounds is None else bounds
+        self._plans: dict[int, Plan] = {}
 
     @classmethod
     def of(cls, emission: Emission, sequences: Sequence[Any], keep: bool = True) -> Batch:
@@ -209,21 +211,15 @@ class Batch:
         """Distinct observations, and each step's place among them: see `Emission.tabulate`."""
         return self.emission.tabulate(self.values)
 
-    def blocks(self, n_states: int) -> Iterator[Block]:
-        """The batch in stretches whose emission tables fit in the processor's cache."""
-        T = len(self.values)
-        size = max(1, BLOCK // n_states) if self.values.dtype.kind == "f" else BLOCK
-        if size >= T:
-            yield Block(slice(None), slice(None), self.bounds, *self.tabulated)
-            return
-        firsts = np.arange(0, T, size)
-        begins = np.searchsorted(self.bounds, firsts, side="right") - 1
-        ends = np.searchsorted(self.bounds, np.minimum(firsts + size, T))
-        for first, begin, end in zip(firsts.tolist(), begins.tolist(), ends.tolist(), strict=True):
-            steps = slice(first, min(first + size, T))
-            bounds = self.bounds[begin : end + 1] - first
-            bounds[0], bounds[-1] = 0, steps.stop - first
-            yield Block(steps, slice(begin, end), bounds, *self.emission.tabulate(self.values[steps]))
+    def blocks(self, emission: Emission) -> Blocks:
+        """The batch as the compiled loops go through it, to be scored by `emission`."""
+        if (N := emission.n_states) not in self._plans:
+            sample = self.values[:SAMPLE]
+            is_looked_up = emission.is_table or len(emission.tabulate(sample)[0]) < len(sample)
+            found = plan(self.bounds, N, 0 if is_looked_up else (emission.width or 1) + emission.effort)
+            is_ours = type(emission).__module__.startswith("hmmviz.")  # Another may not be safe in threads.
+            self._plans[N] = found._replace(is_shared=found.is_shared and is_ours)
+        return Blocks(emission, self.values, self.bounds, self._plans[N])
 
     @cached_property
     def n_observed(self) -> int:

@@ -231,7 +231,7 @@ def test_two_cores_give_the_bits_of_one(lengths, n, monkeypatch):
     ys = [hv.sample(model, length, seed=seed).observations for seed, length in enumerate(lengths)]
 
     def results(threshold):
-        monkeypatch.setattr("hmmviz._compiled.cores.WORTH_A_THREAD", threshold)
+        monkeypatch.setattr("hmmviz._compiled.blocks.WORTH_A_THREAD", threshold)
         best, fitted = hv.decode(model, *ys), hv.baum_welch(model, *ys, max_iter=1).model
         arrays = best.indices, best.log_probabilities, hv.smooth(model, *ys).gamma
         return hv.log_likelihood(model, *ys), fitted, [array.tobytes() for array in arrays]

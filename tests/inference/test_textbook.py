@@ -38,8 +38,8 @@ def test_the_fast_path_finds_the_path_of_the_backtrace(case):
 
 WORK = """
 import hashlib, pickle, hmmviz as hv
-from hmmviz._compiled import cores
-cores.WORTH_A_THREAD = 0
+from hmmviz._compiled import blocks
+blocks.WORTH_A_THREAD = 0
 model, y = hv.examples.ice_cream()
 search = hv.restarts(2, y, n=50, max_iter=20, progress=False)
 found = [run.log_likelihoods for run in search.runs], hv.smooth(model, y, y * 70).gamma
@@ -48,10 +48,10 @@ print(hashlib.sha256(pickle.dumps([found, later])).hexdigest())
 """
 NO_NUMBA = "import sys; sys.modules['numba'] = None"
 NO_THREADS = """
-import threading
-def refuse(thread):
+import _thread, threading
+def refuse(*given):
     raise RuntimeError("can't start new thread")
-threading.Thread.start = refuse
+threading.Thread.start = _thread.start_new_thread = refuse
 """
 
 
