@@ -1,13 +1,15 @@
 """Time every public call, view, control and command, on small and large inputs.
 
     python benchmarks/calls.py                   # everything
-    python benchmarks/calls.py PATTERN ...       # the sections whose name matches, such as Forward or "read.*"
+    python benchmarks/calls.py PATTERN ...       # only the sections that match, such as Forward or "read.*"
     python benchmarks/calls.py --beside COMMIT   # saving the ice-cream run, beside that commit's code
 
-Times are ms of CPU, with one thread for BLAS. A section that takes under two seconds on an input runs again on another of that size,
-and the shorter times count. Brackets mark a refusal. The run stops at once if a name or a view has no section.
+Times are ms of CPU, with one thread for BLAS. A section that takes under four seconds on an input runs again
+on another of that size, and the shorter times count. Brackets mark a refusal. Nothing is timed while a public
+function or a subject of a view has no section.
 """
 
+import gc
 import inspect
 import io
 import os
@@ -53,6 +55,7 @@ class Problem:
         self.vectors = self.drawn(hv.Gaussian(means=rng.normal(0, 3, (n, 2)), variances=np.ones((n, 2))))
         self.model, self.y = self.symbols
         self.dna = "".join(self.y)
+        self.pieces = [self.dna[t : t + 10] for t in range(0, length, 10)]
         self.ties = self.model.replace(transition=np.full((n, n), 1 / n), emission=np.full((n, 4), 0.25))
         numbers = rng.zipf(1.3, (length // 10, 10)) % length  # The vocabulary grows with the text.
         self.corpus = [[(f"w{k}", f"T{k % (n + 9)}") for k in row] for row in numbers.tolist()]
@@ -97,10 +100,13 @@ def alignment(p):
 # What can be shown, by its name in the table of views. A word after the name tells variants apart.
 SUBJECTS = {
     "HMM": lambda p: p.model,
+    "HMM words": lambda p: p.tagger.model,
     "Sample": lambda p: hv.sample(p.model, p.length, seed=0),
     "Path": lambda p: hv.score_path(*p.symbols, p.model.states[:1] * p.length),
     "Paths": lambda p: hv.paths(*p.symbols, k=5),
+    "Paths many": lambda p: hv.paths(p.model, p.y[:12], k=p.length),
     "Forward": lambda p: hv.forward(*p.symbols),
+    "Forward words": lambda p: hv.forward(p.tagger.model, p.words),
     "Particles": lambda p: hv.particle_filter(*p.symbols, seed=0),
     "Viterbi": lambda p: hv.viterbi(*p.symbols),
     "Beam": lambda p: hv.beam_search(*p.symbols, 2),
@@ -109,6 +115,9 @@ SUBJECTS = {
     "Run": lambda p: hv.baum_welch(*p.symbols, **BRIEF),
     "Run numbers": lambda p: hv.baum_welch(*p.numbers, **BRIEF),
     "Run vectors": lambda p: hv.baum_welch(*p.vectors, **BRIEF),
+    "Run long": lambda p: hv.baum_welch(p.model, p.y[:30], max_iter=1 + p.length // 50, tol=None),
+    "Run of many": lambda p: hv.baum_welch(p.model, *p.pieces, **BRIEF),
+    "Run words": lambda p: hv.baum_welch(p.tagger.model, p.words, **BRIEF),
     "Restarts": lambda p: hv.restarts(p.n, p.y, n=3, **BRIEF),
     "Comparison": lambda p: hv.compare([2, p.n], p.y, n=2, **BRIEF),
     "Residuals": lambda p: hv.residuals(*p.numbers),
@@ -118,7 +127,7 @@ SUBJECTS = {
     "Evidence": lambda p: hv.check("forward", lambda start, a, b, y: b[:, y].T * start).evidence,
     "Tagging": lambda p: p.tagger.tag(p.words),
     "Labelling": lambda p: p.crf.tag(p.words),
-    "Gradient": lambda p: p.crf.gradient(p.corpus),
+    "Gradient": lambda p: p.crf.gradient(p.corpus[:10]),
     "Guess": lambda p: p.tagger.guess("unheard"),
     "Vocabulary": lambda p: p.tagger.vocabulary,
     "Retraining": lambda p: p.tagger.retrain(p.corpus, 2),
@@ -136,8 +145,8 @@ SUBJECTS = {
 }
 CALLS = {
     "log_likelihood": lambda p: hv.log_likelihood(*p.symbols),
-    "smooth": lambda p: hv.smooth(p.model, *(p.dna[t : t + 10] for t in range(0, p.length, 10))),
-    "decode": lambda p: hv.decode(p.model, *(p.dna[t : t + 10] for t in range(0, p.length, 10))),
+    "smooth": lambda p: hv.smooth(p.model, *p.pieces),
+    "decode": lambda p: hv.decode(p.model, *p.pieces),
     "residuals of many": lambda p: hv.residuals(p.numbers[0], *np.reshape(p.numbers[1], (-1, 10))),
     "sample_posterior": lambda p: hv.sample_posterior(*p.symbols, 10, seed=0),
     "paths that tie": lambda p: hv.paths(p.ties, p.y, k=5),
@@ -153,8 +162,6 @@ CALLS = {
     "read text": lambda p: hv.read_sequences(p.file("y.txt", " ".join(p.y))),
     "read FASTA": lambda p: hv.read_sequences(p.file("y.fasta", ">y", p.dna)),
     "read CSV": lambda p: hv.read_sequences(p.table, "y"),
-    "write xlsx": lambda p: write_posteriors("y.xlsx", hv.posterior(*p.symbols)),
-    "read xlsx": lambda p: hv.read_sequences("y.xlsx", "observation"),
     "configure": lambda p: hv.configure(language="en"),
     "check_answer": lambda p: hv.check_answer(np.ones(p.length), np.zeros(p.length)),
     "questions": lambda p: [hv.answers("model"), hv.predict("ten-rainy-days")],
@@ -162,7 +169,7 @@ CALLS = {
     "most_frequent_tag": lambda p: apps.most_frequent_tag(p.corpus, p.corpus),
     "trigram tagger": lambda p: apps.Tagger.train(p.corpus, order=2).tag(p.words),
     "word segmenter": lambda p: apps.WordSegmenter.train(
-        p.dna[t : t + 10].replace("A", "A ").split() for t in range(0, p.length, 10)
+        each.replace("A", "A ").split() for each in p.pieces
     ),
     "profile scores": lambda p: p.profile.scores([row.replace("-", "") for row in p.rows]),
     "speech features": lambda p: apps.left_to_right([apps.features(each) for each in p.said], 3),
@@ -212,6 +219,11 @@ def export_rows(make, p, timed):
         timed(suffix, hv.save, view, f"saved{suffix}", steps=steps)
 
 
+def workbook_rows(p, timed):
+    timed("write", write_posteriors, "y.xlsx", hv.posterior(*p.symbols))
+    timed("read", hv.read_sequences, "y.xlsx", "observation")
+
+
 def workbench_rows(p, timed):
     bench = timed("open", hv.workbench, emission="gaussian", n_states=p.n)
     bench._settings[2].value = bench._settings[3].value = 2
@@ -226,6 +238,7 @@ SECTIONS = {
     **{name: partial(subject_rows, make) for name, make in SUBJECTS.items()},
     **{f"export {name}": partial(export_rows, SUBJECTS[name]) for name in ("Forward", "Posterior", "Run")},
     **{name: lambda p, timed, call=call: timed("call", call, p) for name, call in CALLS.items()},
+    "workbook": workbook_rows,
     "workbench": workbench_rows,
 }
 
@@ -244,10 +257,14 @@ def measured(section, size):
             times[row].append(1000 * (time.process_time() - began))
 
     for seed in range(2):
-        if sum(map(sum, times.values())) < 2000:
+        if sum(map(sum, times.values())) < 4000:
+            problem = Problem(*size, seed)
+            gc.collect()
+            gc.freeze()  # Otherwise a call pays for the collector's walk over inputs that it does not use.
             with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-                section(Problem(*size, seed), timed)
+                section(problem, timed)
             ipywidgets.Widget.close_all()
+            gc.unfreeze()
     return {row: f"({min(ms):.0f})" if row in refused else f"{min(ms):.0f}" for row, ms in times.items()}
 
 
