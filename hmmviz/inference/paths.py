@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmviz import _compiled
-from hmmviz.arrays import TIE, Array, log, read_only, tied_with
+from hmmviz.arrays import BLOCK, TIE, Array, log, read_only, tied_with
 from hmmviz.inference.forward import filtered_trellis, impossible
 from hmmviz.inference.logs import Trellis, fill
 from hmmviz.inference.result import Path, Result, read
@@ -35,6 +35,35 @@ class Stretch(NamedTuple):
     steps: slice
     trails: Array
     parents: Array
+
+
+class Shortlist(NamedTuple):
+    """The most promising paths at one step: how far each falls short, and its place in the list after it.
+
+    Path p is in state `here[trails[p]]`. A detour from there is listed only if it is within the allowance.
+    """
+
+    losses: Array
+    parents: Array
+    trails: Array
+    here: Array
+    allowances: Array
+
+    @classmethod
+    def of(cls, states: Array, losses: Array, parents: Array, k: int, N: int) -> "Shortlist":
+        least = np.full(N, np.inf)
+        np.minimum.at(least, states, losses)
+        here = (least < np.inf).nonzero()[0]
+        worst = losses.max() if len(losses) == k else np.inf
+        trails = ((least < np.inf).cumsum() - 1).astype(np.min_scalar_type(N))[states]
+        return cls(losses, parents, trails, here, worst + 2 * _slack(worst) - least[here])
+
+    def extended(self, extra: Array, k: int) -> "Shortlist":
+        """The list one step earlier, where going from `here[n]` back to state i loses `extra[n, i]`."""
+        candidates, N = (self.losses[:, None] + extra[self.trails]).ravel(), extra.shape[1]
+        kept = _smallest(candidates, k)
+        parents, states = np.divmod(kept.astype(np.int32), N)
+        return self.of(states, candidates[kept], parents, k, N)
 
 
 @dataclass(frozen=True)
@@ -72,28 +101,25 @@ class Factors:
         last = self.delta[-1] + self.log_end
         losses = _shortfalls(last)
         states = _smallest(losses, k)
-        losses = losses[states]
+        listed = Shortlist.of(states, losses[states], np.arange(len(states)), k, N)
         log_into, trails = self.log_a.T.copy(), np.empty((T, min(k, N)), np.int32)
         stretches: list[Stretch] = []
-        t, parents = T - 1, np.arange(len(states))
+        met: dict[tuple[bytes, ...], Shortlist] = {}  # Where many paths tie, the same choices keep coming up.
+        t = T - 1
         while True:
             # Paths in one state share a trail, until a second choice is good enough to enter the list.
-            least = np.full(N, np.inf)
-            np.minimum.at(least, states, losses)
-            here = (least < np.inf).nonzero()[0]
-            worst = losses.max() if len(losses) == k else np.inf
-            allowances = worst + 2 * _slack(worst) - least[here]
-            first = _compiled.until_detour(self.delta, log_into, t, here, allowances, trails)
-            own = here.searchsorted(states)
-            stretches.append(Stretch(slice(first, t + 1), own.astype(np.min_scalar_type(N)), parents))
+            first = _compiled.until_detour(self.delta, log_into, t, listed.here, listed.allowances, trails)
+            stretches.append(Stretch(slice(first, t + 1), listed.trails, listed.parents))
             if not first:
                 break
-            t = first - 1
-            extra = _shortfalls(self.delta[t] + log_into[trails[first, : len(here)]])
-            candidates = (losses[:, None] + extra[own]).ravel()
-            kept = _smallest(candidates, k)
-            (parents, states), losses = np.divmod(kept.astype(np.int32), N), candidates[kept]
-        order = _ranked(losses)
+            t, states = first - 1, trails[first, : len(listed.here)]
+            case = listed.losses.tobytes(), listed.trails.tobytes(), states.tobytes(), self.delta[t].tobytes()
+            if case not in met:
+                if len(met) * (k + N) > BLOCK:
+                    met.clear()
+                met[case] = listed.extended(_shortfalls(self.delta[t] + log_into[states]), k)
+            listed = met[case]
+        order = _ranked(losses := listed.losses)
         found = _unwind(trails.astype(np.min_scalar_type(N)), stretches, order)
         return found, self._deltas.scales.sum() + last.max() - losses[order]
 
@@ -109,20 +135,33 @@ def _slack(loss: Any) -> Any:
     return TIE * (1 + loss / 100)
 
 
+def _groups(ascending: Array) -> Array:
+    """A number for each loss, which it shares with those that it ties with."""
+    lower, higher = ascending[:-1], ascending[1:]
+    begins = np.zeros(len(ascending), dtype=np.int64)
+    # Only Viterbi's own ties have a loss of exactly 0, and nothing may come before them.
+    begins[1:] = higher - lower > _slack(higher) * (lower != 0)
+    return begins.cumsum()
+
+
 def _ranked(losses: Array) -> Array:
     """Indices from least loss to most. Tied losses stay in their order, which is that of the tie rule."""
     order = losses.argsort(kind="stable")
-    lower, higher = losses[order[:-1]], losses[order[1:]]
-    group = np.zeros(len(order), dtype=np.int64)
-    # Only Viterbi's own ties have a loss of exactly 0, and nothing may come before them.
-    group[1:] = higher - lower > _slack(higher) * (lower != 0)
-    return order[np.lexsort((order, group.cumsum()))]
+    return order[np.lexsort((order, _groups(losses[order])))]
 
 
 def _smallest(losses: Array, k: int) -> Array:
-    """The indices of the k least finite losses, in index order."""
-    finite = (losses < np.inf).nonzero()[0]
-    return finite if len(finite) <= k else np.sort(finite[_ranked(losses[finite])[:k]])
+    """The first k of the finite losses as `_ranked` has them, in index order. Only values need sorting."""
+    finite = losses < np.inf
+    if np.count_nonzero(finite) <= k:
+        return finite.nonzero()[0]
+    ascending = np.sort(losses[finite])
+    groups = _groups(ascending)
+    first, after = groups.searchsorted([groups[k - 1], groups[k - 1] + 1])
+    chosen = losses < ascending[first]
+    tied = (~chosen & (losses <= ascending[after - 1])).nonzero()[0]
+    chosen[tied[: k - first]] = True
+    return chosen.nonzero()[0]
 
 
 def _unwind(trails: Array, stretches: list[Stretch], slots: Array) -> Array:

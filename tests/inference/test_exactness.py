@@ -237,3 +237,10 @@ def test_two_cores_give_the_bits_of_one(lengths, n, monkeypatch):
         return hv.log_likelihood(model, *ys), fitted, [array.tobytes() for array in arrays]
 
     assert results(0) == results(np.inf)
+
+
+def test_the_best_of_many_tied_paths_are_those_that_switch_once_and_earliest():
+    model = hv.HMM(start=[0.5, 0.5], transition=[[0.9, 0.1], [0.1, 0.9]], emission=[[1], [1]])
+    found = hv.paths(model, [0] * 400, k=5)
+    assert [int(path.indices.sum()) for path in found] == [0, 400, 1, 2, 3]
+    assert found.log_probabilities - found.log_probabilities[0] == pytest.approx(np.log([1, 1, *[1 / 9] * 3]))
