@@ -5,13 +5,14 @@ The recursion is Viterbi's own. Only the table differs, which drops cells as eac
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from hmmviz.arrays import Array, read_only, ties
+from hmmviz.arrays import BLOCK, Array, read_only, ties
 from hmmviz.inference.logs import Logs, Trellis
 from hmmviz.inference.result import Result, read
-from hmmviz.inference.viterbi import Viterbi, backtrace, best_paths, viterbi_recursion
+from hmmviz.inference.viterbi import Viterbi, best_paths, viterbi_recursion
 from hmmviz.language import say
 from hmmviz.model import HMM
 from hmmviz.model.checks import whole_number
@@ -21,12 +22,14 @@ from hmmviz.model.sequences import abridged
 class Survivors(Logs):
     """A column whose product with a table leaves out the rows of its zeros. That is the work a beam saves."""
 
-    def __getitem__(self, index: object) -> "Survivors":
-        return Survivors(super().__getitem__(index).logs)
+    def __getitem__(self, index: Any) -> "Survivors":
+        return Survivors(self.logs[index])
 
     def __mul__(self, other: Logs) -> Logs:
         rows = (self.logs > -np.inf).nonzero()[0] if self.logs.ndim == 2 else ()
-        return Logs(self.logs[rows] + other.logs[rows]) if len(rows) else super().__mul__(other)
+        return (
+            Logs(self.logs.take(rows, 0) + other.logs.take(rows, 0)) if len(rows) else super().__mul__(other)
+        )
 
 
 class Pruned(Trellis):
@@ -37,17 +40,28 @@ class Pruned(Trellis):
 
     def __init__(self, shape: tuple[int, ...], width: int) -> None:
         super().__init__(np.empty(shape), np.zeros(shape[0]), sums_to_one=False)
-        self.width, self.whole = width, np.empty(shape)
+        self.width, self.whole, self.pointers = width, np.empty(shape), np.full(shape, -1)
 
     def __getitem__(self, t: int) -> Survivors:
         return Survivors(self.logs[t])
 
     def __setitem__(self, t: int, column: Logs) -> None:
         super().__setitem__(t, column)
-        self.whole[t] = self.logs[t]
+        self.whole[t] = stored = self.logs[t]
         if t < len(self) - 1:
             # Rounding makes ties exact, so that the lowest index wins them.
-            self.logs[t, np.argsort(-self.logs[t].round(10), kind="stable")[self.width :]] = -np.inf
+            stored[np.rint(stored * -1e10).argsort(kind="stable")[self.width :]] = -np.inf
+
+    def point_back(self, log_transition: Array) -> None:
+        """Fill in `pointers`, for many steps at once, from only the cells that were kept."""
+        T, N = self.logs.shape
+        block = max(1, BLOCK // (min(self.width, N) * N))
+        for first in range(0, T - 1, block):
+            columns = self.logs[:-1][first : first + block]
+            kept = np.argsort(columns == -np.inf, kind="stable")[:, : self.width]
+            steps = np.arange(len(columns))[:, None]
+            best = ties(columns[steps, kept, None] + log_transition[kept], axis=1)
+            self.pointers[first + 1 : first + 1 + block] = kept[steps, best.argmax(axis=1)] * best.any(axis=1)
 
 
 class BeamDied(ValueError):
@@ -82,9 +96,7 @@ class Beam(Viterbi):
     @cached_property
     def backpointers(self) -> Array:
         """The best kept predecessor of each cell: -1 in the first row, and 0 where there is no way in."""
-        ways = (column[:, None] + self.model.log_transition for column in self.pruned.logs[:-1])
-        first = np.full(self.model.n_states, -1)
-        return read_only(np.array([first, *(ties(each, 0).argmax(axis=0) for each in ways)]))
+        return read_only(self.pruned.pointers)
 
     @cached_property
     def exact(self) -> Viterbi:
@@ -120,5 +132,8 @@ def beam_search(model: HMM, y: object, width: int) -> Beam:
         best_paths(model, data)  # This refuses a sequence that no beam could explain.
         t = int(np.argmax(np.append(table.scales[:-1], -np.inf) == -np.inf))
         raise BeamDied(f"Every path in a beam of width {width} dies at t = {t + 1}. Widen the beam.", t)
-    indices = backtrace(table, transition, Logs(model.log_ending))
-    return Beam(model, data, read_only(indices), score, width, table)
+    table.point_back(model.log_transition)
+    path = [(table[-1] * Logs(model.log_ending)).argmax(axis=0)]
+    for pointers in table.pointers[:0:-1]:
+        path.append(pointers[path[-1]])
+    return Beam(model, data, read_only(np.array(path[::-1])), score, width, table)

@@ -67,3 +67,10 @@ def test_its_table_says_which_cells_were_kept(tmp_path):
     hv.save(beam, tmp_path / "beam.csv")
     assert pd.read_csv(tmp_path / "beam.csv")["kept(Rainy)"].tolist() == [0, 0, 1]
     assert "Sunny" in str(beam.table()) and "width 1" in repr(beam)
+
+
+def test_the_pointers_of_a_long_wide_beam_come_from_the_kept_cells():
+    model = hv.random_model(60, list("abc"), seed=1)
+    beam = hv.beam_search(model, hv.sample(model, 200, seed=0).observations, 20)
+    ways = np.where(beam.kept, beam.log_delta, -np.inf)[:-1, :, None] + model.log_transition
+    assert (beam.backpointers[0] == -1).all() and (beam.backpointers[1:] == ways.argmax(axis=1)).all()
