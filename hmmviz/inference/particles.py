@@ -28,32 +28,43 @@ def particle_steps(
     """For each time: n states after the move, their weights, and the n states that are drawn from them."""
     # The last row of the table is π, in which all particles begin.
     rows = np.vstack([model.exits, np.pad(model.start, (0, int(model.stop is not None)))])
-    move, particles = _Rows(rows), np.full(n, model.n_states)
-    for log_b in log_emissions:
+    targets = np.r_[: model.n_states, NOWHERE][: rows.shape[1]]
+    move, particles = _Rows(rows, targets), np.full(n, model.n_states)
+    # A particle that is nowhere reads the added last column, and so emits nothing.
+    for log_b in np.column_stack([log_emissions, np.full(len(log_emissions), -np.inf)]):
         # Move: each particle draws its next state from its row of A. One that draws "stop" is nowhere.
         moved = move.draw(particles, rng)
-        moved[moved == model.n_states] = NOWHERE
         # Weigh: w ∝ b_x(y_t). Dividing by the largest weight first prevents underflow.
-        logs = np.where(moved == NOWHERE, -np.inf, log_b[moved])
-        if logs.max() == -np.inf:
+        logs = log_b[moved]
+        if (largest := logs.max()) == -np.inf:
             yield moved, np.zeros(n), np.full(n, NOWHERE)
             return
-        weights = np.exp(logs - logs.max())
+        weights = np.exp(logs - largest)
         weights /= weights.sum()
         # Resample: draw n of the particles, with replacement, in proportion to their weights.
-        particles = rng.choice(moved, n, p=weights)
+        particles = moved[_draw(weights, rng)]
         yield moved, weights, particles
+
+
+def _draw(weights: Array, rng: np.random.Generator) -> Array:
+    """As many random indices as there are weights. The search is quicker for points that come in order."""
+    points, drawn = rng.random(len(weights)), np.empty(len(weights), np.intp)
+    order = points.argsort()
+    drawn[order] = cumulative(weights).searchsorted(points[order], side="right")
+    return drawn
 
 
 class _Rows:
     """Draws from many rows of a table at once. Row i's running totals are laid out between i and i + 1."""
 
-    def __init__(self, rows: Array) -> None:
-        self.width, self.totals = rows.shape[1], (cumulative(rows) + np.arange(len(rows))[:, None]).ravel()
+    def __init__(self, rows: Array, columns: Array) -> None:
+        starts = np.arange(len(rows))
+        self.totals, self.ends = (cumulative(rows) + starts[:, None]).ravel(), np.nextafter(starts + 1.0, 0)
+        self.columns = np.tile(columns, len(rows))
 
     def draw(self, rows: Array, rng: np.random.Generator) -> Array:
-        points = np.minimum(rows + rng.random(len(rows)), np.nextafter(rows + 1.0, 0))
-        return self.totals.searchsorted(points, side="right") % self.width
+        points = np.minimum(rows + rng.random(len(rows)), self.ends[rows])
+        return self.columns[self.totals.searchsorted(points, side="right")]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,7 +97,10 @@ class Particles(Result):
     @cached_property
     def filtered(self) -> Array:
         """The estimate of P(x_t = i | y_1..t): the weight in each state. It is all 0 from `died_at` on."""
-        return read_only(np.array(list(map(self.tally, self.moved, self.weights))).clip(0, 1))
+        T, width = self.length, self.model.n_states + 1
+        cells = self.moved + np.arange(1, T * width, width)[:, None]
+        sums = np.bincount(cells.ravel(), self.weights.ravel(), T * width)
+        return read_only(sums.reshape(T, width)[:, 1:].clip(0, 1))
 
     @cached_property
     def exact(self) -> Forward:

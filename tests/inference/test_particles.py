@@ -68,3 +68,10 @@ def test_the_table_of_forward_has_the_predictions_even_where_they_underflow():
     assert [*table.rows()][-1][table.header.index("log_predicted(1)")] == pytest.approx(
         np.log(1e-9) - 1199 * np.log(2)
     )
+
+
+def test_resampling_draws_what_numpys_choice_would():
+    run, rng = hv.particle_filter(*UMBRELLA, n=500, seed=4), np.random.default_rng(4)
+    for moved, weights, particles in zip(run.moved, run.weights, run.particles, strict=True):
+        rng.random(run.n)  # the move
+        assert (particles == rng.choice(moved, run.n, p=weights)).all()

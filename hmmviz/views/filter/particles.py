@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -248,6 +249,8 @@ class ParticlesView(RunView, name="particles"):
 
 
 _COUNTS, _RUNS, _MOST_TIMES = (10, 30, 100, 300, 1000, 3000, 10_000), 10, 30
+# Trials are kept for as long as their subject, so that a switch or an undo does not repeat them.
+_TRIALS: WeakKeyDictionary[Particles, tuple[Array, Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -264,13 +267,16 @@ class ErrorView(RunView, name="error"):
         """At how many times there is an exact belief to compare with."""
         return int(self.subject.exact.filtered.any(axis=1).sum())
 
-    @cached_property
+    @property
     def trials(self) -> tuple[Array, Array]:
         """For each number of particles: the mean error of each run, and whether it died."""
-        run, y = self.subject, self.observations[: np.clip(self.possible, 1, _MOST_TIMES)]
-        runs = (particle_filter(run.model, y, n, run.seed + k) for n in _COUNTS for k in range(_RUNS))
-        found = np.reshape([(each.errors.mean(), each.died_at is not None) for each in runs], (-1, _RUNS, 2))
-        return found[..., 0], found[..., 1] > 0
+        if (run := self.subject) not in _TRIALS:
+            y = self.observations[: np.clip(self.possible, 1, _MOST_TIMES)]
+            runs = (particle_filter(run.model, y, n, run.seed + k) for n in _COUNTS for k in range(_RUNS))
+            found = [(each.errors.mean(), each.died_at is not None) for each in runs]
+            errors, died = np.transpose(found).reshape(2, -1, _RUNS)
+            _TRIALS[run] = errors, died > 0
+        return _TRIALS[run]
 
     def explain(self, step: int) -> Step:
         say, (errors, died) = self.say, (each[step] for each in self.trials)

@@ -149,3 +149,12 @@ def test_a_prediction_that_repeats_the_belief_is_named():
     for text in ("0.5", "0.5", "0.55", "0.818", "0.182", "0.818"):
         player.act("answer", text)
     assert "earlier belief was used" in told(player)
+
+
+def test_a_switch_keeps_the_trials_and_a_new_seed_repeats_them():
+    player = session(hv.particle_filter(*UMBRELLA, seed=0), view="error")
+    trials = player.view.trials
+    player.act("language", "ja")
+    assert player.view.trials is trials
+    player.act("seed", "50")
+    assert (player.view.trials[0] != trials[0]).all()
