@@ -1,6 +1,5 @@
 """Tables as files that a spreadsheet opens unchanged."""
 
-import csv
 import io
 import os
 import re
@@ -21,6 +20,7 @@ from hmmviz.model.tabular import Extreme, Table, column
 Rows = Iterable[Sequence[object]]
 
 MOST_SHEET_ROWS = 1_048_575  # Excel's limit, less the header.
+_NUMBERS = {float, int, Extreme}
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 # What a spreadsheet would take for a formula, a number, a date, a time or a truth value, or would trim.
@@ -86,10 +86,15 @@ def _cell(label: Any) -> Any:
 
 def _write_text(file: TextIO, rows: Rows, mark: str) -> None:
     file.write("\ufeff")  # Without this mark, Excel does not read the file as UTF-8.
-    label = lru_cache(100_000, typed=True)(as_text)
-    csv.writer(file, delimiter=mark, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [cell if type(cell) in (float, int, Extreme) else label(cell) for cell in row] for row in rows
-    )
+    label = lru_cache(100_000, typed=True)(_quoted)
+    for row in rows:  # The csv module would look through every digit for a character to escape.
+        file.write(mark.join([repr(c) if type(c) in _NUMBERS else label(c) for c in row]) + "\r\n")
+
+
+def _quoted(label: object) -> str:
+    """A cell of a CSV file, in which all but a number is between quotation marks."""
+    text = "" if label is None else as_text(label)
+    return '"' + text.replace('"', '""') + '"' if isinstance(text, str) else str(text)
 
 
 def _write_workbook(path: Path, posteriors: Sequence[Posterior], source: Sequences | None) -> None:

@@ -13,7 +13,6 @@ from hmmviz.inference.disagreement import Disagreement
 from hmmviz.inference.dwell import DwellTimes
 from hmmviz.inference.forecast import Forecast
 from hmmviz.inference.forward import Forward, filtered_trellis
-from hmmviz.inference.logs import Logs
 from hmmviz.inference.particles import Particles
 from hmmviz.inference.paths import Paths
 from hmmviz.inference.posterior import Posterior, Smoothed
@@ -99,9 +98,13 @@ def _forward(result: Forward, first: int = 1) -> Table:
     filtered = probabilities("filtered", result.model.states, lambda: result.log_filtered)
 
     def log_predicted() -> Array:
-        model = result.model
-        moved = (Logs(belief) @ Logs(model.log_transition) for belief in result.log_filtered[:-1])
-        return np.vstack([model.log_start, *(each.logs for each in moved)])
+        """Each state in turn adds its terms along its arrows, at all the steps at once."""
+        model, beliefs = result.model, result.log_filtered[:-1].T.copy()
+        moved = np.full(beliefs.shape, -np.inf)
+        for belief, log_row in zip(beliefs, model.log_transition, strict=True):
+            (reached,) = np.nonzero(log_row > -np.inf)
+            moved[reached] = np.logaddexp(moved[reached], belief + log_row[reached, None])
+        return np.vstack([model.log_start, moved.T])
 
     predicted = probabilities("predicted", result.model.states, log_predicted, result.predicted)
     return _by_step(result, first, alpha + _details(filtered + predicted))

@@ -28,10 +28,11 @@ _LEAST_LOG, _MOST_LOG = math.log(sys.float_info.min), math.log(sys.float_info.ma
 class Extreme(float):
     """A number too small or too large for a float. It is written from its logarithm, never as 0 or inf."""
 
+    __slots__ = ("log",)
     log: float
 
     def __new__(cls, log: float) -> Self:
-        number = super().__new__(cls, 0.0 if log < 0 else math.inf)
+        number = float.__new__(cls, 0.0 if log < 0 else math.inf)
         number.log = log
         return number
 
@@ -49,9 +50,14 @@ def exponentials(logs: Array, floats: Array | None = None) -> list[float]:
     """exp of each logarithm, or the `floats` that hold those values already, but with no underflow."""
     with np.errstate(over="ignore", under="ignore"):
         # Later digits are the error of the logarithm, which would turn 0.8 into 0.7999999999999999.
-        values = [float(f"{v:.13g}") for v in np.exp(logs).tolist()] if floats is None else floats.tolist()
-    for place in np.flatnonzero(np.isfinite(logs) & ((logs < _LEAST_LOG) | (logs > _MOST_LOG))).tolist():
-        values[place] = Extreme(float(logs[place]))
+        values = (
+            floats.tolist()
+            if floats is not None
+            else [v and float(f"{v:.13g}") for v in np.exp(logs).tolist()]
+        )
+    places = np.flatnonzero(np.isfinite(logs) & ((logs < _LEAST_LOG) | (logs > _MOST_LOG)))
+    for place, extreme in zip(places.tolist(), logs[places].tolist(), strict=True):
+        values[place] = Extreme(extreme)
     return values
 
 

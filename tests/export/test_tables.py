@@ -1,6 +1,7 @@
 """Results as labelled tables: in .csv files, and printed in a notebook."""
 
 import csv
+import io
 import math
 from decimal import Decimal
 from xml.etree import ElementTree
@@ -16,7 +17,7 @@ import hmmviz as hv
 from hmmviz import applications
 from hmmviz.drawing.view import view_of
 from hmmviz.export.saving import rendered
-from hmmviz.export.tables import write_posteriors
+from hmmviz.export.tables import rows_csv, write_posteriors
 
 # A coin that is fair or two-headed for good. After n heads, the odds that it is fair are 2⁻ⁿ.
 COIN = hv.HMM(
@@ -167,3 +168,13 @@ def test_an_application_prints_its_summary_over_its_table():
     for result in (recognition(), applications.learn_letters("to be or not to be", n=1, max_iter=2)):
         shown, _ = DisplayFormatter().format(result)
         assert shown["text/plain"].startswith(repr(result)) and "<table>" in shown["text/html"]
+
+
+@pytest.mark.parametrize(
+    "label", ['a"b', "a,b", "a\r\nb", "名詞", "", None, 7, 1e-300, math.nan, np.float64(2)]
+)
+def test_cells_are_written_as_the_csv_module_would(label):
+    rows, text = [["x", label, 0.1], [label, label]], io.StringIO(newline="")
+    blanked = [["" if cell is None else cell for cell in row] for row in rows]
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(blanked)
+    assert rows_csv(rows).decode("utf-8-sig") == text.getvalue()
