@@ -242,3 +242,14 @@ def test_any_text_gives_sequences_or_a_message_that_names_the_file(text, name, c
         assert all(read(text, name, column=column))
     except ValueError as error:
         assert name in str(error)
+
+
+def test_a_workbook_that_is_read_again_follows_its_file_and_the_options(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    for row in ["x", "y"], [1, 5], [3, 2]:
+        book.active.append(row)
+    book.save(path)
+    assert [hv.read_sequences(path, name) for name in "xyx"] == [[[1, 3]], [[5, 2]], [[1, 3]]]
+    book.active["A2"] = 9
+    book.save(path)
+    assert hv.read_sequences(path, "x") == [[9, 3]]
