@@ -1,7 +1,11 @@
 """Steps as image files: PNG of one, and GIF of many."""
 
 import io
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import starmap
+from typing import TypeVar
 
 from PIL import Image
 
@@ -10,7 +14,9 @@ from hmmviz.drawing.marks import Box
 from hmmviz.drawing.slide import draw_slide, record
 from hmmviz.drawing.theme import FULL_WIDTH, PAGE
 from hmmviz.drawing.view import View
-from hmmviz.export.raster import images, small
+from hmmviz.export.raster import images, paletted
+
+Finished = TypeVar("Finished")
 
 _GIF_MILLISECONDS = 1200
 _CAPTION_HEIGHT = 25
@@ -21,11 +27,15 @@ def png(view: View, step: int, bare: bool) -> bytes:
     return _encoded(*images([record(view, step, bare)]))
 
 
-def cropped_png(canvas: Canvas, box: Box) -> bytes:
-    """A part of a canvas, with as many pixels across as `png` gives a slide."""
+def cropped_pngs(parts: Iterable[tuple[Canvas, Box]]) -> Iterator[bytes]:
+    """A part of each canvas, with as many pixels across as `png` gives a slide."""
+    return _meanwhile(_encoded, starmap(_cropped, parts))
+
+
+def _cropped(canvas: Canvas, box: Box) -> Image.Image:
     (image,), (x, y, width, height) = images([canvas], PAGE[0] / canvas.width), box
     scale = image.width / canvas.width
-    return _encoded(image.crop((x * scale, y * scale, (x + width) * scale, (y + height) * scale)))
+    return image.crop((x * scale, y * scale, (x + width) * scale, (y + height) * scale))
 
 
 def still(view: View, step: int, caption: str) -> bytes:
@@ -35,16 +45,32 @@ def still(view: View, step: int, caption: str) -> bytes:
     with canvas.region(0, 0, width, height):
         draw_slide(canvas, view, step)
     canvas.text(width / 2, height + _CAPTION_HEIGHT / 2 - 5, caption, 15, "muted", width=FULL_WIDTH)
-    return _encoded(small(*images([canvas])))
+    return _encoded(paletted(*_halved([canvas])))
 
 
 def gif(view: View, steps: Iterable[int], bare: bool) -> bytes:
     """An animation that loops, resting on its last step."""
     buffer = io.BytesIO()
-    first, *rest = map(small, images(record(view, step, bare) for step in steps))
+    first, *rest = _meanwhile(paletted, _halved(record(view, step, bare) for step in steps))
     durations = [_GIF_MILLISECONDS] * len(rest) + [3 * _GIF_MILLISECONDS]
     first.save(buffer, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)
     return buffer.getvalue()
+
+
+def _halved(canvases: Iterable[Canvas]) -> Iterator[Image.Image]:
+    """Halving a large picture spaces letters better than drawing them small."""
+    return (image.reduce(2) for image in images(canvases))
+
+
+def _meanwhile(finish: Callable[[Image.Image], Finished], drawn: Iterable[Image.Image]) -> Iterator[Finished]:
+    """Finish each picture on another core while the next is drawn. Only a few are held at once."""
+    with ThreadPoolExecutor(2) as pool:
+        begun: deque[Future[Finished]] = deque()
+        for image in drawn:
+            begun.append(pool.submit(finish, image))
+            if len(begun) > 2:
+                yield begun.popleft().result()
+        yield from (each.result() for each in begun)
 
 
 def _encoded(image: Image.Image) -> bytes:

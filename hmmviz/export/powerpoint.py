@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import tee
 
 from pptx import Presentation
 from pptx.dml.color import RGBColor
@@ -16,7 +17,7 @@ from hmmviz.drawing import fonts
 from hmmviz.drawing.slide import PICTURE_TOP
 from hmmviz.drawing.theme import MARGIN, PAGE, paint
 from hmmviz.drawing.view import View
-from hmmviz.export.pictures import cropped_png
+from hmmviz.export.pictures import cropped_pngs
 from hmmviz.export.untitled import untitled
 
 _WIDTH, _HEIGHT = Emu(12_192_000), Inches(7.5)  # PowerPoint's 16:9
@@ -44,18 +45,16 @@ def deck(view: View, steps: Sequence[int], bare: bool) -> bytes:
         MARGIN, 6, _TITLE_WIDTH, PICTURE_TOP - 16
     )
     title_size = fonts.fit(title, _TITLE_WIDTH - 20, PICTURE_TOP - 16, 26, True)[1]
-    for step in steps:
+    parts, again = tee(untitled(view, step, bare) for step in steps)
+    for step, png, (_, box) in zip(steps, cropped_pngs(parts), again, strict=True):
         slide = presentation.slides.add_slide(layout)
         _write(slide.shapes.title, title, title_size, view, is_title=True)
         counter = slide.shapes.add_textbox(*_emus(MARGIN + _TITLE_WIDTH, 6, _COUNTER_WIDTH, PICTURE_TOP - 16))
         _write(counter, view.counter(step), 15, view, is_title=False)
 
-        canvas, box = untitled(view, step, bare)
         height = box[3] * PAGE[0] / box[2]  # The picture is as wide as the slide.
         top = (PAGE[1] - height + PICTURE_TOP * bare) / 2 if bare else box[1]
-        picture = slide.shapes.add_picture(
-            io.BytesIO(cropped_png(canvas, box)), *_emus(0, top, PAGE[0], height)
-        )
+        picture = slide.shapes.add_picture(io.BytesIO(png), *_emus(0, top, PAGE[0], height))
         explanation = view.explain(step)
         picture.element.nvPicPr.cNvPr.set("descr", _NOT_XML.sub(" ", explanation.sentence) or title)
         slide.notes_slide.notes_text_frame.text = _NOT_XML.sub(" ", str(explanation))

@@ -70,13 +70,12 @@ def _in_language(language: str) -> matplotlib.text.Text:
     return matplotlib.text.Text(language=language)
 
 
-def small(image: Image.Image) -> Image.Image:
-    """Half the size, which spaces letters better than drawing them small, in at most 256 colours.
+def paletted(image: Image.Image) -> Image.Image:
+    """A picture in at most 256 colours.
 
     A picture has far fewer colours than pixels, so the palette is fitted to the list of its colours.
     """
-    half = image.reduce(2)
-    pixels = np.frombuffer(half.tobytes(), "<u4") & 0xFFFFFF
+    pixels = np.frombuffer(image.tobytes(), "<u4") & 0xFFFFFF
     starts = np.flatnonzero(np.r_[True, pixels[1:] != pixels[:-1]])  # of the runs of one colour
     lengths = np.diff(starts, append=len(pixels))
     colours, runs = np.unique(pixels[starts], return_inverse=True)
@@ -86,6 +85,6 @@ def small(image: Image.Image) -> Image.Image:
     places[commonest] = range(len(commonest))
     sums = np.transpose([np.bincount(places, counts * channel) for channel in rgb.T])
     palette = sums / np.bincount(places, counts).clip(1)[:, None]
-    result = Image.frombytes("P", half.size, np.repeat(places[runs], lengths).tobytes())
+    result = Image.frombytes("P", image.size, np.repeat(places[runs], lengths).tobytes())
     result.putpalette(palette.round().astype(np.uint8).tobytes())
     return result

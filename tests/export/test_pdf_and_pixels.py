@@ -15,7 +15,7 @@ from hmmviz.drawing.slide import record
 from hmmviz.drawing.svg import svg_frame
 from hmmviz.drawing.view import view_of
 from hmmviz.export.pdf import Printer
-from hmmviz.export.raster import images, small
+from hmmviz.export.raster import images, paletted
 
 
 def progress():
@@ -60,7 +60,7 @@ def test_reused_text_gives_the_same_pixels_and_a_palette_stays_close():
     for canvas, image in zip(canvases, images(canvases), strict=True):
         exact = by_matplotlib(canvas)
         assert difference(image, exact).max() <= 1
-        errors = difference(small(image), exact.reduce(2))
+        errors = difference(paletted(image.reduce(2)), exact.reduce(2))
         assert errors.max() < 24 and errors.mean() < 0.2 and not errors[0].any()
 
 
