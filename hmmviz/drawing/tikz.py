@@ -159,9 +159,11 @@ def _traced(outline: shapes.Path) -> str:
     if len(codes) > 100 and (codes[1:-1] == shapes.LINE).all():
         kept = _needed(vertices)
         vertices, codes = vertices[kept], codes[kept]
-    parts, place = [_point(vertices[0])], 1
+    # Rounding the whole outline at once is many times quicker than `_point`.
+    points = [f"({x:g},{y:g})" for x, y in (vertices.clip(-_FAR, _FAR).round(1) + 0).tolist()]
+    parts, place, kinds = [points[0]], 1, codes.tolist()
     while place < len(codes):
-        code = codes[place]
+        code = kinds[place]
         if code in (shapes.QUADRATIC, shapes.CUBIC):
             start, *controls, end = vertices[place - 1 : place + code - 1]
             if code == shapes.QUADRATIC:
@@ -169,18 +171,17 @@ def _traced(outline: shapes.Path) -> str:
             parts.append(f".. controls {' and '.join(map(_point, controls))} .. {_point(end)}")
             place += code - 1
         else:
-            parts.append("-- cycle" if code == shapes.CLOSE else f"-- {_point(vertices[place])}")
+            parts.append("-- cycle" if code == shapes.CLOSE else f"-- {points[place]}")
             place += 1
     return "\n  ".join(" ".join(parts[start : start + 6]) for start in range(0, len(parts), 6))
 
 
-def _needed(vertices: np.ndarray) -> list[int]:
+def _needed(vertices: np.ndarray) -> np.ndarray:
     """The points that show of a long line: in each pixel across, the first, last, highest and lowest."""
-    starts = np.flatnonzero(np.diff(np.floor(vertices[:, 0]))) + 1
-    kept = {len(vertices) - 2}
-    for start, heights in zip([0, *starts], np.split(vertices[:, 1], starts), strict=True):
-        kept |= {int(start + k) for k in (0, heights.argmin(), heights.argmax(), len(heights) - 1)}
-    return sorted(kept)
+    begins = np.r_[True, np.diff(np.floor(vertices[:, 0])) != 0]
+    starts, pixels, heights = np.flatnonzero(begins), begins.cumsum(), vertices[:, 1]
+    extremes = [np.lexsort((each, pixels))[starts] for each in (heights, -heights)]
+    return np.unique(np.r_[starts, starts[1:] - 1, *extremes, len(vertices) - 2, len(vertices) - 1])
 
 
 def _image(image: Image) -> Iterator[str]:
