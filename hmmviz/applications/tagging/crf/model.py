@@ -7,9 +7,11 @@ exp(score) is a product along a path of the trellis, as an HMM's P(x, y) is. So 
 forward-backward the expected counts, and Viterbi the best tags. None of them is written again here.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -75,13 +77,17 @@ class CRF:
     @classmethod
     def blank(cls, sentences: Tagged, features: Features = word_features) -> "CRF":
         """A CRF with the tags and the features of these lists of (word, tag) pairs, and every weight 0."""
-        sentences = _checked(sentences)
+        return cls._blank(_checked(sentences), features)[0]
+
+    @classmethod
+    def _blank(cls, sentences: Tagged, features: Features) -> tuple["CRF", Occurrences]:
+        """Features are numbered as they are first met, so one reading also gives their occurrences."""
         tags = tuple(sorted({tag for sentence in sentences for _, tag in sentence}))
-        found = (_on(features, words, t) for words in map(_words, sentences) for t in range(len(words)))
-        names = {name: k for k, name in enumerate(dict.fromkeys(name for on in found for name in on))}
+        names: dict[str, int] = defaultdict(count().__next__)
+        found = _occurrences(features, map(_words, sentences), lambda on: map(names.__getitem__, on))
         shape = len(names) + len(tags), len(tags)
         check_size(shape[0] * shape[1], "The CRF's weights", "Use fewer features or tags.", MAX_WEIGHTS)
-        return cls(tags, names, np.zeros(shape), features)
+        return cls(tags, dict(names), np.zeros(shape), features), found
 
     @classmethod
     def train(
@@ -93,8 +99,7 @@ class CRF:
 
         penalty, max_iter = non_negative(penalty, "penalty"), whole_number(max_iter, "max_iter")
         sentences = _checked(sentences)
-        crf = cls.blank(sentences, features)
-        at, on, bounds = crf.occurrences(map(_words, sentences))
+        crf, (at, on, bounds) = cls._blank(sentences, features)
         matrix = csr_array((np.ones(len(at)), (at, on)), shape=(bounds[-1], len(crf.names)))
         observed = crf._observed(matrix, sentences, bounds)
         # The objective curves most along the weights of common features. Smaller units there save iterations.
@@ -128,13 +133,8 @@ class CRF:
 
     def occurrences(self, sentences: Iterable[Sequence[str]]) -> Occurrences:
         """Where each feature is on. One that has no weights is left out."""
-        names, found, bounds = self.names, [], [0]
-        for words in sentences:
-            for t in range(len(words)):
-                found.append([names[name] for name in _on(self.features, words, t) if name in names])
-            bounds.append(len(found))
-        positions = np.repeat(np.arange(len(found)), [len(each) for each in found])
-        return Occurrences(positions, np.array([k for each in found for k in each], int), np.array(bounds))
+        names = self.names
+        return _occurrences(self.features, sentences, lambda on: (names[n] for n in on if n in names))
 
     def scores(self, *sentences: Sequence[str]) -> list[Array]:
         """For each list of words, a T×N table: the sum of the weights of a word's features, for each tag."""
@@ -284,6 +284,19 @@ class Gradient(Tabular):
 
     def __repr__(self) -> str:
         return say("gradient.printed", weights=f"{len(self.entries):,}", log=f"{self.log_likelihood:.4g}")
+
+
+def _occurrences(
+    features: Features, sentences: Iterable[Sequence[str]], numbered: Callable[[Iterable[str]], Iterable[int]]
+) -> Occurrences:
+    found: list[int] = []
+    ends, bounds = [0], [0]
+    for words in sentences:
+        for t in range(len(words)):
+            found += numbered(_on(features, words, t))
+            ends.append(len(found))
+        bounds.append(len(ends) - 1)
+    return Occurrences(np.arange(len(ends) - 1).repeat(np.diff(ends)), np.array(found, int), np.array(bounds))
 
 
 def _on(features: Features, words: Sequence[str], t: int) -> Iterable[str]:
