@@ -286,18 +286,7 @@ def commands():
     yield "command lab in Japanese", "-m", "hmmviz", "lab", "--copy-only", "--language", "ja"
     yield "command translate", "-m", "hmmviz", "translate"
     yield "command refresh", "-m", "hmmviz", "refresh", "own/lesson.ipynb", "--language", "en"
-    yield (
-        "command site",
-        "-m",
-        "hmmviz",
-        "site",
-        "out",
-        "--lessons",
-        "own",
-        "--steps-only",
-        "--language",
-        "en",
-    )
+    yield "command site", "-m", "hmmviz", "site", "out", "--lessons", "own", "--steps-only"
 
 
 def untimed():
@@ -331,7 +320,7 @@ def beside(commit):
         files.extractall("old", filter="data")
     code = (
         "import hmmviz as hv, sys, time; run = hv.baum_welch(*hv.examples.ice_cream())\n"
-        "began = time.process_time(); hv.save(run, sys.argv[1]); print(time.process_time() - began)"
+        "began = time.perf_counter(); hv.save(run, sys.argv[1]); print(time.perf_counter() - began)"
     )
 
     def saving(suffix, source):
@@ -340,7 +329,9 @@ def beside(commit):
             subprocess.check_output([sys.executable, "-c", code, f"x{suffix}"], env=variables)
         )
 
-    print(f"| The ice-cream run, best of 3: ms of CPU | {commit} | this code | ratio |\n|---|--:|--:|--:|")
+    print(
+        f"| The ice-cream run, best of 3: ms on the clock | {commit} | this code | ratio |\n|---|--:|--:|--:|"
+    )
     for suffix in (".pdf", ".gif", ".html"):
         old, new = np.min([[saving(suffix, source) for source in ("old", ROOT)] for _ in range(3)], axis=0)
         print(f"| {suffix} | {old:.0f} | {new:.0f} | {new / old:.2f} |", flush=True)
