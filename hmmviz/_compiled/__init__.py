@@ -43,6 +43,7 @@ from hmmviz._compiled.emissions import (
     levelled,
     log_sum,
     poisson_log_masses,
+    shares,
 )
 from hmmviz._compiled.kernel import Call, quicker, repeated
 from hmmviz._compiled.passes import both_passes, expect_passes, log_likelihoods, stacked_log_likelihoods

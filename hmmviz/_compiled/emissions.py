@@ -7,7 +7,7 @@ import numpy as np
 
 from hmmviz import arrays
 from hmmviz._compiled.kernel import loop
-from hmmviz._compiled.rows import all_at_once, as_rows, largest, spread, where
+from hmmviz._compiled.rows import all_at_once, as_rows, begins_with_nan, largest, spread, where
 from hmmviz._compiled.series import at_least, exp
 from hmmviz.arrays import BLOCK, LOWEST, Array
 
@@ -83,6 +83,13 @@ def as_factors(log_table: Array) -> tuple[Array, Array]:
     return exponentiated(table), log_scales
 
 
+def shares(log_table: Array) -> Array:
+    """Each row of a table of log weights, which is used up, as probabilities that sum to 1."""
+    table = as_factors(log_table)[0]
+    table /= np.einsum("ti->t", table)[:, None]
+    return table
+
+
 def exponentiated(table: Array) -> Array:
     """e^x for each x ≤ 0 of a C-ordered table, which is used up."""
     cells, tail = table.reshape(-1), table.size % STRIP
@@ -109,15 +116,23 @@ def c_log(parameters: Array) -> Array:
 def _log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
     """log b_i(y_t) = Σ_d [log peak_di - (y_td - μ_di)² / 2σ²_di], over the dimensions that are not NaN."""
     means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
+    whole = log_peaks[0]
+    for d in range(1, y.shape[1]):
+        whole = whole + log_peaks[d]
     for t in all_at_once(len(y)):
-        x = spread(y[t, 0])
-        z = (x - means[0]) * sharpness[0]
-        density = where(x == x, log_peaks[0] - z * z, 0.0)
+        z = (spread(y[t, 0]) - means[0]) * sharpness[0]
+        squares = z * z
         for d in range(1, y.shape[1]):
-            x = spread(y[t, d])
-            z = (x - means[d]) * sharpness[d]
-            density = density + where(x == x, log_peaks[d] - z * z, 0.0)
-        table[t] = density
+            z = (spread(y[t, d]) - means[d]) * sharpness[d]
+            squares = squares + z * z
+        table[t] = whole - squares
+        if begins_with_nan(squares):  # The same sums are made again, without the gaps.
+            squares = peak = log_peaks[0] * 0.0
+            for d in range(y.shape[1]):
+                x = spread(y[t, d])
+                z = (x - means[d]) * sharpness[d]
+                squares, peak = squares + where(x == x, z * z, 0.0), peak + where(x == x, log_peaks[d], 0.0)
+            table[t] = peak - squares
 
 
 @loop(writes="table")

@@ -1,7 +1,7 @@
 """The operations of `rows.py` as machine code."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -43,7 +43,7 @@ class Emitter(Chunks):
         sums, places = both.build(along), range(2 * self.lanes)
 
         def half(lanes: range) -> Any:
-            return self.build(lambda k: self._pick(lanes, woven.load(sums, k)))
+            return self.build(lambda k: self.pick(lanes, woven.load(sums, k)))
 
         return cgutils.pack_array(b, [half(places[0::2]), half(places[1::2])])
 
@@ -57,19 +57,19 @@ class Emitter(Chunks):
         return self._fold([row], table, -math.inf, step)
 
     def wide_dot(self, row: Any, powers: Any, table: Any, peaks: Any) -> Any:
-        b, peaks = self.builder, self.in_memory(peaks)
+        b, peaks = self.builder, self.chunks_of(peaks)
 
         def step(e: Emitter, so_far: Any, x: Any, power: Any, a: Any, i: Any, k: Any) -> Any:
-            factor = Lanes(e, b.fsub(power, e.load(peaks, k))).through(series.two_to)
+            factor = Lanes(e, b.fsub(power, peaks(e, k))).through(series.two_to)
             return b.fadd(so_far, b.fmul(b.fmul(x, a), factor))
 
         return self._fold([row, powers], table, -0.0, step)
 
     def first_to_reach(self, row: Any, table: Any, goal: Any) -> Any:
-        b, goals = self.builder, self.in_memory(goal)
+        b, goals = self.builder, self.chunks_of(goal)
 
         def step(e: Emitter, found: Any, x: Any, a: Any, i: Any, k: Any) -> Any:
-            return b.select(b.fcmp_ordered(">=", b.fadd(x, a), e.load(goals, k)), i, found)
+            return b.select(b.fcmp_ordered(">=", b.fadd(x, a), goals(e, k)), i, found)
 
         def if_reached(found: Any, goal: Any) -> Any:
             return b.select(
@@ -155,6 +155,10 @@ class Emitter(Chunks):
         self.builder.store(scale, self.at(trellis.second, t))
         self.write(trellis.rows, t, self.each(self.builder.fsub, row, self._max(scale, DOUBLE(LOWEST))))
 
+    def begins_with_nan(self, row: Any) -> Any:
+        first = self.builder.extract_element(self.chunk(row, 0), LANE(0))
+        return self.builder.fcmp_unordered("uno", first, first)
+
     def total(self, row: Any) -> Any:
         return self._scan(row, DOUBLE(-0.0), lambda so_far, x, i: self.builder.fadd(so_far, x))
 
@@ -194,7 +198,7 @@ class Emitter(Chunks):
         self.all_but_the_last(lambda k: b.store(pick(b.load(winner), self.chunk(row, k)), winner))
         field = b.load(winner)
         while half := field.type.count // 2:
-            field = pick(self._pick(range(half), field), self._pick(range(half, 2 * half), field))
+            field = pick(self.pick(range(half), field), self.pick(range(half, 2 * half), field))
         return b.extract_element(field, LANE(0))
 
     def _repeatedly(self, times: Any, initial: list[Any], step: Any, backwards: bool = False) -> list[Any]:
@@ -260,19 +264,14 @@ class Emitter(Chunks):
         parts = [b.load(self.at(entries, b.zext(place, INDEX), kind), align=8, typ=kind) for place in places]
         while len(parts) > 1:
             parts = [
-                self._pick(range(2 * x.type.count), x, y)
+                self.pick(range(2 * x.type.count), x, y)
                 for x, y in zip(parts[::2], parts[1::2], strict=True)
             ]
         weights = self.load(self.address(arrows.weights, n), k)
         return parts[0], weights, b.sitofp(self.load(sources, k, LANE), weights.type)
 
-    def _pick(self, lanes: Iterable[int], one: Any, other: Any = None) -> Any:
-        """These lanes of one chunk, or of two laid end to end."""
-        chosen = list(lanes)
-        return self.builder.shuffle_vector(one, other or one, ir.VectorType(LANE, len(chosen))(chosen))
-
     def _weave(self, one: Any, other: Any) -> Any:
-        return self._pick((lane + side for lane in range(self.lanes) for side in (0, self.lanes)), one, other)
+        return self.pick((lane + side for lane in range(self.lanes) for side in (0, self.lanes)), one, other)
 
     def _add_in_logs(self, x: Any, y: Any) -> Any:
         """numpy's logaddexp of two chunks: the larger + log1p(exp(the lesser - the larger))."""

@@ -93,6 +93,7 @@ define(series.at_least, (Row, Float), Row, Emitter.at_least)
 for each in (series.exp, series.log, series.twos, series.leftover, series.two_to, series.exponent):
     define(each, (Row,), Row, _series(each))
 define(rows.tied_with, (Row,), Row, Emitter.tied_with)
+define(rows.begins_with_nan, (Row,), types.boolean, Emitter.begins_with_nan)
 define(rows.first_tied, (Row,), types.int64, Emitter.first_tied)
 for name in ("total", "largest", "smallest"):
     define(getattr(rows, name), (Row,), types.float64, getattr(Emitter, name))

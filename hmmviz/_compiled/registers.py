@@ -6,7 +6,7 @@ the time to compile does not grow with N. Each operator in the source has one bu
 whenever it runs: a loop must not read a row after the line that made it has run a second time.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import binding, ir
@@ -133,14 +133,31 @@ class Chunks:
                 visit(k.index)
 
     def in_memory(self, row: Any) -> Any:
-        """The address of a row's entries."""
-        return self.store(lambda k: self.chunk(row, k), self._buffer()) if self.is_short else row
+        """The address of a row's entries. No two stores overlap, so LLVM can keep them in registers."""
+        if not self.is_short:
+            return row
+        address, overlap = self._buffer(), -self.width % self.lanes
+        for k in range(self.count):
+            turn = overlap * (k == self.count - 1)
+            chunk = self.pick(range(turn, turn + self.lanes), self.chunk(row, k))
+            self.builder.store(chunk, self.at(address, INDEX(k * self.lanes)), align=1)
+        return address
+
+    def chunks_of(self, row: Any) -> Callable[["Chunks", Any], Any]:
+        """A function that gives a row's chunk k, as these or any other `Chunks` would cut it."""
+        address = self.in_memory(row)
+        return lambda cut, k: self.chunk(row, k) if cut is self else cut.load(address, k)
+
+    def pick(self, lanes: Iterable[int], one: Any, other: Any = None) -> Any:
+        """These lanes of one chunk, or of two laid end to end."""
+        chosen = list(lanes)
+        return self.builder.shuffle_vector(one, other or one, ir.VectorType(LANE, len(chosen))(chosen))
 
     def from_memory(self, address: Any) -> Any:
         return self.build(lambda k: self.load(address, k)) if self.is_short else address
 
     def _buffer(self) -> Any:
-        place = cgutils.alloca_once(self.builder, ir.ArrayType(DOUBLE, self.width))
+        place = cgutils.alloca_once(self.builder, ir.ArrayType(DOUBLE, self.count * self.lanes))
         place.align = 64
         return self.builder.bitcast(place, cgutils.voidptr_t)
 

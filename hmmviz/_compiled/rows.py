@@ -74,7 +74,7 @@ def add_outers(table: Transitions, lefts: Array, rights: Array, count: int) -> N
 
 
 def total(row: Array) -> Any:
-    return np.add.accumulate(row)[-1]
+    return np.add.accumulate(row, axis=-1).T[-1]
 
 
 def largest(row: Array) -> Any:
@@ -83,6 +83,11 @@ def largest(row: Array) -> Any:
 
 def smallest(row: Array) -> Any:
     return row[row.argmin()]
+
+
+def begins_with_nan(row: Array) -> Any:
+    """Of rows that are taken `all_at_once`, whether any does."""
+    return np.isnan(row[..., 0]).any()
 
 
 def where(condition: Any, yes: Any, no: Any) -> Any:

@@ -5,7 +5,6 @@ underflows is under 1e-200 of it, so every digit is right. Otherwise the block i
 """
 
 import math
-from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -21,6 +20,7 @@ from hmmviz._compiled.rows import as_rows, dot, largest, max_plus, smallest, tot
 from hmmviz.arrays import LOWEST, Array
 
 TINY = 1e-100
+LOG_TINY = math.log(TINY)
 SMALL = 1e-20  # A column is rescaled only when it strays this far, since the next step must wait for that.
 MANY_TERMS = 1_000_000  # T × N², from which a short sequence counts as long.
 
@@ -75,30 +75,39 @@ def _backward(
 def long_sums(log_edge: Array, log_a: Array, blocks: Blocks, kind: Sums) -> tuple[Array, Array]:
     """The `logs` and `scales` of a `Trellis`. For "filtered", the probabilities themselves and no scales."""
     (T, N), backward, in_logs = (len(blocks.values), len(log_a)), kind == "log_beta", kind != "filtered"
-    a = mapped(arrays.exp, transitions(log_a.T if backward else log_a, -np.inf))
-    plain, wide_a = (_backward if backward else _forward).sized(T, N, a), cache(partial(wide.transitions, a))
-    carried, table, scales = log_edge.copy(), np.empty((T, N)), np.empty(T + 1)
+    a = mapped(np.exp, transitions(log_a.T if backward else log_a, -np.inf))
+    plain, wide_a = (_backward if backward else _forward).sized(T, N, a), None
+    carried, table, scales, went_wide = log_edge, np.empty((T, N)), np.empty(T + 1), False
 
     def advance(block: Block, turn: Turn) -> None:
+        nonlocal carried, wide_a, went_wide
         log_b, y = blocks.log_table(block.steps)
-        (log_b, peaks), own, own_scales = levelled(log_b), table[block.steps], scales[block.steps]
-        b = exponentiated(log_b.copy())
+        (log_b, peaks), own, sums = levelled(log_b), table[block.steps], scales[block.steps]
+        # The emissions are made ready for the way that the last block went.
+        b, wide_b = (None, wide.split(log_b)) if went_wide else (exponentiated(log_b.copy()), None)
         with turn:
-            edge, given = arrays.exp(carried)[None], (peaks, y) if backward else (y, not in_logs)
-            is_plain = not any(-math.inf < x < math.log(TINY) for x in carried.tolist())
-            if is_plain := is_plain and plain(edge, a, b, *given, own, own_scales):
-                carried[:] = np.log(edge[0])
-            else:
-                carried[:] = wide.sums(
-                    carried, *wide_a(), log_b, peaks, y, backward, in_logs, own, own_scales
+            filled, is_plain = None, not any(-math.inf < x < LOG_TINY for x in carried.tolist())
+            if is_plain:
+                b, edge = exponentiated(log_b.copy()) if b is None else b, np.exp(carried)[None]
+                is_plain = plain(edge, a, b, *((peaks, y) if backward else (y, not in_logs)), own, sums)
+            if not is_plain:
+                wide_a, wide_b = (
+                    wide_a or wide.transitions(a),
+                    wide.split(log_b) if wide_b is None else wide_b,
                 )
-        if is_plain and in_logs:
+                filled = wide.fill(carried, wide_a, wide_b, y, backward, own, sums)
+            carried, went_wide = filled.log_edge if filled else np.log(edge[0]), not is_plain
+        if filled:
+            filled.joined(in_logs)
+        elif in_logs:
             arrays.log(own, out=own)
-        if is_plain and kind == "log_filtered":
-            own += log_b.take(y, axis=0)
-            own_scales[:] = np.log(own_scales) + peaks.take(y)
         if kind == "log_filtered":
+            if not filled:
+                own += log_b.take(y, axis=0)
+                np.log(sums, out=sums)
             np.minimum(own, 0, out=own)
+        if kind == "log_filtered" or filled:
+            sums += peaks.take(y)
 
     blocks.each(advance, backward)
     scales[T] = 0

@@ -5,18 +5,19 @@ far as logs do, but a sum needs no exp and no log.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from hmmviz import arrays
 from hmmviz._compiled.arrows import Transitions, mapped
 from hmmviz._compiled.kernel import loop
-from hmmviz._compiled.rows import as_rows, largest, max_plus, total, wide_dot
+from hmmviz._compiled.rows import all_at_once, as_rows, largest, max_plus, spread, total, wide_dot
 from hmmviz._compiled.series import at_least, exponent, leftover, log, two_to, twos
 from hmmviz.arrays import LOWEST, Array
 
 LIFT = 60  # A is multiplied by 2^LIFT, so that even its least possible entry has a reciprocal.
 LOG2 = math.log(2)
+LEAST_MASS = 0.25  # A column of α sums to less only if every path is dead.
 
 
 def transitions(a: Transitions) -> tuple[Transitions, Transitions]:
@@ -25,58 +26,94 @@ def transitions(a: Transitions) -> tuple[Transitions, Transitions]:
     return lifted, mapped(lambda weights: np.where(weights > 0, exponent(weights), -np.inf), lifted)
 
 
-@loop(writes="edge table scales")
-def _sums(
+@loop(writes="mantissas powers")
+def _split(logs: Array, mantissas: Array, powers: Array) -> None:
+    T = len(logs)
+    logs, mantissas, powers = as_rows((logs, mantissas, powers))
+    for t in all_at_once(T):
+        mantissas[t], powers[t] = leftover(logs[t]), twos(logs[t])
+
+
+def split(logs: Array) -> Array:
+    """The m and the k of each entry of a table of logs, as two tables."""
+    parts = np.empty((2, *logs.shape))
+    _split.at_once(*logs.shape)(logs, *parts)
+    return parts
+
+
+@loop(writes="edge mantissas powers tops")
+def _recur(
     edge: Array,
     a: Transitions,
     a_powers: Transitions,
-    log_b: Array,
-    peaks: Array,
+    b: Array,
+    b_powers: Array,
     y: Array,
     backward: bool,
-    in_logs: bool,
-    table: Array,
-    scales: Array,
+    mantissas: Array,
+    powers: Array,
+    tops: Array,
 ) -> None:
+    """Fill in α or β, and the k that is taken out at each step. `edge` becomes that of the next block."""
     T = len(y)
-    edge, a, a_powers, log_b, table = as_rows((edge, a, a_powers, log_b, table))
-    prior, prior_powers, mass = edge[0], edge[1], 1.0
+    edge, a, a_powers, b, b_powers = as_rows((edge, a, a_powers, b, b_powers))
+    mantissas, powers = as_rows((mantissas, powers))
+    prior, prior_powers = edge[0], edge[1]
     for step in range(T):
         t = T - 1 - step if backward else step
-        column, powers = prior * leftover(log_b[y[t]]), prior_powers + twos(log_b[y[t]])
-        scales[t] = largest(powers) * LOG2 + peaks[y[t]]
-        top = max(largest(powers), LOWEST)
-        if backward:
-            shown, shown_powers = prior, prior_powers
-        else:  # α is stored with a sum of 1. The next step does not wait for that.
-            shown_powers, before = powers - top, mass
-            mass = max(total(column * two_to(shown_powers)), 0.25)  # It is less only if every path is dead.
-            shown = column / mass
-            if in_logs:
-                scales[t] += math.log(mass / before)
-        table[t] = log(shown) + shown_powers * LOG2 if in_logs else shown * two_to(shown_powers)
-        highest = max_plus(powers, a_powers)
-        added = at_least(wide_dot(column, powers, a, at_least(highest, LOWEST)), 1e-300)
+        column, raised = prior * b[y[t]], prior_powers + b_powers[y[t]]
+        tops[t] = largest(raised)
+        top = max(tops[t], LOWEST)
+        mantissas[t], powers[t] = (prior, prior_powers) if backward else (column, raised - top)
+        highest = max_plus(raised, a_powers)
+        added = at_least(wide_dot(column, raised, a, at_least(highest, LOWEST)), 1e-300)
         excess = exponent(added)
         prior, prior_powers = added * two_to(0.0 - excess), (highest - top) + (excess - float(LIFT))
-    edge[0], edge[1] = prior / mass, prior_powers
+    edge[0], edge[1] = prior, prior_powers
 
 
-def sums(
+@loop(writes="table masses")
+def _join(table: Array, powers: Array, backward: bool, in_logs: bool, masses: Array) -> None:
+    """Replace each m by its whole number, or the log of that. Each column of α is divided by its mass."""
+    table, powers = as_rows((table, powers))
+    for t in all_at_once(len(masses)):
+        shown = table[t]
+        if not backward:
+            masses[t] = total(shown * two_to(powers[t]))
+            shown = shown / at_least(spread(masses[t]), LEAST_MASS)
+        table[t] = log(shown) + powers[t] * LOG2 if in_logs else shown * two_to(powers[t])
+
+
+class Filled(NamedTuple):
+    """A block that has been through the recursion, which the next need not wait to see `joined`."""
+
+    table: Array
+    powers: Array
+    scales: Array
+    backward: bool
+    log_edge: Array
+    """What the next block begins with."""
+
+    def joined(self, in_logs: bool) -> None:
+        """Leave plain numbers or logs in `table`, and the log of each step's divisor in `scales`."""
+        table, powers, scales, backward, _ = self
+        masses = np.ones(len(table))
+        _join.at_once(*table.shape)(table, powers, backward, in_logs, masses)
+        if in_logs:
+            scales[:] = scales * LOG2 + np.diff(np.log(np.maximum(masses, LEAST_MASS)), prepend=0)
+
+
+def fill(
     log_edge: Array,
-    a: Transitions,
-    a_powers: Transitions,
-    log_b: Array,
-    peaks: Array,
+    a: tuple[Transitions, Transitions],
+    b: Array,
     y: Array,
     backward: bool,
-    in_logs: bool,
     table: Array,
     scales: Array,
-) -> Array:
-    """Fill in a block as `trellises.py` would, and return the `log_edge` of the next."""
-    with np.errstate(all="ignore"):
-        edge = np.array([leftover(log_edge), twos(log_edge)])
-    fill = _sums.sized(6 * len(y), len(log_edge), a)
-    fill(edge, a, a_powers, log_b, peaks, y, backward, in_logs, table, scales)
-    return arrays.log(edge[0]) + edge[1] * LOG2
+) -> Filled:
+    """The recursion over a block, from `transitions` and `split` emissions."""
+    edge, powers = split(log_edge[None])[:, 0], np.empty(table.shape)
+    _recur.sized(3 * len(y), len(log_edge), a[0])(edge, *a, *b, y, backward, table, powers, scales)
+    mass = 1.0 if backward else max(total(table[-1] * two_to(powers[-1])), LEAST_MASS)
+    return Filled(table, powers, scales, backward, np.log(edge[0] / mass) + edge[1] * LOG2)

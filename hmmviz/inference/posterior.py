@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmviz import _compiled
-from hmmviz.arrays import BLOCK, TIE, Array, exp, read_only, row_totals
+from hmmviz.arrays import BLOCK, TIE, Array, read_only, row_totals
 from hmmviz.inference.backward import Backward
 from hmmviz.inference.forward import Forward, impossible
 from hmmviz.inference.result import Each, Result, check_table, read, step_index
@@ -22,22 +22,16 @@ MAX_XI = 100_000_000
 
 def gamma_from(forward: Forward, backward: Backward) -> Array:
     """γ_i(t) = α_i(t) β_i(t) / P(y), where P(y) is the sum of the numerators at any one time."""
-    return _shares(forward.log_filtered + backward.log_relative)
+    return _compiled.shares(forward.log_filtered + backward.log_relative)
 
 
 def xi_from(forward: Forward, backward: Backward, first: int, last: int) -> Array:
     """ξ_ij(t) = α_i(t) a_ij b_j(y_t+1) β_j(t+1) / P(y) for first ≤ t < last: a column for each a_ij > 0."""
     i, j = forward.model.transition.nonzero()
     ahead = forward.log_emissions[first + 1 : last + 1] + backward.log_relative[first + 1 : last + 1]
-    ahead -= ahead.max(axis=1, keepdims=True)
-    return _shares(forward.log_filtered[first:last, i] + forward.model.log_transition[i, j] + ahead[:, j])
-
-
-def _shares(logs: Array) -> Array:
-    """Each row of log weights as probabilities that sum to 1."""
-    weights = exp(logs - logs.max(axis=1, keepdims=True, initial=-np.inf))
-    weights /= weights.sum(axis=1, keepdims=True)
-    return weights
+    behind, ahead = forward.log_filtered[first:last].take(i, axis=1), _compiled.levelled(ahead)[0]
+    logs = behind + forward.model.log_transition[i, j] + ahead.take(j, axis=1)
+    return _compiled.shares(logs) if len(i) else logs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
