@@ -5,7 +5,6 @@ emissions of its block while the other has its turn at the recursion. Separate s
 """
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
@@ -97,7 +96,7 @@ class Blocks(NamedTuple):
             relay(lambda k, turn: task(order[k], turn), [block.depth for block in blocks])
         else:
             for block in order:
-                task(block, nullcontext())
+                task(block, Turn())
 
 
 class _Scored:

@@ -1,59 +1,77 @@
 """A second core. What it does is planned without regard to threads, so the bits stay the same."""
 
-import _thread
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import copy_context
-from threading import Event, Lock
-
-Turn = AbstractContextManager[None]
-"""The part of a task that must follow that part of the task before it."""
+from functools import cache
+from threading import Lock
 
 
-def side_by_side(there: Callable[[], object], here: Callable[[], object] = lambda: None) -> None:
-    """Run one task on another thread and one on this. Where there are no threads, they take turns."""
-    running, errors = Lock(), list[BaseException]()
-
-    def run() -> None:
+def aside(task: Callable[[], object]) -> None:
+    """Run a task on a thread of its own, where no interrupt can reach it."""
+    with ThreadPoolExecutor(1) as pool:
         try:
-            there()
-        except BaseException as error:
-            errors.append(error)
-        finally:
-            running.release()
+            finish = pool.submit(task).result
+        except RuntimeError:  # A browser's Python cannot start a thread.
+            finish = task  # type: ignore[assignment]
+        finish()
 
-    running.acquire()
+
+@cache
+def _helper(process: int) -> tuple[ThreadPoolExecutor, Lock]:
+    """A thread and its user's lock. It is kept, since a new one is often put on the caller's own core."""
+    return ThreadPoolExecutor(1, "hmmviz"), Lock()
+
+
+def on_both_cores(work: Callable[[], object]) -> None:
+    """Call `work` here, and beside it on the second core if that is free. One call alone must do it all."""
+    (pool, taken), other = _helper(os.getpid()), None
+    if taken.acquire(blocking=False):
+        with suppress(RuntimeError):  # With no threads, the lock stays taken.
+            other = pool.submit(copy_context().run, work)
     try:
-        _thread.start_new_thread(copy_context().run, (run,))  # A `Thread` would make us wait for its start.
-    except RuntimeError:  # A browser's Python cannot start a thread.
-        run()
-    try:
-        here()
+        work()
     finally:
-        running.acquire()
-    if errors:
-        raise errors.pop()
+        if other:
+            try:
+                if not other.cancel():
+                    other.result()
+            finally:
+                taken.release()
+
+
+class Turn:
+    """The part of a task that waits for that part of the task `before` it, if there is one."""
+
+    def __init__(self, before: "Turn | None" = None) -> None:
+        self.before, self.ahead = before, Lock()
+        self.ahead.acquire()
+
+    def __enter__(self) -> None:
+        if self.before:
+            self.before.ahead.acquire()
+
+    def __exit__(self, *error: object) -> None:
+        with suppress(RuntimeError):  # It may have been given up already.
+            self.ahead.release()
 
 
 def relay(task: Callable[[int, Turn], None], depths: Sequence[int]) -> None:
     """Call `task(k, turn)` for each k, on two cores. Task k's turn comes after the `depths[k]` before it."""
-    waiting, passed = iter(sorted(range(len(depths)), key=depths.__getitem__)), [Event() for _ in depths]
-
-    @contextmanager
-    def turn(k: int) -> Iterator[None]:
-        if depths[k]:
-            passed[k - 1].wait()
-        yield
-        passed[k].set()
+    waiting, turns = iter(sorted(range(len(depths)), key=depths.__getitem__)), list[Turn]()
+    for depth in depths:
+        turns.append(Turn(turns[-1] if depth else None))
 
     def work() -> None:
         try:
             for k in waiting:
-                task(k, turn(k))
+                task(k, turns[k])
         except BaseException:  # The other thread must take no more, and must not wait for this one.
             list(waiting)
-            for each in passed:
-                each.set()
+            for turn in turns:
+                turn.__exit__()
             raise
 
-    side_by_side(work, work)
+    on_both_cores(work)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from hmmviz._compiled.arrows import Arrows, Transitions
-from hmmviz._compiled.cores import side_by_side
+from hmmviz._compiled.cores import aside
 from hmmviz._compiled.rows import WIDEST
 from hmmviz.arrays import read_only
 
@@ -51,7 +51,7 @@ def repeated(times: int) -> Iterator[None]:
 @cache
 def _has_compiler() -> bool:
     try:  # Interrupts go to the main thread. One inside numba would break it until a restart.
-        side_by_side(lambda: import_module("hmmviz._compiled.compiler"))
+        aside(lambda: import_module("hmmviz._compiled.compiler"))
     except ImportError:  # A browser's Python has no numba.
         return False
     return True
@@ -97,7 +97,7 @@ class Kernel:
 
     def prepare(self, arguments: tuple[Any, ...]) -> None:
         if not self.machine_code and self.will_compile:
-            side_by_side(lambda: self._compile(arguments))
+            aside(lambda: self._compile(arguments))
 
     def __call__(self, *arguments: Any) -> Any:
         self.prepare(arguments)

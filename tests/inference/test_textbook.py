@@ -48,10 +48,10 @@ print(hashlib.sha256(pickle.dumps([found, later])).hexdigest())
 """
 NO_NUMBA = "import sys; sys.modules['numba'] = None"
 NO_THREADS = """
-import _thread, threading
+import threading
 def refuse(*given):
     raise RuntimeError("can't start new thread")
-threading.Thread.start = _thread.start_new_thread = refuse
+threading.Thread.start = refuse
 """
 
 
