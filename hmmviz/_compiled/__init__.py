@@ -30,7 +30,7 @@ compiled for each N, with a row held in the processor's vector registers, or on 
 
 from hmmviz._compiled.blocks import Block, Blocks, Plan, plan
 from hmmviz._compiled.climbs import climb, update_counts, update_measurements, update_symbols
-from hmmviz._compiled.cores import Turn, on_both_cores
+from hmmviz._compiled.cores import Turn, on_both_cores, side_by_side
 from hmmviz._compiled.detours import until_detour
 from hmmviz._compiled.emissions import (
     FEW_LOGS,

@@ -4,8 +4,8 @@ Two cores take alternate blocks. A recursion must go through a sequence in order
 emissions of its block while the other has its turn at the recursion. Separate sequences need no turns.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -14,6 +14,7 @@ from hmmviz._compiled.cores import Turn, relay
 from hmmviz.arrays import BLOCK, Array, numbered
 
 WORTH_A_THREAD = 200_000  # Nanoseconds of compiled work that two cores can share, roughly.
+WAKING = 10_000  # Nanoseconds by which the second core starts late.
 
 
 class Family(Protocol):
@@ -42,24 +43,25 @@ def plan(bounds: Array, width: int, scoring: int) -> Plan:
     """Blocks for sequences and `width` states. `scoring` is the terms in a step's emission, or 0 if the
     steps look their emissions up."""
     S, T = len(bounds) - 1, int(bounds[-1])
-    emitting = width * (1 + scoring / 4) if scoring else 0
-    is_shared = T * (emitting + (S > 1) * (3 + width * (width + 16) / 50)) >= WORTH_A_THREAD
-    most = BLOCK // width + 1 if scoring else BLOCK
-    count = max(-(-T // most), is_shared * (2 if S > 1 else 4))
+    shared = (width * (1 + scoring / 4) if scoring else 0) + (S > 1) * (3 + width * (width + 16) / 50)
+    is_shared = T * shared >= WORTH_A_THREAD
+    count = max(-(-T // (BLOCK // width + 1 if scoring else BLOCK)), is_shared * (2 if S > 1 else 4))
     if count < 2:
         return Plan([Block(slice(0, T), slice(0, S), bounds)], False)
     count += count % 2 * is_shared
-    cuts = []
-    for even in range(0, T * count, T):
-        s = int(bounds.searchsorted(cut := even // count, side="right")) - 1
-        cuts.append((int(bounds[s]) if 8 * count * (cut - bounds[s]) <= T else cut, s))
-    blocks = list[Block]()
-    for (first, begin), (last, end) in pairwise([*dict.fromkeys(cuts), (T, S)]):
-        end += int(bounds[end] < last)
-        own = bounds[begin : end + 1] - first
-        depth = blocks[-1].depth + 1 if own[0] else 0
-        own[0], own[-1] = 0, last - first
-        blocks.append(Block(slice(first, last), slice(begin, end), own, depth))
+    lead = min(int(WAKING / shared), T // count // 2) if is_shared else 0
+    blocks, starts, first, begin, depth = [], memoryview(bounds), 0, 0, 0
+    for k in range(1, count + 1):
+        last = min(T * k // count + lead, T)
+        end = bisect_right(starts, last) - 1
+        if 8 * count * (last - starts[end]) <= T:  # A cut between sequences spares a turn.
+            last = starts[end]
+        goes_on = starts[end] < last
+        if last > first:
+            own = bounds[begin : end + goes_on + 1] - first
+            own[0], own[-1] = 0, last - first
+            blocks.append(Block(slice(first, last), slice(begin, end + goes_on), own, depth))
+            first, begin, depth = last, end, (depth + 1) * goes_on
     return Plan(blocks, is_shared)
 
 

@@ -5,8 +5,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
-from functools import cache
-from threading import Lock
+from functools import cache, partial
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def aside(task: Callable[[], object]) -> None:
@@ -19,27 +23,48 @@ def aside(task: Callable[[], object]) -> None:
         finish()
 
 
+class _Helper:
+    """A thread that is kept, since a new one is often put on the caller's own core."""
+
+    def __init__(self) -> None:
+        self.tasks, self.hired = SimpleQueue[Callable[[], object]](), Lock()
+        try:
+            Thread(target=self._serve, name="hmmviz", daemon=True).start()
+        except RuntimeError:
+            self.hired.acquire()
+
+    def _serve(self) -> None:
+        while True:
+            self.tasks.get()()
+
+
 @cache
-def _helper(process: int) -> tuple[ThreadPoolExecutor, Lock]:
-    """A thread and its user's lock. It is kept, since a new one is often put on the caller's own core."""
-    return ThreadPoolExecutor(1, "hmmviz"), Lock()
+def _helper_of(process: int) -> _Helper:
+    return _Helper()  # A forked process does not inherit threads.
 
 
 def on_both_cores(work: Callable[[], object]) -> None:
     """Call `work` here, and beside it on the second core if that is free. One call alone must do it all."""
-    (pool, taken), other = _helper(os.getpid()), None
-    if taken.acquire(blocking=False):
-        with suppress(RuntimeError):  # With no threads, the lock stays taken.
-            other = pool.submit(copy_context().run, work)
+    helper, helping, errors = _helper_of(os.getpid()), Lock(), []
+
+    def help_out() -> None:
+        try:
+            if helping.acquire(blocking=False):  # Otherwise the caller has finished alone.
+                work()
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            helper.hired.release()
+            helping.release()
+
+    if helper.hired.acquire(blocking=False):
+        helper.tasks.put(partial(copy_context().run, help_out))
     try:
         work()
     finally:
-        if other:
-            try:
-                if not other.cancel():
-                    other.result()
-            finally:
-                taken.release()
+        helping.acquire()
+    if errors:
+        raise errors.pop()
 
 
 class Turn:
@@ -75,3 +100,10 @@ def relay(task: Callable[[int, Turn], None], depths: Sequence[int]) -> None:
             raise
 
     on_both_cores(work)
+
+
+def side_by_side(*jobs: Callable[[], T]) -> list[T]:
+    """The results of independent jobs, which two cores share."""
+    found: dict[int, T] = {}
+    relay(lambda k, turn: found.update({k: jobs[k]()}), [0] * len(jobs))
+    return [found[k] for k in range(len(jobs))]

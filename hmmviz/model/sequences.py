@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, time, timedelta
 from functools import cached_property, partial, reduce
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import iadd
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hmmviz._compiled import Blocks, Plan, plan
-from hmmviz.arrays import Array, read_only
+from hmmviz._compiled import Blocks, Plan, plan, side_by_side
+from hmmviz.arrays import BLOCK, Array, read_only
 from hmmviz.language import say
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def is_missing(value: Any) -> bool:
 
 def as_sequence(y: Any) -> Any:
     """A list, tuple, string or array with at least one observation."""
-    if not isinstance(y, list | tuple | str):
+    if not (isinstance(y, list | tuple | str) or (type(y) is np.ndarray and y.ndim)):
         if isinstance(y, np.ma.MaskedArray):
             y = y.tolist()
         elif hasattr(y, "__array__") and np.ndim(y):
@@ -94,12 +94,15 @@ def as_numbers(y: Any, width: int | None) -> Array:
         raise ValueError("This model emits numbers, so a sequence cannot be a string.")
     try:
         values = np.asarray(y)
-        kinds = set(map(type, values.flat)) if values.dtype == object else {values.dtype.type}
-        if any(issubclass(kind, NOT_REAL) for kind in kinds):
-            raise TypeError  # numpy would cast these without a word, so they are looked at one by one.
-        values = np.asarray(y if values.dtype.kind in "US" else values, dtype=float)
+        if values.dtype != float:
+            kinds = set(map(type, values.flat)) if values.dtype == object else {values.dtype.type}
+            if any(issubclass(kind, NOT_REAL) for kind in kinds):
+                raise TypeError  # numpy would cast these without a word, so they are looked at one by one.
+            values = np.asarray(y if values.dtype.kind in "US" else values, dtype=float)
     except (TypeError, ValueError, OverflowError):
         values = np.array([_number(item, t, width) for t, item in enumerate(y, 1)])
+    if width is None and values.ndim == 1:
+        return values
     if width in (None, 1) and values.shape[1:] in ((), (1,)):
         return values.reshape(-1) if width is None else values.reshape(-1, 1)
     if width and values.ndim == 1 and np.isnan(values).all():
@@ -129,7 +132,7 @@ def _number(item: Any, t: int, width: int | None) -> Array:
 
 def reject(bad: Array, values: Array, rule: str, **facts: object) -> None:
     """Name the first observation that is `bad`. `rule` is the key of a message, or else its words."""
-    if bad.any():
+    if np.count_nonzero(bad):
         at = tuple(np.argwhere(bad)[0])
         rule = say(rule, **facts) if rule.startswith("refused.") else rule
         raise ValueError(say("refused.observation", t=at[0] + 1, value=f"{values[at]:g}", rule=rule))
@@ -181,7 +184,12 @@ class Batch:
         """Check and encode sequences. Unless they are to be kept, the batch may share the caller's memory."""
         if len(sequences) == 1:
             y = sequences[0]
-            values = _encode(emission, y)
+            if keep and type(y) is np.ndarray and y.dtype == float and y.size > 4 * BLOCK:
+                values, copy = side_by_side(partial(_encode, emission, y), y.copy)
+                if values is y:  # Measurements need only be checked, and were copied meanwhile.
+                    return cls(emission, copy)
+            else:
+                values = _encode(emission, y)
             shared = keep and type(y) is not Observations and (values is y or values.base is not None)
             return cls(emission, values.copy() if shared else values.view())
         with suppress(ValueError):  # Going one by one, below, finds which sequence is at fault.
@@ -228,7 +236,7 @@ class Batch:
 
 
 def _bounds(lengths: list[int]) -> Array:
-    return np.fromiter([0, *lengths], np.int64).cumsum()
+    return np.fromiter(accumulate(lengths, initial=0), np.int64, len(lengths) + 1)
 
 
 def _joined(sequences: Sequence[Any]) -> Any:
