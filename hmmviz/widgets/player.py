@@ -26,7 +26,9 @@ class Player(Displayed, LivePlayer, anywidget.AnyWidget):
 
     _esm = widget_script()
     _css = stylesheet()
-    _state = traitlets.Dict().tag(sync=True)
+    # The state is JSON. As bytes, it passes through Jupyter without being searched, signed or compared.
+    _state = traitlets.Bytes().tag(sync=True)
+    _reply = traitlets.Dict().tag(sync=True)  # An action's reply travels in one message with its new state.
     _font = traitlets.Unicode().tag(sync=True)
     _id = traitlets.Unicode().tag(sync=True)
     _home = traitlets.Dict().tag(sync=True)
@@ -49,27 +51,32 @@ class Player(Displayed, LivePlayer, anywidget.AnyWidget):
         super()._ipython_display_()
 
     def _receive(self, _widget: object, request: Json, _buffers: object) -> None:
-        with self._lock:
+        with self._lock, self.hold_sync():
             reply = self.answer(request)
             if request["kind"] == "sync":  # Traits are otherwise sent only when they change.
                 self.send_state(["_home", "_state", "_font", "_offers"])
             if "kept" in reply:  # The notebook shows this text until a new still is drawn.
                 reply["kept"]["standIn"] = {"text/plain": f"{self.view.heading}\n{self._caption}"}
-            self._embed_font(reply.get("frames"))
-            buffers = [reply.pop("file")] if "file" in reply else []
-            self.send(reply, buffers)
+            if request["kind"] == "act":
+                self._reply = reply
+                return
+            self._embed_font(_json(reply.get("frames")))
+        buffers = [reply.pop("file")] if "file" in reply else []
+        self.send(reply, buffers)  # It follows any change to the font.
 
     _REQUESTS = LivePlayer._REQUESTS | {"still": lambda self, _request: {"still": self._stand_in()}}
 
     def _set_traits(self, changes: Json) -> None:
         with self.hold_sync():
-            self._embed_font(changes)
-            for name, value in changes.items():
-                setattr(self, f"_{name}", value)
+            if "state" in changes:
+                self._embed_font(text := _json(changes["state"]))
+                self._state = text.encode(errors="backslashreplace")
+            self._embed_font(_json(changes["offers"]))
+            self._offers = changes["offers"]
 
-    def _embed_font(self, content: object) -> None:
-        """Grow the embedded font by any characters of `content` that it lacks."""
-        if new := fonts.scarce(json.dumps(content, ensure_ascii=False)) - self._glyphs:
+    def _embed_font(self, text: str) -> None:
+        """Grow the embedded font by any characters of `text` that it lacks."""
+        if new := fonts.scarce(text) - self._glyphs:
             self._glyphs |= new
             self._font = fonts.subset(self._glyphs)
 
@@ -91,7 +98,7 @@ class Player(Displayed, LivePlayer, anywidget.AnyWidget):
         view = self.view
         if building_site():
             state = html.state(view.offline(), _site_steps(len(view), self.step), self.step)
-            text = json.dumps(state, ensure_ascii=False, separators=(",", ":"))
+            text = _json(state)
             player = {
                 "view": view.name,
                 "frames": html.packed(text),
@@ -100,6 +107,10 @@ class Player(Displayed, LivePlayer, anywidget.AnyWidget):
             return {"text/plain": repr(self), SITE_PLAYER: player}
         still = pictures.still(view, self._poster, self._caption)
         return {"text/plain": repr(self), "image/png": base64.b64encode(still).decode()}
+
+
+def _json(content: object) -> str:
+    return json.dumps(content, ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
 def _site_steps(count: int, start: int) -> list[int]:

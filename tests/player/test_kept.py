@@ -1,5 +1,6 @@
 """A player's work as data, and the player to which it is offered back."""
 
+import itertools
 import json
 
 import pytest
@@ -29,14 +30,14 @@ class Notebook:
     """One cell's metadata, written as the front end writes it."""
 
     def __init__(self, *records):
-        self.records = list(records)
+        self.records, self.ids = list(records), itertools.count()
 
     def run(self, *views):
         cell = Cell({"cellId": "a", "hmmviz": {"work": json.loads(json.dumps(self.records))}})
         players = [hv.Player(view) for view in views]
         for player in players:
             player.keeper.join(cell)
-            player.send = lambda reply, _buffers, player=player: self._receive(player, reply)
+            player.observe(lambda change: self._receive(change.owner, change.new), "_reply")
         cell.hand_out()
         return players
 
@@ -47,7 +48,7 @@ class Notebook:
             self.records = [each for each in self.records if not each["id"].startswith(gone)] + kept["own"]
 
     def act(self, player, name, value=None):
-        player._receive(None, {"id": 0, "kind": "act", "step": player.step, "name": name, "value": value}, [])
+        player._receive(None, {"id": next(self.ids), "kind": "act", "step": player.step, "name": name, "value": value}, [])
         return self.reply.get("error") or self.reply.get("notice")
 
     def restore(self, player):

@@ -14,7 +14,7 @@ class Notebook {
     Object.assign(this, { holdsWork: false, still: null, stale: false, asked: null, saving: false, owedUntil: 0 });
     this.players = new Set();
     if (!this.context?.model?.sharedModel?.cells) return;
-    model.on("msg:custom", (reply) => this.receive(reply));
+    lineOf(model).on("msg:custom", (reply) => this.receive(reply));
     model.on("change:_offers", () => this.noteOffers());
     this.noteOffers();
     this.context.saveState.connect((_, state) => this.follow(state));

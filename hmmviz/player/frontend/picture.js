@@ -3,6 +3,9 @@
 const ENLARGE = "M2 2h5v2H4v3H2zM9 2h5v5h-2V4H9zM2 9h2v3h3v2H2zM12 9h2v5H9v-2h3z";
 const REDUCE = "M5 2h2v5H2V5h3zM9 2h2v3h3v2H9zM2 9h5v5H5v-3H2zM9 9h5v2h-3v3H9z";
 const FINGER = 20; // A tap this many pixels from a hotspot still hits it.
+// The elements of a picture as drawing/svg.py writes them, and what a hotspot among them does.
+const MARKS = /<[^>]*\/>|<(\w+).*?<\/\1>/gs;
+const RESPONSE = /^<rect[^>]* data-(?:(action)|step="(\w+))/;
 
 function icon(element, path) {
   element.innerHTML = `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${path}"/></svg>`;
@@ -12,12 +15,18 @@ function icon(element, path) {
 function showPicture(player, frame) {
   const { picture, zooms, spoken } = player.parts;
   const [width, height] = frame.size;
-  const drawn = parsed(frame.svg);
-  const svg = picture.firstChild ?? picture.appendChild(drawn.cloneNode());
-  for (const { name, value } of drawn.attributes) if (svg.getAttribute(name) !== value) svg.setAttribute(name, value);
+  const inside = frame.svg.indexOf(">") + 1;
+  const opening = frame.svg.slice(0, inside);
+  const svg = picture.firstChild ?? picture.appendChild(parsed(opening));
+  if (opening !== svg.hvOpening) for (const { name, value } of parsed(opening).attributes) svg.setAttribute(name, value);
+  svg.hvOpening = opening;
   svg.setAttribute("aria-label", frame.sentence);
-  const usable = ({ dataset: { action, step } }) => (action ? player.live : !step || player.offers(Number(step)));
-  reconcile(svg, [...drawn.children].filter(usable), (mark) => mark.outerHTML, (mark) => mark);
+  const usable = (mark) => {
+    const [, action, step] = mark.match(RESPONSE) ?? [];
+    return !action && (!step || player.offers(Number(step)));
+  };
+  const marks = frame.svg.slice(inside).match(MARKS);
+  showMarkup(svg, player.live ? marks : marks.filter(usable));
   setVariables(picture.parentElement, { width, height, smallest: frame.least });
   const { enlarge, all_panels } = player.state.words;
   const panels = frame.enlarged === null ? frame.panels : [{ name: null, box: [0, 0, width, height] }];

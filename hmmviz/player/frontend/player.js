@@ -222,7 +222,7 @@ class Player {
     this.shown = frame;
     showPicture(this, frame);
     write(parts.sentence, frame.sentence);
-    reconcile(parts.formulas, frame.formulas, String, (line) => parsed(`<div>${line}</div>`));
+    showMarkup(parts.formulas, frame.formulas.map((line) => `<div>${line}</div>`));
     write(parts.note, frame.note);
     write(parts.counter, frame.counter);
     parts.slider.setAttribute("aria-valuetext", frame.counter);

@@ -10,8 +10,21 @@ async function keepListening(model) {
   if (!model.get("_home").widget) model.send({ kind: "sync", id: Math.random() }); // That update was dropped.
 }
 
+/** What a `Kernel` needs of a model. The reply to an action is a trait, and is heard once the state that came
+    with it is on show. */
+function lineOf(model) {
+  return {
+    send: (request) => model.send(request),
+    on(_event, hear) {
+      model.on("msg:custom", hear);
+      model.on("change:_reply", () => Promise.resolve(model.get("_reply")).then(hear));
+    },
+  };
+}
+
 function widget() {
   let connection, notebook;
+  const decoder = new TextDecoder();
   return {
     initialize({ model }) {
       connection = new Connection(model);
@@ -25,9 +38,10 @@ function widget() {
         if (data !== model.get("_font")) font = useFont((data = model.get("_font")), font);
       };
       loadFont();
-      const player = new Player(el, model.get("_state"), (each) => new Kernel(model, each));
+      const state = () => JSON.parse(decoder.decode(model.get("_state")));
+      const player = new Player(el, state(), (each) => new Kernel(lineOf(model), each));
       notebook.players.add(player);
-      const offer = () => showOffers(player, model.get("_offers"), model.get("_state"));
+      const offer = () => showOffers(player, model.get("_offers"), state());
       const report = () => {
         const { trouble } = connection;
         const { words } = player.state;
@@ -40,7 +54,7 @@ function widget() {
           show();
         });
       follow("_font", () => {});
-      follow("_state", () => player.load(model.get("_state")));
+      follow("_state", () => player.load(state()));
       follow("_offers", offer);
       connection.addEventListener("change", report);
       offer();
