@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import accumulate, groupby
 
 from hmmviz.drawing.typeset import lay_out
@@ -18,9 +18,7 @@ _AFTER = {"  ": -6, ", ": 1, " ": 12, "": 25}
 _WORDS = re.compile(r"\S{1,12}\s*|\s+")
 
 
-@lru_cache(4096)
 def _width(formula: Formula, script: float) -> float:
-    """Layouts, panels and steps share most of their terms."""
     return lay_out(formula, script=script).width
 
 

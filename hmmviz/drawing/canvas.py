@@ -175,14 +175,7 @@ class Canvas:
 
     def shape(self, path: shapes.Path, *style: Any, **named: Any) -> None:
         """Draw any outline, with the fields of `Style`. It breaks off at a point that is not finite."""
-        vertices, codes = path.vertices + self._origin, path.codes
-        if not np.isfinite(vertices).all():
-            finite = np.isfinite(vertices).all(axis=1)
-            vertices, codes = vertices[finite], np.where(np.roll(finite, 1), codes, shapes.MOVE)[finite]
-        look = Style(*style, **named)
-        clip = None if self._clip is None or within(vertices, self._clip, -look.weight / 2) else self._clip
-        if len(vertices):
-            self.marks.append(Shape(shapes.Path(vertices, codes), look, clip))
+        self.marks += _placed(path, Style(*style, **named), self._origin, self._clip)
 
     def box(self, x: float, y: float, width: float, height: float, radius: float = 0, **style: Any) -> None:
         """Draw a box from its top left corner, in a style as for `shape`.
@@ -191,9 +184,12 @@ class Canvas:
         """
         if style.get("edge") == "later" and min(width, height) > 12:
             style["weight"] = 1.2
-            self.shape(shapes.rounded(x - 1, y - 1, width + 2, height + 2, radius), **style)
+            self._box((x - 1, y - 1, width + 2, height + 2, radius), Style(**style))
             x, y, width, height, radius = x + 2, y + 2, width - 4, height - 4, max(radius - 3, 0)
-        self.shape(shapes.rounded(x, y, width, height, radius), **style)
+        self._box((x, y, width, height, radius), Style(**style))
+
+    def _box(self, measures: tuple[float, ...], style: Style) -> None:
+        self.marks += _placed_box(tuple(map(float, measures)), style, self._origin, self._clip)
 
     def circle(self, x: float, y: float, radius: float, **style: Any) -> None:
         """Draw a circle about its centre, in a style as for `shape`."""
@@ -210,10 +206,10 @@ class Canvas:
         self, tails: ArrayLike, tips: ArrayLike, colour: str = "line", weight: float = 1.2, **style: Any
     ) -> None:
         """Draw one straight arrow from a point to a point, or many from lists of points."""
-        starts, ends = np.reshape(tails, (-1, 2)).astype(float), np.reshape(tips, (-1, 2)).astype(float)
-        if len(starts):
-            heads, necks = shapes.arrowheads(starts, ends, 6.5 + 1.7 * weight)
-            self.shape(shapes.segments(starts, necks), None, colour, weight, **style)
+        starts, ends = np.asarray(tails, float).tobytes(), np.asarray(tips, float).tobytes()
+        if starts:
+            shafts, heads = _arrows(starts, ends, float(6.5 + 1.7 * weight))
+            self.shape(shafts, None, colour, weight, **style)
             self.shape(heads, colour, opacity=style.get("opacity", 1))
 
     def curved_arrow(self, points: ArrayLike, colour: str = "line", weight: float = 1.2) -> None:
@@ -280,6 +276,32 @@ class Canvas:
         """Give a screen reader, as a real table, the numbers that the picture shows. Nothing is drawn."""
         table = TextTable(caption, [*map(str, rows)], [*map(str, columns)], [list(row) for row in cells])
         self.text_tables.append(table)
+
+
+def _placed(path: shapes.Path, style: Style, origin: tuple[float, float], clip: Box | None) -> list[Shape]:
+    """An outline on the page, or nothing if it has no finite point."""
+    vertices, codes = path.vertices + origin, path.codes
+    if not np.isfinite(vertices).all():
+        finite = np.isfinite(vertices).all(axis=1)
+        vertices, codes = vertices[finite], np.where(np.roll(finite, 1), codes, shapes.MOVE)[finite]
+    if clip is not None and within(vertices, clip, -style.weight / 2):
+        clip = None
+    return [Shape(shapes.Path(vertices, codes), style, clip)] if len(vertices) else []
+
+
+@lru_cache(2048)  # Most boxes stay as they are from one frame to the next.
+def _placed_box(
+    measures: tuple[float, ...], style: Style, origin: tuple[float, float], clip: Box | None
+) -> list[Shape]:
+    return _placed(shapes.rounded(*measures), style, origin, clip)
+
+
+@lru_cache(64)
+def _arrows(tails: bytes, tips: bytes, head: float) -> tuple[shapes.Path, shapes.Path]:
+    """The shafts and the heads of arrows, from the bytes of their points."""
+    starts, ends = np.frombuffer(tails).reshape(-1, 2), np.frombuffer(tips).reshape(-1, 2)
+    heads, necks = shapes.arrowheads(starts, ends, head)
+    return shapes.segments(starts, necks), heads
 
 
 @lru_cache(32)

@@ -68,8 +68,8 @@ def binned(values: np.ndarray, most: int) -> np.ndarray:
 
 def spread(positions: ArrayLike, gap: float, low: float, high: float) -> np.ndarray:
     """Move labels along a line until they stand `gap` apart, in their order and between the limits."""
-    placed = np.clip(np.array(positions, float), low, high)
-    order = np.argsort(placed, kind="stable")
+    placed = np.minimum(np.maximum(positions, low, dtype=float), high)
+    order = placed.argsort(kind="stable")
     offsets = gap * np.arange(len(order))
     placed[order] = np.minimum(np.maximum.accumulate(placed[order] - offsets), high - offsets[-1]) + offsets
     return placed

@@ -1,7 +1,8 @@
 """The frame of a trellis: its cells and arrows, and the labels around them."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,7 +42,8 @@ class Grid(Spacing):
     ) -> None:
         self.canvas, self.say, self.contents = canvas, say, contents or Contents(model, observations, say)
         self.model, self.observations, self.focus = model, observations, focus
-        super().__init__(**vars(spacing or windowed(canvas, self.contents, focus)))
+        self._measures = tuple(vars(spacing or windowed(canvas, self.contents, focus)).values())
+        super().__init__(*self._measures)
         self._factor_size = canvas.legible(16 if model.n_states < 5 and canvas.width >= 480 else 14)
         self._label = partial(write_label, canvas) if canvas.least else canvas.text
         self._chip = 26 if self.tight else 36  # the height of an observation
@@ -229,36 +231,32 @@ class Grid(Spacing):
         rows = [[column[k] for column in texts] for k in range(len(labels))]
         canvas.text_table(self.say("grid.groups"), labels, map(self.say.at, self.columns), rows)
 
-    def _ends(self, t: ArrayLike, source: ArrayLike, target: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """The ends of the arrows from `source` at time t to `target` at t + 1. All three may be arrays."""
-        t, source, target = np.broadcast_arrays(t, source, target)
-        fan = (target - source) / max(self.model.n_states - 1, 1) * self.height * 0.36
-        reach = self.width / 2 + (0.5 if self.tight else 3)
-        tails = np.stack([self.x(t) + reach, self.y(source) + fan], axis=-1)
-        return tails, np.stack([self.x(t + 1) - reach, self.y(target) - fan], axis=-1)
+    def _ends(self, arrows: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """The tails and the tips of those (t, source, target) whose two columns are on show."""
+        return _ends(self._measures, self.model.n_states, np.asarray(arrows, np.int64).tobytes())
 
     def arrows(
         self, arrows: ArrayLike, colour: str, weight: float = 1.2, back: bool = False, dash: Dash = "solid"
     ) -> None:
         """Draw those (t, source, target) that are on show. With `back` they point left."""
-        t, source, target = np.reshape(np.asarray(arrows, int), (-1, 3)).T
-        seen = (t >= self.columns.start) & (t + 1 < self.columns.stop) & self.has_arrows
-        weight = min(weight, 1 + weight / 4) if self.tight else weight
-        tails, tips = self._ends(t[seen], source[seen], target[seen])
-        self.canvas.arrows(*((tips, tails) if back else (tails, tips)), colour, weight, dash=dash)
+        if self.has_arrows:
+            weight = min(weight, 1 + weight / 4) if self.tight else weight
+            tails, tips = self._ends(arrows)
+            self.canvas.arrows(*((tips, tails) if back else (tails, tips)), colour, weight, dash=dash)
 
     def transitions(self) -> np.ndarray:
         """Every possible (t, source, target) on show, where rows have room for their arrows."""
         drawn = self.roomy and self.pitch - self.width >= 2 * self.model.n_states + 9.9
-        possible = np.argwhere(self.model.transition > 0) if drawn else np.empty((0, 2), int)
-        times = np.repeat(self.columns[:-1], len(possible)).astype(int)
-        return np.column_stack([times, np.tile(possible, (len(self.columns) - 1, 1))])
+        if not drawn:
+            return np.empty((0, 3), int)
+        possible = (self.model.transition > 0)[None].repeat(len(self.columns) - 1, axis=0)
+        return np.add(np.transpose(possible.nonzero()), (self.columns.start, 0, 0))
 
     def tags(self, t: int, texts: Mapping[tuple[int, int], str], colour: str, along: float = 0.4) -> None:
         """Label the (source, target) arrows that leave column t, at a fraction `along` their length."""
         if not texts or self.tight or not (t in self.columns and t + 1 in self.columns):
             return
-        tails, tips = self._ends(t, *np.array(list(texts)).T)
+        tails, tips = self._ends([(t, *arrow) for arrow in texts])
         level = (tails[:, 1] == tips[:, 1]) & self.roomy
         size = self._factor_size
         points = tails + np.where(level, 0.5, along)[:, None] * (tips - tails)
@@ -268,7 +266,7 @@ class Grid(Spacing):
             if fonts.measure(text, self.canvas.least, bold=True) > gap - 4:
                 continue  # It could not be read here, and the formula has it.
             width = min(fonts.measure(text, size, bold=True) + 6, gap - 2)
-            x = np.clip(x, tails[0, 0] - 2 + width / 2, tips[0, 0] + 2 - width / 2)
+            x = min(max(x, tails[0, 0] - 2 + width / 2), tips[0, 0] + 2 - width / 2)
             for badge in self._badges if len(texts) == 1 else ():  # On a phone, one may reach into the gap.
                 if min(overlap(badge, (x - width / 2, y - size / 2, width, size))) > 3:
                     y = badge[1] - size / 2 - 2
@@ -279,14 +277,14 @@ class Grid(Spacing):
         """Write coloured pieces of text above a cell, where rows leave room."""
         if not self.roomy or self.tight or self.row - self.height < 16 or t not in self.columns:
             return
-        ems = np.array([fonts.measure(text + " ", 1, bold=True) for text, _ in parts])
+        ems = [fonts.measure(text + " ", 1, bold=True) for text, _ in parts]
         room = self.pitch + 10 if len(parts) > 1 else self.width + 10  # A lone factor has tags beside it.
-        size = self.canvas.legible(min(self._factor_size, room / max(ems.sum(), 0.1)))
-        reach = min(ems.sum() * size, self.width) / 2  # The tags are to the left of the cell.
-        x = max(0, min(self.x(t) - reach, self.canvas.width - ems.sum() * size))
+        size = self.canvas.legible(min(self._factor_size, room / max(sum(ems), 0.1)))
+        reach = min(sum(ems) * size, self.width) / 2  # The tags are to the left of the cell.
+        x = max(0, min(self.x(t) - reach, self.canvas.width - sum(ems) * size))
         y = self.y(state) - self.height / 2 - self._factor_size * 0.7
-        self._badges.append((x, y - size / 2, ems.sum() * size, size))
-        for (text, colour), width in zip(parts, ems * size, strict=True):
+        self._badges.append((x, y - size / 2, sum(ems) * size, size))
+        for (text, colour), width in zip(parts, [each * size for each in ems], strict=True):
             self.canvas.text(x + width / 2, y, text, size, colour, bold=True)
             x += width
 
@@ -315,3 +313,14 @@ class Grid(Spacing):
             x, y = self.canvas.width - width - 1, y + self.height / 2 + 8
         self.canvas.box(x, y - 10, width, 20, 6, fill="alert-tint", edge="alert")
         self.canvas.text(x + width / 2, y, text, 14, "alert", bold=True)
+
+
+@lru_cache(64)  # An edit moves no arrow, and a step moves few.
+def _ends(measures: tuple[Any, ...], n_states: int, arrows: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """`Grid._ends`, from the fields of a `Spacing` and the bytes of the arrows."""
+    at, listed = Spacing(*measures), np.frombuffer(arrows, np.int64).reshape(-1, 3)
+    t, source, target = listed[(listed[:, 0] >= at.columns.start) & (listed[:, 0] + 1 < at.columns.stop)].T
+    fan = (target - source) / max(n_states - 1, 1) * at.height * 0.36
+    reach = at.width / 2 + (0.5 if at.tight else 3)
+    tails, tips = [at.x(t) + reach, at.y(source) + fan], [at.x(t + 1) - reach, at.y(target) - fan]
+    return np.array(tails).T, np.array(tips).T

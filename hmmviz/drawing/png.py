@@ -10,7 +10,7 @@ def png_of(pixels: np.ndarray, level: int = 6, dpi: float | None = None) -> byte
     """`pixels` is rows × columns × RGBA in bytes, and `level` is zlib's."""
     height, width, _ = pixels.shape
     # Each row starts with its filter, 0, and each chunk ends with a checksum.
-    rows = np.pad(pixels.reshape(height, -1), ((0, 0), (1, 0)))
+    rows = np.hstack([np.zeros((height, 1), np.uint8), pixels.reshape(height, -1)])
     chunks = [b"IHDR" + struct.pack(">2I5B", width, height, 8, 6, 0, 0, 0)]
     if dpi:
         chunks.append(b"pHYs" + struct.pack(">2IB", *[round(dpi / 0.0254)] * 2, 1))

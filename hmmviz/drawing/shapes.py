@@ -73,10 +73,10 @@ def arrowheads(tails: np.ndarray, tips: np.ndarray, length: float) -> tuple[Path
     along = tips - tails
     along = along / np.maximum(np.hypot(*along.T), 1e-9)[:, None] * length
     across = along[:, ::-1] * [0.42, -0.42]
-    corners = np.stack([tips, tips - along + across, tips - along - across, tips], axis=1)
+    corners = np.concatenate([tips, tips - along + across, tips - along - across, tips], axis=1)
     return strokes(corners, LINE, LINE, CLOSE), tips - 0.9 * along
 
 
 def segments(tails: np.ndarray, tips: np.ndarray) -> Path:
     """Separate straight lines as one path."""
-    return strokes(np.stack([tails, tips], axis=1), LINE)
+    return strokes(np.concatenate([tails, tips], axis=1), LINE)

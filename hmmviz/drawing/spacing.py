@@ -202,7 +202,7 @@ def windowed(canvas: Canvas, contents: Contents, focus: int) -> Spacing:
         roomy,
         numbered,
         digits=digits,
-        opened=int(np.clip(focus - (not contents.ahead), 0, max(length - 2, 0))),
+        opened=int(max(min(focus - (not contents.ahead), length - 2), 0)),
         wider=wider,
     )
 
@@ -211,8 +211,8 @@ def _tag_width(contents: Contents, size: float) -> float:
     """The room that the transitions need on their arrows."""
     logs = contents.model.log_transition
     # In a large model the largest transitions are labelled, and these stand for them.
-    logs = np.unique(logs[logs > -np.inf]) if logs.size <= 64 else np.log([0.00123456, 0.1234567])
-    tags = contents.tags or [contents.write.text(each, 3, "transition") for each in logs.tolist()]
+    values = logs[logs > -np.inf] if logs.size <= 64 else np.log([0.00123456, 0.1234567])
+    tags = contents.tags or [contents.write.text(each, 3, "transition") for each in set(values.tolist())]
     return fonts.widest(tags, size, bold=True) + 9
 
 

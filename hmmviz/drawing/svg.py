@@ -11,7 +11,7 @@ import numpy as np
 
 from hmmviz.drawing import fonts, shapes, theme
 from hmmviz.drawing.canvas import Canvas
-from hmmviz.drawing.marks import DASHES, Box, Hotspot, Image, Shape, Text, flattened
+from hmmviz.drawing.marks import DASHES, Box, Hotspot, Image, Shape, Style, Text, flattened
 from hmmviz.drawing.png import png_of
 
 Paint = Callable[[str | None], str]
@@ -69,21 +69,28 @@ def _outline(vertex_bytes: bytes, code_bytes: bytes) -> str:
     return template % tuple(points.round(2).ravel().tolist())
 
 
-def _shape(shape: Shape, paint: Paint) -> str:
-    (vertices, codes), (fill, edge, weight, dash, opacity), clip = shape
-    outline = _outline(np.asarray(vertices, float).tobytes(), codes.astype(np.uint8).tobytes())
+@lru_cache(512)
+def _style(look: Style, paint: Paint) -> str:
+    fill, edge, weight, dash, opacity = look
     style = f"fill:{paint(fill)}" + f";opacity:{opacity:.3g}" * (opacity != 1)
     if edge:
         style += f";stroke:{paint(edge)};stroke-width:{weight:.3g}"
         if dash in DASHES:
             style += ";stroke-dasharray:" + ",".join(f"{length * weight:g}" for length in DASHES[dash])
-    path = f'<path d="{outline}" style="{style}"/>'
+    return style
+
+
+def _shape(shape: Shape, paint: Paint) -> str:
+    (vertices, codes), style, clip = shape
+    outline = _outline(np.asarray(vertices, float).tobytes(), codes.astype(np.uint8).tobytes())
+    path = f'<path d="{outline}" style="{_style(style, paint)}"/>'
     if clip is None:
         return path
     # An inner <svg> clips with no id, which could clash with that of another picture on the page.
     return f'<svg {_place(clip)} viewBox="{" ".join(f"{each:.1f}" for each in clip)}">{path}</svg>'
 
 
+@lru_cache(2048)
 def _text(text: Text, paint: Paint) -> str:
     return (
         f'<text x="{text.x:.1f}" y="{text.y:.1f}" font-size="{round(text.size, 2):g}"{_ANCHORS[text.align]}'
@@ -104,11 +111,15 @@ def _image(image: Image, paint: Paint) -> str:
 
 
 def _hotspot(spot: Hotspot) -> str:
-    action = f'data-action="{escape(json.dumps(spot.action))}"'
-    response = f'data-step="{spot.step}"' if spot.action is None else action
+    action = spot.action and f'data-action="{escape(json.dumps(spot.action))}"'
+    return _clickable(spot.box, spot.title, spot.pick, action or f'data-step="{spot.step}"')
+
+
+@lru_cache(2048)
+def _clickable(box: Box, title: str, pick: bool, response: str) -> str:
     return (
-        f'<rect class="hv-hotspot{" hv-pick" * spot.pick}" {_place(spot.box)} rx="4" {response}>'
-        f"<title>{escape(spot.title)}</title></rect>"
+        f'<rect class="hv-hotspot{" hv-pick" * pick}" {_place(box)} rx="4" {response}>'
+        f"<title>{escape(title)}</title></rect>"
     )
 
 

@@ -79,13 +79,13 @@ def lay_out(formula: Formula, script: float = 0.7) -> Block:
     return block
 
 
-@lru_cache(4096)
 def _term(term: Term, size: float, role: str) -> Block:
     space = 0.25 if term.kind == "operator" and term.text in SPACED and size == 1 else 0.02 * size
     width = fonts.measure(term.text, size, bold=role == "result") * _HINTING
     return Block(width + 2 * space, 0.6 * size, 0.6 * size, [_Mark(space, 0, width, term, size, role)])
 
 
+@lru_cache(4096)  # Steps and edits share most of their terms.
 def _placed(formula: Formula, size: float, role: str, script: float) -> Block:
     if isinstance(formula, Term):
         return _term(formula, size, role)

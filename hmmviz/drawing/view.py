@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pkgutil import resolve_name
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
@@ -266,16 +266,21 @@ class View(Generic[Subject]):
         return kind(self.subject, **{option: getattr(self, option) for option in shared})
 
 
-def _options(kind: type[View]) -> set[str]:
-    return {option.name for option in fields(kind)} - {"subject"}
+@cache
+def _options(kind: type[View]) -> frozenset[str]:
+    return frozenset(option.name for option in fields(kind)) - {"subject"}
+
+
+@cache
+def _built_in(name: str) -> type[View]:
+    return resolve_name(f"hmmviz.{name}")
 
 
 def views_of(subject: object) -> dict[str, type[View]]:
     """The views of a subject by name, the default first."""
     for kind in type(subject).__mro__:
         listed = VIEWS.get(kind.__name__, []) if kind.__module__.startswith("hmmviz.") else []
-        built_in = [resolve_name(f"hmmviz.{name}") for name in listed]
-        if found := {view.name: view for view in built_in} | _REGISTERED.get(kind, {}):
+        if found := {view.name: view for view in map(_built_in, listed)} | _REGISTERED.get(kind, {}):
             return {name: view for name, view in found.items() if view.suits(subject)}
     raise ValueError(
         f"There is no picture of a {type(subject).__name__}. "

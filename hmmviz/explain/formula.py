@@ -6,24 +6,22 @@ A role names where a term comes from. It has one colour in the formula, the pict
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from functools import lru_cache
 from html import escape
 from itertools import accumulate
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Role = Literal["earlier", "later", "transition", "emission", "result", "muted"]
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(NamedTuple):
     """One piece of text. Whatever it holds stays text in every output."""
 
     text: str
     kind: Literal["variable", "number", "operator", "text"] = "text"
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """Parts side by side. A hidden row takes its space unseen, to line up the next `=`."""
 
     parts: tuple[Formula, ...]
@@ -31,8 +29,7 @@ class Row:
     hidden: bool = False
 
 
-@dataclass(frozen=True)
-class Script:
+class Script(NamedTuple):
     """A base with a subscript, a superscript or both."""
 
     base: Formula
@@ -40,8 +37,7 @@ class Script:
     above: Formula | None = None
 
 
-@dataclass(frozen=True)
-class Fraction:
+class Fraction(NamedTuple):
     """A numerator over a denominator."""
 
     top: Formula
@@ -140,6 +136,7 @@ def mathml(formula: Formula) -> str:
     return f'<math displaystyle="true">{_markup(formula)}</math>'
 
 
+@lru_cache(4096)  # Steps and edits share most of their terms.
 def _markup(formula: Formula) -> str:
     match formula:
         case Term(text, "variable"):

@@ -5,7 +5,6 @@ Its letters t, i, j, y and T are slots, for a time, two states, an observation a
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import lru_cache
 
 from hmmviz.explain.formula import Formula, Part, Row, Script, Term, label, row, var
@@ -49,7 +48,7 @@ def _parts(tokens: Iterator[str], slots: Mapping[str, Part], inner: bool = False
             raise ValueError(f"{token} must stand between a symbol and its script")
         base, script = row(parts.pop()).parts[0], row(_atom(after, tokens, slots))
         base = base if isinstance(base, Script) else Script(base)
-        parts.append(replace(base, below=script) if token == "_" else replace(base, above=script))
+        parts.append(base._replace(below=script) if token == "_" else base._replace(above=script))
     if inner:
         raise ValueError("a { is never closed")
     return parts

@@ -36,6 +36,21 @@ def configure(*, language: str | None = None, notation: NotationLike | None = No
 
 
 @lru_cache(4096)
+def _message(
+    key: str, one: bool, language: str, variants: tuple[str, ...], symbols: Notation, first: int
+) -> str:
+    """The form of a message that a `Wording` fills in."""
+    messages = catalogue(language)
+    if key not in messages and key.startswith(("view.", "title.", "switch.")):
+        return _literal(key.removesuffix(".label").split(".", 2)[-1])  # A user's view has no catalogue.
+    key = next((key + ending for ending in variants if key + ending in messages), key)
+    return _restyled(key, template(key, language, int(one)), symbols, first)
+
+
+def _literal(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
 def _restyled(key: str, text: str, symbols: Notation, first: int) -> str:
     """A message in another notation. Its fields are not yet filled, so a user's labels are never touched."""
     if re.fullmatch(r"(notation|example|format|code)\..*|family\.\w+\.(title|name)", key):
@@ -49,7 +64,7 @@ def _restyled(key: str, text: str, symbols: Notation, first: int) -> str:
             new = symbols.letter(found["letter"])
         else:
             return found[0]
-        return new.replace("{", "{{").replace("}", "}}")
+        return _literal(new)
 
     return _SYMBOL.sub(restyle, text)
 
@@ -93,14 +108,10 @@ class Wording:
 
     def __call__(self, key: str, /, **values: object) -> str:
         """Fill in a message. Where `n` is 1, the message `<key>_one` is preferred."""
-        messages = catalogue(self.language)
-        if key not in messages and key.startswith(("view.", "title.", "switch.")):
-            return key.removesuffix(".label").split(".", 2)[-1]  # A user's view has no catalogue.
         for name in _STATE_FIELDS.intersection(values):
             values[name] = self.state(values[name])
-        key = next((key + ending for ending in self.variants if key + ending in messages), key)
-        text = template(key, self.language, values.get("n"))
-        return _restyled(key, text, self.symbols, self.first).format(**values)
+        one = values.get("n") in (1, "1")
+        return _message(key, one, self.language, self.variants, self.symbols, self.first).format(**values)
 
     def state(self, name: object) -> str:
         """A state's name in running text, where a bare number would read as a value."""

@@ -245,7 +245,7 @@ def _in_symbols(formula: Formula | None) -> bool:
             return kind != "number"
         case Row(parts, role):
             return role != "result" and all(map(_in_symbols, parts))
-    return formula is None or all(map(_in_symbols, vars(formula).values()))
+    return formula is None or all(map(_in_symbols, formula))
 
 
 def _parts(worked: Step) -> Iterator[Formula]:

@@ -21,6 +21,7 @@ from hmmviz.model import HMM
 _MOST_TERMS = 7
 _LEADING_TERMS = 3
 _LOG_SMALLEST_NORMAL = -700
+_STRETCH = 1000  # Floats mostly fail early, so the columns are searched this many at a time.
 _Factors = dict[Role, np.ndarray]  # the logarithm of each factor, for every source state
 
 
@@ -188,18 +189,26 @@ class Trellis:
         Floats lose digits just before they reach 0, so the last stretch is run again in floats to find it.
         """
         order = -1 if self.backward else 1
-        peaks = self.logs.max(axis=1)[::order]
-        place = max(int(np.argmax(peaks < _LOG_SMALLEST_NORMAL)) - 1, 0)
-        if not -np.inf < peaks[min(place + 1, len(peaks) - 1)] < _LOG_SMALLEST_NORMAL or peaks[place] > 700:
+        logs = self.logs[::order]
+        stretches = range(0, len(logs), _STRETCH)
+        tiny = (
+            np.flatnonzero(logs[at : at + _STRETCH].max(axis=1) < _LOG_SMALLEST_NORMAL) + at
+            for at in stretches
+        )
+        place = max(next((int(found[0]) for found in tiny if len(found)), 0) - 1, 0)
+        if (
+            not -np.inf < logs[min(place + 1, len(logs) - 1)].max() < _LOG_SMALLEST_NORMAL
+            or logs[place].max() > 700
+        ):
             return None
-        cells = np.exp(self.logs[self._place(place)])
+        cells = np.exp(logs[place])
         step = backward_step if self.backward else viterbi_step if self.maximises else forward_step
-        for later in range(place + 1, min(len(peaks), place + 5000)):
+        for later in range(place + 1, min(len(logs), place + 5000)):
             t = self._place(later)
             emitted = np.exp(self.result.log_emissions[t + self.backward])
             cells = step(cells, self.model.transition, emitted)
             if not cells.any():
-                return t if peaks[later] > -np.inf else None
+                return t if self.is_alive(t) else None
         return None
 
     def _terms(
@@ -212,4 +221,5 @@ class Trellis:
         shown = largest(products, _MOST_TERMS if few else _LEADING_TERMS, [w for w in winners if w in alive])
         roles = [role for role in factors if role != "emission" or not self.is_silent(t)]
         terms = {j: [(float(factors[role][j]), role) for role in roles] for j in shown}
-        return terms, products[np.setdiff1d(alive, shown)]
+        products[shown] = -np.inf
+        return terms, products[products > -np.inf]
