@@ -20,7 +20,7 @@ from hmmviz.explain.wording import catalogue
 
 Json = dict[str, Any]
 
-_SCRIPTS = ("dom", "controls", "tables", "input", "present", "room", "picture", "packed", "player")
+_SCRIPTS = ("dom", "markup", "controls", "tables", "input", "present", "room", "picture", "packed", "player")
 _LIVE_SCRIPTS = ("download", "handles", "panels", "kernel", "connection", "notebook", "widget")
 _STYLES = ("player.css", "narrow.css", "live.css")
 _NEED_NO_KERNEL = ("jump", "audio")

@@ -23,57 +23,19 @@ function named(element, name) {
 /** Keep `parent`'s children in step with `items`. Those whose key is unchanged are reused, so they keep the focus
     and the browser need not lay them out again. */
 function reconcile(parent, items, keyOf, build) {
-  reconcileTogether(parent, items, keyOf, (lacking) => lacking.map((item) => build(item)));
-}
-
-/** The same, where `buildAll` makes the children of all the new items in one call. */
-function reconcileTogether(parent, items, keyOf, buildAll) {
   const old = new Map();
-  for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
-    old.get(child.hvKey)?.push(child) ?? old.set(child.hvKey, [child]);
-  }
-  const keys = items.map((item) => keyOf(item));
-  const reused = keys.map((key) => old.get(key)?.shift());
-  const lacking = items.filter((_, index) => !reused[index]);
-  const built = lacking.length ? buildAll(lacking) : [];
+  for (const child of parent.children) old.get(child.hvKey)?.push(child) ?? old.set(child.hvKey, [child]);
+  const children = items.map((item) => {
+    const key = keyOf(item);
+    return old.get(key)?.shift() ?? Object.assign(build(item), { hvKey: key });
+  });
   for (const unused of old.values()) unused.forEach((child) => child.remove());
   let next = parent.firstElementChild;
-  items.forEach((item, index) => {
-    const child = reused[index] ?? Object.assign(built.shift(), { hvKey: keys[index] });
+  children.forEach((child, index) => {
     if (child === next) next = next.nextElementSibling;
     else parent.insertBefore(child, next);
-    child.hvUpdate?.(item);
+    child.hvUpdate?.(items[index]);
   });
-}
-
-/** The element that some markup from Python describes. */
-function parsed(markup) {
-  return Object.assign(h("template"), { innerHTML: markup }).content.firstElementChild;
-}
-
-const TEXTS = />[^<]+</g; // in markup from Python, which escapes every other < and >
-const PLAIN_TEXTS = />[^<&]+</g;
-
-/** Keep `parent`'s children in step with pieces of markup from Python, each an element. Most frames differ from the
-    last in a few numbers, so an element whose tags are unchanged stays, and only its texts are written. */
-function showMarkup(parent, pieces) {
-  const rewriting = (element, shown) => {
-    element.hvUpdate = (piece) => {
-      if (piece === shown) return;
-      const [before, nodes] = [shown.match(TEXTS), document.createTreeWalker(element, NodeFilter.SHOW_TEXT)];
-      piece.match(TEXTS).forEach((text, index) => {
-        const node = nodes.nextNode();
-        if (text !== before[index]) node.data = text.slice(1, -1);
-      });
-      shown = piece;
-    };
-    return element;
-  };
-  const buildAll = (lacking) => {
-    const { children } = parsed(`<${parent.localName}>${lacking.join("")}</${parent.localName}>`);
-    return lacking.map((piece, index) => rewriting(children[index], piece));
-  };
-  reconcileTogether(parent, pieces, (piece) => piece.replace(PLAIN_TEXTS, ">…<"), buildAll);
 }
 
 /** Set a property unless it has that value. The browser would lay out the same text again. */

@@ -2,6 +2,8 @@
 // The kernel cannot write either without drawing the player anew, so this writes to Jupyter's document for it.
 
 const WIDGET_VIEW = "application/vnd.jupyter.widget-view+json";
+// An edit's picture goes first. Its work is written this many ms later, or when a save begins.
+const WRITE_AFTER = 20;
 // A still takes as long as two edits, so it is drawn when the user has paused for this many ms, or saves.
 const STILL_AFTER = 1500;
 // A save that came before an edit or its still did is made again, if they arrive within this many ms.
@@ -12,7 +14,7 @@ class Notebook {
     Object.assign(this, { model, connection, context: model.widget_manager?.context });
     // `still` replaces the one in the output. It is `stale` until the kernel has drawn the latest work.
     Object.assign(this, { holdsWork: false, still: null, stale: false, asked: null, saving: false, owedUntil: 0 });
-    this.players = new Set();
+    Object.assign(this, { players: new Set(), orders: null });
     if (!this.context?.model?.sharedModel?.cells) return;
     lineOf(model).on("msg:custom", (reply) => this.receive(reply));
     model.on("change:_offers", () => this.noteOffers());
@@ -37,7 +39,8 @@ class Notebook {
 
   receive(reply) {
     if (reply.kept) {
-      this.write(reply.kept);
+      this.orders = reply.kept; // They repeat any earlier ones.
+      setTimeout(() => this.write(), WRITE_AFTER);
       this.outdate(reply.kept.standIn);
     } else if (reply.id === this.asked) {
       Object.assign(this, { still: reply.still ?? this.still, stale: false });
@@ -56,7 +59,10 @@ class Notebook {
   }
 
   /** Carry out the kernel's orders. Records of other players, and of earlier runs, are left as they are. */
-  write({ drop, own }) {
+  write() {
+    if (!this.orders) return;
+    const { drop, own } = this.orders;
+    this.orders = null;
     const cell = this.cells.find((each) => each.id === this.home.cell) ?? this.outputs[0]?.cell;
     if (!cell) return;
     const { work, ...rest } = cell.getMetadata("hmmviz") ?? {};
@@ -89,6 +95,7 @@ class Notebook {
     const early = this.saving && (this.stale || this.editing) && this.outputs.length > 0;
     this.owedUntil = early ? performance.now() + SAVE_AGAIN_WITHIN : 0;
     if (!this.saving) return;
+    this.write();
     this.saveAgain();
     // A saved widget would reopen as "model not found". So for the instant in which Jupyter reads the document,
     // it holds the still alone. A silent change does not reach the screen.
