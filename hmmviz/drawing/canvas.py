@@ -39,6 +39,7 @@ from hmmviz.drawing.marks import (
 from hmmviz.drawing.theme import UNDERLINES, paint
 from hmmviz.language import settings
 
+Point = tuple[float, float]
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 _RECORDS = ("marks", "charts", "hotspots", "handles", "text_tables")
 _SEGMENT = np.array([shapes.MOVE, shapes.LINE], np.uint8)
@@ -152,26 +153,23 @@ class Canvas:
         It is smaller than `least` only if it cannot otherwise fit. `upright` turns it to read from bottom to
         top. Bold text in the colour of a transition or an emission gets that role's underline.
         """
-        lines, size = [_UNPRINTABLE.sub(" ", str(text))], self.legible(size)
-        language = self.forms.of(lines[0])
-        if width is not None:
-            lines, size = fonts.fit(lines[0], max(width, 1), height, size, bold, self.least)
-        for index, line in enumerate(lines):
-            drop = size * (0.36 + 1.2 * (index - (len(lines) - 1) / 2))
-            left, baseline, _, _ = self.on_page(x + drop * upright, y + drop * (not upright))
-            if line:
-                self.marks.append(
-                    Text(left, baseline, line, size, colour, align, bool(bold), italic, upright, language)
-                )
-            if line and bold and colour in UNDERLINES and not upright:
-                length = fonts.measure(line.rstrip(), size, bold)
-                start = x - length * SHIFTS[align]
-                self.underline(start, y + drop + 0.17 * size, length, colour)
+        look = Text(
+            float(x),
+            float(y),
+            str(text),
+            float(self.legible(size)),
+            colour,
+            align,
+            bool(bold),
+            italic,
+            upright,
+        )
+        room = None if width is None else (float(max(width, 1)), float(height))
+        self.marks += _written(look, room, self.least, self.forms, self._origin)
 
     def underline(self, x: float, y: float, length: float, role: str) -> None:
         """Mark a transition or an emission for a reader who cannot tell their colours apart."""
-        path = shapes.Path(np.array([(x, y), (x + length, y)]) + self._origin, _SEGMENT)
-        self.marks.append(Shape(path, Style(None, role, 1.6, UNDERLINES[role]), None))
+        self.marks.append(_underline(x, y, length, role, self._origin))
 
     def shape(self, path: shapes.Path, *style: Any, **named: Any) -> None:
         """Draw any outline, with the fields of `Style`. It breaks off at a point that is not finite."""
@@ -184,12 +182,12 @@ class Canvas:
         """
         if style.get("edge") == "later" and min(width, height) > 12:
             style["weight"] = 1.2
-            self._box((x - 1, y - 1, width + 2, height + 2, radius), Style(**style))
+            self._figure(shapes.rounded, (x - 1, y - 1, width + 2, height + 2, radius), Style(**style))
             x, y, width, height, radius = x + 2, y + 2, width - 4, height - 4, max(radius - 3, 0)
-        self._box((x, y, width, height, radius), Style(**style))
+        self._figure(shapes.rounded, (x, y, width, height, radius), Style(**style))
 
-    def _box(self, measures: tuple[float, ...], style: Style) -> None:
-        self.marks += _placed_box(tuple(map(float, measures)), style, self._origin, self._clip)
+    def _figure(self, outline: Callable[..., shapes.Path], measures: tuple[float, ...], style: Style) -> None:
+        self.marks += _figure(outline, tuple(map(float, measures)), style, self._origin, self._clip)
 
     def circle(self, x: float, y: float, radius: float, **style: Any) -> None:
         """Draw a circle about its centre, in a style as for `shape`."""
@@ -223,8 +221,7 @@ class Canvas:
     def triangle(self, x: float, y: float, direction: int, colour: str = "ink", size: float = 4) -> None:
         """Mark a value as raised (1) or lowered (-1). Direction 0 draws nothing."""
         if direction:
-            rise = direction * size * 0.8
-            self.shape(shapes.polygon([(x - size, y + rise), (x + size, y + rise), (x, y - rise)]), colour)
+            self._figure(shapes.triangle, (x, y, size, direction * size * 0.8), Style(colour))
 
     def heat(self, box: Box, shades: ArrayLike, colour: str | list[str] = "earlier") -> None:
         """Fill a box with shades from 0 (clear) to 1, row 0 on top, in one colour or in one for each row."""
@@ -278,7 +275,7 @@ class Canvas:
         self.text_tables.append(table)
 
 
-def _placed(path: shapes.Path, style: Style, origin: tuple[float, float], clip: Box | None) -> list[Shape]:
+def _placed(path: shapes.Path, style: Style, origin: Point, clip: Box | None) -> list[Shape]:
     """An outline on the page, or nothing if it has no finite point."""
     vertices, codes = path.vertices + origin, path.codes
     if not np.isfinite(vertices).all():
@@ -289,11 +286,43 @@ def _placed(path: shapes.Path, style: Style, origin: tuple[float, float], clip: 
     return [Shape(shapes.Path(vertices, codes), style, clip)] if len(vertices) else []
 
 
-@lru_cache(2048)  # Most boxes stay as they are from one frame to the next.
-def _placed_box(
-    measures: tuple[float, ...], style: Style, origin: tuple[float, float], clip: Box | None
+@lru_cache(2048)  # Most boxes and texts stay as they are from one frame to the next.
+def _figure(
+    outline: Callable[..., shapes.Path],
+    measures: tuple[float, ...],
+    style: Style,
+    origin: Point,
+    clip: Box | None,
 ) -> list[Shape]:
-    return _placed(shapes.rounded(*measures), style, origin, clip)
+    return _placed(outline(*measures), style, origin, clip)
+
+
+@lru_cache(2048)
+def _written(
+    text: Text, room: tuple[float, float] | None, least: float, forms: Letterforms, origin: Point
+) -> list[Text | Shape]:
+    """The lines and underlines of a text that is centred on its `y`, fitted to a width and a height."""
+    x, y, words, size, colour, align, bold, italic, upright, _ = text
+    lines = [_UNPRINTABLE.sub(" ", words)]
+    language, marks = forms.of(lines[0]), list[Text | Shape]()
+    if room is not None:
+        lines, size = fonts.fit(lines[0], *room, size, bold, least)
+    for index, line in enumerate(lines):
+        drop = size * (0.36 + 1.2 * (index - (len(lines) - 1) / 2))
+        left, baseline = x + drop * upright + origin[0], y + drop * (not upright) + origin[1]
+        if line:
+            marks.append(Text(left, baseline, line, size, colour, align, bold, italic, upright, language))
+        if line and bold and colour in UNDERLINES and not upright:
+            length = fonts.measure(line.rstrip(), size, bold)
+            marks.append(
+                _underline(x - length * SHIFTS[align], y + drop + 0.17 * size, length, colour, origin)
+            )
+    return marks
+
+
+def _underline(x: float, y: float, length: float, role: str, origin: Point) -> Shape:
+    path = shapes.Path(np.add([(x, y), (x + length, y)], origin), _SEGMENT)
+    return Shape(path, Style(None, role, 1.6, UNDERLINES[role]), None)
 
 
 @lru_cache(64)

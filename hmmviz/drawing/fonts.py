@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import repeat
 from pathlib import Path
 
 import uharfbuzz
@@ -61,7 +62,7 @@ def _advance(character: str, bold: bool) -> float:
 
 @lru_cache(maxsize=8192)
 def _ems(text: str, bold: bool) -> float:
-    return sum(_advance(character, bold) for character in text)
+    return sum(map(_advance, text, repeat(bold)))
 
 
 def measure(text: str, size: float, bold: bool = False) -> float:
@@ -71,7 +72,7 @@ def measure(text: str, size: float, bold: bool = False) -> float:
 
 def widest(texts: Iterable[object], size: float, bold: bool = False) -> float:
     """The width of the longest of several labels."""
-    return max((measure(str(text), size, bold) for text in texts), default=0.0)
+    return size * max([_ems(str(text), bold) for text in texts], default=0.0)
 
 
 def wrap(text: str, width: float, size: float, bold: bool = False) -> list[str]:

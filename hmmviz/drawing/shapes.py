@@ -42,6 +42,11 @@ def polygon(points: ArrayLike) -> Path:
     return strokes(np.concatenate([corners, corners[:1]]), *[LINE] * (len(corners) - 1), CLOSE)
 
 
+def triangle(x: float, y: float, half: float, rise: float) -> Path:
+    """A triangle about a point, with a base of twice `half`. It points up if `rise` is positive."""
+    return polygon([(x - half, y + rise), (x + half, y + rise), (x, y - rise)])
+
+
 def discs(centres: ArrayLike, radii: ArrayLike) -> Path:
     """Many circles as one outline."""
     points = np.reshape(centres, (-1, 1, 2)) + np.reshape(radii, (-1, 1, 1)) * _CIRCLE

@@ -18,13 +18,15 @@ def probabilities(rows: np.ndarray, columns: Sequence[int]) -> list[list[str]]:
 
     Numbers that were typed keep all their digits, as a book prints them. Only 0 reads 0, and only 1 reads 1.
     """
+    return _written(np.asarray(rows, float).tobytes(), len(rows), tuple(columns))
+
+
+@lru_cache(16)  # A frame measures its tables before it shows them, and most are those of the last frame.
+def _written(table: bytes, height: int, wanted: tuple[int, ...]) -> list[list[str]]:
+    rows = np.frombuffer(table).reshape(height, -1)
+    columns = rows.take(wanted, axis=1).T.tolist()
     # Where a float has lost the gap to 1, the other entries of the row still hold it.
-    alone = ((rows > 0) & (rows < 1e-15)).sum(axis=1) == 0
-    return _written(tuple(map(tuple, rows[:, columns].T.tolist())), tuple(alone.tolist()))
-
-
-@lru_cache(64)  # A frame measures its tables before it shows them, and most are those of the last frame.
-def _written(columns: tuple[tuple[float, ...], ...], alone: tuple[bool, ...]) -> list[list[str]]:
+    alone = (~((rows > 0) & (rows < 1e-15)).any(axis=1)).tolist()
     values = [value for column in columns for value in column]
     typed = list(map(places_typed, values))
     places = max(_PLACES if each is None else each for each in typed)

@@ -15,7 +15,12 @@ _TOKEN = re.compile(rf"t ?[+−-] ?1(?!\d)|{NAME}|\d+|, |\S")
 
 def filled(pattern: str, slots: Mapping[str, Part]) -> Row:
     """A pattern with its slots filled. A ValueError says what is wrong with one that cannot be read."""
-    return row(*_parts(iter(_tokens(pattern)), slots))
+    return _filled(pattern, tuple(slots.items()))
+
+
+@lru_cache(1024)
+def _filled(pattern: str, slots: tuple[tuple[str, Part], ...]) -> Row:
+    return row(*_parts(iter(_tokens(pattern)), dict(slots)))
 
 
 def slots_of(pattern: str) -> set[str]:

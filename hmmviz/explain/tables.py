@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,7 @@ MOST_WHOLE = 8
 WINDOW = 5
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     """One entry. `direction` is 1 or -1 where the last edit raised or lowered it."""
 
     entry: Entry
@@ -81,7 +81,7 @@ def tables(
         old = earlier[name] if name in earlier and earlier[name].shape == values.shape else values
         probabilities = is_distribution(name, model)
         if probabilities:
-            texts = formats.probabilities(values[rows], columns)
+            texts = formats.probabilities(values.take(rows, axis=0), columns)
         else:
             texts = [
                 formats.measures(values[rows, j], [parameter_digits(model, i, j) for i in rows])
@@ -90,8 +90,9 @@ def tables(
         cells: list[list[Cell]] = [[] for _ in rows]
         for j, column in zip(columns, texts, strict=True):
             for line, i, text in zip(cells, rows, column, strict=True):
-                entry, value = Entry(name, i, j), float(values[i, j])
-                line.append(Cell(entry, value, text, entry in lit, direction(old[i, j], value)))
+                entry, value = Entry(name, i, j), values.item(i, j)
+                change = 0 if old is values else direction(old.item(i, j), value)
+                line.append(Cell(entry, value, text, entry in lit, change))
         family = family_title(model.emission, say)
         title = say(f"table.{name}" if probabilities else "table.family", family=family)
         if len(rows) < height or len(columns) < width:

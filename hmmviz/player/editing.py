@@ -167,14 +167,14 @@ def _new_label(labels: Sequence[Hashable], name: str) -> Hashable:
 
 def _rebuilt(model: HMM, tables: dict[TableName, np.ndarray], **labels: Sequence[Hashable]) -> HMM:
     """The inverse of `matrices`."""
-    n = len(tables["transition"])
+    n, emission = len(tables["transition"]), None if model.observed else model.emission
+    if emission is not None and (labels or not np.array_equal(tables["emission"], emission.as_table())):
+        emission = emission.with_table(tables["emission"], labels.get("symbols"))
     return HMM(
         states=labels.get("states", model.states),
         start=tables["start"][0],
         transition=tables["transition"][:, :n],
         stop=None if model.stop is None else tables["transition"][:, n],
-        emission=None
-        if model.observed
-        else model.emission.with_table(tables["emission"], labels.get("symbols")),
+        emission=emission,
         excerpt=model.excerpt,
     )

@@ -149,6 +149,6 @@ def _laid_out(
 
 
 def _table_json(table: Table, columns: Columns, editable: bool) -> Json:
-    cells = [[vars(cell) for cell in row] for row in table.cells]
+    cells = [[cell._asdict() for cell in row] for row in table.cells]
     heads = [head._asdict() for head in columns.heads]
     return vars(table) | columns._asdict() | {"cells": cells, "heads": heads, "editable": editable}

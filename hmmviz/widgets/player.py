@@ -71,8 +71,9 @@ class Player(Displayed, LivePlayer, anywidget.AnyWidget):
             if "state" in changes:
                 self._embed_font(text := _json(changes["state"]))
                 self._state = text.encode(errors="backslashreplace")
-            self._embed_font(_json(changes["offers"]))
-            self._offers = changes["offers"]
+            if changes["offers"] != self._offers:
+                self._embed_font(_json(changes["offers"]))
+                self._offers = changes["offers"]
 
     def _embed_font(self, text: str) -> None:
         """Grow the embedded font by any characters of `text` that it lacks."""

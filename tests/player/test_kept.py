@@ -48,7 +48,9 @@ class Notebook:
             self.records = [each for each in self.records if not each["id"].startswith(gone)] + kept["own"]
 
     def act(self, player, name, value=None):
-        player._receive(None, {"id": next(self.ids), "kind": "act", "step": player.step, "name": name, "value": value}, [])
+        player._receive(
+            None, {"id": next(self.ids), "kind": "act", "step": player.step, "name": name, "value": value}, []
+        )
         return self.reply.get("error") or self.reply.get("notice")
 
     def restore(self, player):
