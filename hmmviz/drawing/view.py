@@ -266,9 +266,8 @@ class View(Generic[Subject]):
         return kind(self.subject, **{option: getattr(self, option) for option in shared})
 
 
-@cache
-def _options(kind: type[View]) -> frozenset[str]:
-    return frozenset(option.name for option in fields(kind)) - {"subject"}
+def _options(kind: type[View]) -> set[str]:
+    return {option.name for option in fields(kind)} - {"subject"}
 
 
 @cache
