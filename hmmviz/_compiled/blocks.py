@@ -10,7 +10,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hmmviz._compiled.cores import Turn, relay
+from hmmviz._compiled.cores import ALONE, Turn, relay
+from hmmviz._compiled.emissions import as_factors
 from hmmviz.arrays import BLOCK, Array, numbered
 
 WORTH_A_THREAD = 200_000  # Nanoseconds of compiled work that two cores can share, roughly.
@@ -22,6 +23,7 @@ class Family(Protocol):
 
     def tabulate(self, values: Array) -> tuple[Array, Array]: ...
     def log_table(self, values: Array) -> Array: ...
+    def factors(self, values: Array) -> tuple[Array, Array]: ...
 
 
 class Block(NamedTuple):
@@ -39,9 +41,8 @@ class Plan(NamedTuple):
     is_shared: bool
 
 
-def plan(bounds: Array, width: int, scoring: int) -> Plan:
-    """Blocks for sequences and `width` states. `scoring` is the terms in a step's emission, or 0 if the
-    steps look their emissions up."""
+def plan(bounds: Array, width: int, scoring: int, may_share: bool = True) -> Plan:
+    """Blocks for `width` states. `scoring` is the terms in a step's emission, or 0 if that is looked up."""
     S, T = len(bounds) - 1, int(bounds[-1])
     shared = (width * (1 + scoring / 4) if scoring else 0) + (S > 1) * (3 + width * (width + 16) / 50)
     is_shared = T * shared >= WORTH_A_THREAD
@@ -62,7 +63,7 @@ def plan(bounds: Array, width: int, scoring: int) -> Plan:
             own[0], own[-1] = 0, last - first
             blocks.append(Block(slice(first, last), slice(begin, end + goes_on), own, depth))
             first, begin, depth = last, end, (depth + 1) * goes_on
-    return Plan(blocks, is_shared)
+    return Plan(blocks, is_shared and may_share)
 
 
 class Blocks(NamedTuple):
@@ -98,7 +99,7 @@ class Blocks(NamedTuple):
             relay(lambda k, turn: task(order[k], turn), [block.depth for block in blocks])
         else:
             for block in order:
-                task(block, Turn())
+                task(block, ALONE)
 
 
 class _Scored:
@@ -107,3 +108,6 @@ class _Scored:
 
     def log_table(self, values: Array) -> Array:
         return values.copy()
+
+    def factors(self, values: Array) -> tuple[Array, Array]:
+        return as_factors(values.copy())

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from contextvars import copy_context
 from functools import cache, partial
 from queue import SimpleQueue
@@ -67,10 +67,14 @@ def on_both_cores(work: Callable[[], object]) -> None:
         raise errors.pop()
 
 
-class Turn:
-    """The part of a task that waits for that part of the task `before` it, if there is one."""
+Turn = AbstractContextManager[None]
+"""The part of a task that waits for that part of the task before it."""
 
-    def __init__(self, before: "Turn | None" = None) -> None:
+ALONE: Turn = nullcontext()
+
+
+class _Turn(Turn):
+    def __init__(self, before: "_Turn | None") -> None:
         self.before, self.ahead = before, Lock()
         self.ahead.acquire()
 
@@ -85,14 +89,15 @@ class Turn:
 
 def relay(task: Callable[[int, Turn], None], depths: Sequence[int]) -> None:
     """Call `task(k, turn)` for each k, on two cores. Task k's turn comes after the `depths[k]` before it."""
-    waiting, turns = iter(sorted(range(len(depths)), key=depths.__getitem__)), list[Turn]()
-    for depth in depths:
-        turns.append(Turn(turns[-1] if depth else None))
+    waiting = iter(sorted(range(len(depths)), key=depths.__getitem__))
+    turns: list[_Turn] = []
+    for depth in depths if any(depths) else ():
+        turns.append(_Turn(turns[-1] if depth else None))
 
     def work() -> None:
         try:
             for k in waiting:
-                task(k, turns[k])
+                task(k, turns[k] if turns else ALONE)
         except BaseException:  # The other thread must take no more, and must not wait for this one.
             list(waiting)
             for turn in turns:

@@ -264,8 +264,7 @@ class Emitter(Chunks):
         parts = [b.load(self.at(entries, b.zext(place, INDEX), kind), align=8, typ=kind) for place in places]
         while len(parts) > 1:
             parts = [
-                self.pick(range(2 * x.type.count), x, y)
-                for x, y in zip(parts[::2], parts[1::2], strict=True)
+                self.pick(range(2 * x.type.count), x, y) for x, y in zip(parts[::2], parts[1::2], strict=True)
             ]
         weights = self.load(self.address(arrows.weights, n), k)
         return parts[0], weights, b.sitofp(self.load(sources, k, LANE), weights.type)

@@ -1,7 +1,6 @@
 """The scaled loops over a batch of sequences. A score of NaN marks one that must be redone in logs."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,15 +16,15 @@ Chain = tuple[Array, Array, Array]  # π, A, and the factors for ending.
 Factors = tuple[Array, Array]  # b (a row for each level), and the log of what each row was divided by.
 
 
-def log_likelihoods(chain: Chain, blocks: Blocks, factors: Callable[[Array], Factors]) -> Array:
-    """log P(y) of each sequence, with no whole table. `factors` scores a block's distinct observations."""
+def log_likelihoods(chain: Chain, blocks: Blocks) -> Array:
+    """log P(y) of each sequence, with no whole table."""
     start, a, ending = chain[0], transitions(chain[1]), chain[2][None]
     carried = Carried.at_start(start, (len(blocks.bounds) - 1, len(start)))
     recursion = scaled_forward.sized(len(blocks.values), len(start), a)
 
     def advance(block: Block, turn: Turn) -> None:
         levels, rows = blocks.family.tabulate(blocks.values[block.steps])
-        b, own = factors(levels), carried.of(block.sequences)
+        b, own = blocks.family.factors(levels), carried.of(block.sequences)
         with turn:
             recursion(a, ending, *b, rows, block.bounds, *own, NO_ROWS, NO_SCALES)
 
@@ -54,22 +53,18 @@ class Passes(NamedTuple):
     transitions: Array
 
 
-def both_passes(
-    chain: Chain,
-    blocks: Blocks,
-    factors: Callable[[Array], Factors],
-    levels: Array,
-    rows: Array,
-    count: bool = False,
-) -> Passes:
+def both_passes(chain: Chain, blocks: Blocks, levels: Array, rows: Array, count: bool = False) -> Passes:
     """Forward and backward, where step t shows `levels[rows[t]]`. To `count` is to sum ξ, and γ by level."""
     (start, transition, ending), bounds, by_level = chain, blocks.bounds, levels is not blocks.values
     S, T, N = len(bounds) - 1, len(rows), len(start)
-    in_parts = not by_level and len(blocks.plan.blocks) > 1
+    factors, in_parts = blocks.family.factors, not by_level and len(blocks.plan.blocks) > 1
     b, log_factors = (np.empty((T, N)), NO_SCALES) if in_parts else factors(levels)
     carried, table, scales = Carried.at_start(start, (S, N)), np.empty((T, N)), np.empty(T)
     a, a_transposed, ending = *both_ways(transition), ending[None]
-    moves, weights = mapped(np.zeros_like, a), np.zeros((len(b), N)) if count and by_level else NO_ROWS
+    moves, weights = (
+        mapped(lambda each: np.zeros(each.shape), a),
+        np.zeros((len(b), N)) if count and by_level else NO_ROWS,
+    )
     waiting = (
         aligned(np.zeros((2, 32, N))) if count and N >= 12 and not isinstance(a, Arrows) else (NO_ROWS,) * 2
     )

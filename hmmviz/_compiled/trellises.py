@@ -5,6 +5,7 @@ underflows is under 1e-200 of it, so every digit is right. Otherwise the block i
 """
 
 import math
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -14,7 +15,7 @@ from hmmviz._compiled import wide
 from hmmviz._compiled.arrows import Transitions, mapped, transitions
 from hmmviz._compiled.blocks import Block, Blocks
 from hmmviz._compiled.cores import Turn
-from hmmviz._compiled.emissions import exponentiated, levelled
+from hmmviz._compiled.emissions import levelled
 from hmmviz._compiled.kernel import LONG, loop
 from hmmviz._compiled.rows import as_rows, dot, largest, max_plus, smallest, total
 from hmmviz.arrays import LOWEST, Array
@@ -72,46 +73,59 @@ def _backward(
     return True
 
 
+class _Sums:
+    """α or β, a block at a time. `edge` holds the logs of what the next block begins with."""
+
+    def __init__(self, edge: Array, log_a: Array, blocks: Blocks, kind: Sums) -> None:
+        T, N = len(blocks.values), len(edge)
+        self.edge, self.blocks, self.kind, self.backward = edge, blocks, kind, kind == "log_beta"
+        self.a = mapped(np.exp, transitions(log_a.T if self.backward else log_a, -np.inf))
+        self.plain = (_backward if self.backward else _forward).sized(T, N, self.a)
+        self.table, self.scales, self.went_wide = np.empty((T, N)), np.empty(T + 1), False
+
+    @cached_property
+    def wide_a(self) -> tuple[Transitions, Transitions]:
+        return wide.transitions(self.a)
+
+    def advance(self, block: Block, turn: Turn) -> None:
+        family, table, scales = self.blocks.family, self.table[block.steps], self.scales[block.steps]
+        levels, y = family.tabulate(self.blocks.values[block.steps])
+        # While it waits for its turn, the block is made ready to go the way that the last one went.
+        factors, parts = (None, self._split(levels)) if self.went_wide else (family.factors(levels), None)
+        with turn:
+            is_plain = not any(-math.inf < x < LOG_TINY for x in self.edge.tolist())
+            if is_plain:
+                b, peaks = factors or family.factors(levels)
+                given = (peaks, y) if self.backward else (y, self.kind == "filtered")
+                is_plain = self.plain(edge := np.exp(self.edge)[None], self.a, b, *given, table, scales)
+            if is_plain:
+                self.edge = np.log(edge[0])
+            else:
+                b, peaks = parts or self._split(levels)
+                self.edge, powers = wide.fill(self.edge, self.wide_a, b, y, self.backward, table, scales)
+            self.went_wide = not is_plain
+        if not is_plain:
+            wide.join(table, powers, scales, self.backward, in_logs=self.kind != "filtered")
+            scales += peaks.take(y)
+        elif self.kind != "filtered":
+            arrays.log(table, out=table)
+        if self.kind == "log_filtered":
+            if is_plain:  # A factor may have underflowed, so its own log is used.
+                table += (family.log_table(levels) - np.maximum(peaks, LOWEST)[:, None]).take(y, axis=0)
+                scales[:] = np.log(scales) + peaks.take(y)
+            np.minimum(table, 0, out=table)
+
+    def _split(self, levels: Array) -> tuple[Array, Array]:
+        log_b, peaks = levelled(self.blocks.family.log_table(levels))
+        return wide.split(log_b), peaks
+
+
 def long_sums(log_edge: Array, log_a: Array, blocks: Blocks, kind: Sums) -> tuple[Array, Array]:
     """The `logs` and `scales` of a `Trellis`. For "filtered", the probabilities themselves and no scales."""
-    (T, N), backward, in_logs = (len(blocks.values), len(log_a)), kind == "log_beta", kind != "filtered"
-    a = mapped(np.exp, transitions(log_a.T if backward else log_a, -np.inf))
-    plain, wide_a = (_backward if backward else _forward).sized(T, N, a), None
-    carried, table, scales, went_wide = log_edge, np.empty((T, N)), np.empty(T + 1), False
-
-    def advance(block: Block, turn: Turn) -> None:
-        nonlocal carried, wide_a, went_wide
-        log_b, y = blocks.log_table(block.steps)
-        (log_b, peaks), own, sums = levelled(log_b), table[block.steps], scales[block.steps]
-        # The emissions are made ready for the way that the last block went.
-        b, wide_b = (None, wide.split(log_b)) if went_wide else (exponentiated(log_b.copy()), None)
-        with turn:
-            filled, is_plain = None, not any(-math.inf < x < LOG_TINY for x in carried.tolist())
-            if is_plain:
-                b, edge = exponentiated(log_b.copy()) if b is None else b, np.exp(carried)[None]
-                is_plain = plain(edge, a, b, *((peaks, y) if backward else (y, not in_logs)), own, sums)
-            if not is_plain:
-                wide_a, wide_b = (
-                    wide_a or wide.transitions(a),
-                    wide.split(log_b) if wide_b is None else wide_b,
-                )
-                filled = wide.fill(carried, wide_a, wide_b, y, backward, own, sums)
-            carried, went_wide = filled.log_edge if filled else np.log(edge[0]), not is_plain
-        if filled:
-            filled.joined(in_logs)
-        elif in_logs:
-            arrays.log(own, out=own)
-        if kind == "log_filtered":
-            if not filled:
-                own += log_b.take(y, axis=0)
-                np.log(sums, out=sums)
-            np.minimum(own, 0, out=own)
-        if kind == "log_filtered" or filled:
-            sums += peaks.take(y)
-
-    blocks.each(advance, backward)
-    scales[T] = 0
-    return table, scales[1:] if backward else scales[:T]
+    sums = _Sums(log_edge, log_a, blocks, kind)
+    blocks.each(sums.advance, sums.backward)
+    sums.scales[-1] = 0
+    return sums.table, sums.scales[1:] if sums.backward else sums.scales[:-1]
 
 
 @loop(writes="edge table scales")

@@ -67,7 +67,8 @@ def best_paths(log_chain: tuple[Array, Array, Array], blocks: Blocks) -> tuple[A
     log_start, log_a, log_ending = log_chain[0], transitions(log_chain[1], -np.inf), log_chain[2]
     S, T, N = len(blocks.bounds) - 1, len(blocks.values), len(log_start)
     pointers, path = np.empty((T, N), dtype=np.uint8 if N <= 256 else np.uint16), np.empty(T, dtype=np.intp)
-    priors, lasts, scores = np.full((S, N), log_start), np.empty((S, N)), np.zeros(S)
+    priors, lasts, scores = np.empty((S, N)), np.empty((S, N)), np.zeros(S)
+    priors[:] = log_start
     recursion, trace = max_product.sized(T, N, log_a), trace_back.sized(T / 4, N)
 
     def advance(block: Block, turn: Turn) -> None:

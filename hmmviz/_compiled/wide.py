@@ -5,7 +5,6 @@ far as logs do, but a sum needs no exp and no log.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -84,25 +83,6 @@ def _join(table: Array, powers: Array, backward: bool, in_logs: bool, masses: Ar
         table[t] = log(shown) + powers[t] * LOG2 if in_logs else shown * two_to(powers[t])
 
 
-class Filled(NamedTuple):
-    """A block that has been through the recursion, which the next need not wait to see `joined`."""
-
-    table: Array
-    powers: Array
-    scales: Array
-    backward: bool
-    log_edge: Array
-    """What the next block begins with."""
-
-    def joined(self, in_logs: bool) -> None:
-        """Leave plain numbers or logs in `table`, and the log of each step's divisor in `scales`."""
-        table, powers, scales, backward, _ = self
-        masses = np.ones(len(table))
-        _join.at_once(*table.shape)(table, powers, backward, in_logs, masses)
-        if in_logs:
-            scales[:] = scales * LOG2 + np.diff(np.log(np.maximum(masses, LEAST_MASS)), prepend=0)
-
-
 def fill(
     log_edge: Array,
     a: tuple[Transitions, Transitions],
@@ -111,9 +91,17 @@ def fill(
     backward: bool,
     table: Array,
     scales: Array,
-) -> Filled:
-    """The recursion over a block, from `transitions` and `split` emissions."""
+) -> tuple[Array, Array]:
+    """Fill a block with each m, from `transitions` and `split` emissions. Return the next edge and each k."""
     edge, powers = split(log_edge[None])[:, 0], np.empty(table.shape)
     _recur.sized(3 * len(y), len(log_edge), a[0])(edge, *a, *b, y, backward, table, powers, scales)
     mass = 1.0 if backward else max(total(table[-1] * two_to(powers[-1])), LEAST_MASS)
-    return Filled(table, powers, scales, backward, np.log(edge[0] / mass) + edge[1] * LOG2)
+    return np.log(edge[0] / mass) + edge[1] * LOG2, powers
+
+
+def join(table: Array, powers: Array, scales: Array, backward: bool, in_logs: bool) -> None:
+    """After `fill`, leave plain numbers or logs in `table`, and the logs of the divisors in `scales`."""
+    masses = np.ones(len(table))
+    _join.at_once(*table.shape)(table, powers, backward, in_logs, masses)
+    if in_logs:
+        scales[:] = scales * LOG2 + np.diff(np.log(np.maximum(masses, LEAST_MASS)), prepend=0)

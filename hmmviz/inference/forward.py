@@ -118,7 +118,9 @@ def log_likelihood(model: HMM, *sequences: Any) -> float:
 
 def batch_log_likelihood(model: HMM, data: Batch) -> float:
     """`log_likelihood` of encoded sequences: by the fast path, and in logs where that cannot be trusted."""
-    scores = _compiled.log_likelihoods(model.chain, data.blocks(model.emission), model.emission.factors)
+    scores = _compiled.log_likelihoods(model.chain, data.blocks(model.emission))
+    if not math.isnan(total := float(np.add.reduce(scores))):
+        return total
     for s in np.isnan(scores).nonzero()[0]:
         scores[s] = _likelihood_in_logs(model, data.values[data.spans[s]])[0]
     return float(np.add.reduce(scores))

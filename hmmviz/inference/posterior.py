@@ -112,9 +112,7 @@ def smooth(model: HMM, *sequences: Any) -> Smoothed:
 
 def _gammas(model: HMM, data: Batch) -> tuple[Array, Array]:
     check_table(model, len(data.values))
-    fast = _compiled.both_passes(
-        model.chain, data.blocks(model.emission), model.emission.factors, *data.tabulated
-    )
+    fast = _compiled.both_passes(model.chain, data.blocks(model.emission), *data.tabulated)
     for s, forward, backward in _untrusted(model, data, fast.scores):
         fast.gamma[data.spans[s]] = gamma_from(forward, backward)
     return read_only(fast.gamma), read_only(fast.scores)
@@ -136,7 +134,7 @@ def expectations(model: HMM, data: Batch) -> Expectations:
     levels, rows = data.tabulated
     by_level = levels is not data.values
     scores, firsts, lasts, weights, transitions = _compiled.both_passes(
-        model.chain, data.blocks(model.emission), model.emission.factors, levels, rows, count=True
+        model.chain, data.blocks(model.emission), levels, rows, count=True
     )
     for s, forward, backward in _untrusted(model, data, scores):
         gamma, arrows = gamma_from(forward, backward), model.transition > 0

@@ -12,7 +12,7 @@ from hmmviz._compiled import Blocks
 from hmmviz.arrays import Array, exp, read_only
 from hmmviz.language import say
 from hmmviz.model import HMM
-from hmmviz.model.checks import check_size
+from hmmviz.model.checks import MAX_CELLS, check_size
 from hmmviz.model.hmm import check_model
 from hmmviz.model.sequences import Batch, abridged
 from hmmviz.model.tabular import Tabular
@@ -33,11 +33,9 @@ def read(model: HMM, *sequences: Any, keep: bool = True) -> Batch:
 
 
 def check_table(model: HMM, steps: int) -> None:
-    check_size(
-        steps * model.n_states,
-        f"A table of {steps:,} steps by {model.n_states} states",
-        "log_likelihood needs no table; for the rest, split the sequence.",
-    )
+    if (cells := steps * model.n_states) > MAX_CELLS:
+        what = f"A table of {steps:,} steps by {model.n_states} states"
+        check_size(cells, what, "log_likelihood needs no table; for the rest, split the sequence.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -222,12 +222,16 @@ class Batch:
     def blocks(self, emission: Emission) -> Blocks:
         """The batch as the compiled loops go through it, to be scored by `emission`."""
         if (N := emission.n_states) not in self._plans:
-            sample = self.values[:SAMPLE]
-            is_looked_up = emission.is_table or len(emission.tabulate(sample)[0]) < len(sample)
-            found = plan(self.bounds, N, 0 if is_looked_up else (emission.width or 1) + emission.effort)
+            is_looked_up = emission.is_table or (not emission.is_density and self._repeats(N))
+            scoring = 0 if is_looked_up else (emission.width or 1) + emission.effort
             is_ours = type(emission).__module__.startswith("hmmviz.")  # Another may not be safe in threads.
-            self._plans[N] = found._replace(is_shared=found.is_shared and is_ours)
+            self._plans[N] = plan(self.bounds, N, scoring, may_share=is_ours)
         return Blocks(emission, self.values, self.bounds, self._plans[N])
+
+    def _repeats(self, N: int) -> bool:
+        """Whether `tabulate` spares scoring most steps, to judge by the first few, or they are few."""
+        sample = self.values[:SAMPLE]
+        return len(self.values) * N < BLOCK or len(self.emission.tabulate(sample)[0]) < len(sample)
 
     @cached_property
     def n_observed(self) -> int:
