@@ -23,29 +23,31 @@ compiled for each N, with a row held in the processor's vector registers, or on 
     blocks.py, cores.py
                    long data in blocks, which two cores share
     climbs.py      many iterations of EM in one call, for a search
+    correlations.py, mixtures.py
+                   the sums and algebra of full covariances, and of a mixture's components
     detours.py     the steps at which a list of the best paths can change
     emissions.py, walks.py, words.py
                    densities, random paths, and the repeats in a list of names
 """
 
 from hmmviz._compiled.blocks import Block, Blocks, Plan, plan
-from hmmviz._compiled.climbs import climb, update_counts, update_measurements, update_symbols
+from hmmviz._compiled.climbs import Climb, Steps, Work, count_steps, gaussian_steps, symbol_steps
 from hmmviz._compiled.cores import Turn, on_both_cores, side_by_side
+from hmmviz._compiled.correlations import has_few_products, product_sums, whitening_of
 from hmmviz._compiled.detours import until_detour
 from hmmviz._compiled.emissions import (
     FEW_LOGS,
-    add_row,
     as_factors,
     c_log,
     correlated_log_densities,
     gaussian_log_densities,
     gaussian_moments,
     levelled,
-    log_sum,
     poisson_log_masses,
     shares,
 )
-from hmmviz._compiled.kernel import Call, quicker, repeated
+from hmmviz._compiled.kernel import quicker, repeated
+from hmmviz._compiled.mixtures import mixed
 from hmmviz._compiled.passes import both_passes, expect_passes, log_likelihoods, stacked_log_likelihoods
 from hmmviz._compiled.trellises import Sums, is_long, long_maxima, long_sums, unscaled
 from hmmviz._compiled.viterbi import best_paths

@@ -1,32 +1,33 @@
-"""Many iterations of Baum-Welch in one call, for symbols, counts and independent Gaussian dimensions.
+"""Many iterations of Baum-Welch in one call, for symbols, counts and Gaussians.
 
-Between two compiled passes, Python takes longer than both, and holds the GIL. So this is a second copy of the
-plainest M-step, with the same sums in the same order and so the same bits. It exists only as machine code,
-and it stops short of any iteration that is not plain, which `BaumWelch` then makes.
+Between two compiled passes, Python takes longer than both, and holds the GIL. So here an iteration is a list
+of compiled loops. Most are those that `BaumWelch` calls. The rest are a second copy of the plainest M-step,
+with the same sums in the same order and so the same bits. A climb stops short of any iteration that is not
+plain, which `BaumWelch` then makes.
 """
 
 import math
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from hmmviz._compiled import emissions
+from hmmviz._compiled import correlations, emissions
 from hmmviz._compiled.arrows import aligned
 from hmmviz._compiled.emissions import STRIP
 from hmmviz._compiled.kernel import Call, Loop, call, locked, loop
 from hmmviz._compiled.scaled import NO_ROWS, Carried, scaled_backward, scaled_forward
-from hmmviz.arrays import Array
+from hmmviz.arrays import EMPTY, Array
 
-FEW_VISITS = 1e-6  # An iteration in which a state, or a way out of it, is expected less often is not plain.
+FEW_VISITS = 1e-6  # An iteration in which a state is expected less often is not plain.
 
 
 class Work(NamedTuple):
-    """What the passes and a family's update share."""
+    """What the passes and a family's loops share."""
 
     parameters: Array
-    """The family's parameters, end to end. The update replaces them, or sets the first to NaN to give up."""
+    """The family's parameters, end to end."""
     b: Array
     log_factors: Array
     strips: Array
@@ -34,112 +35,124 @@ class Work(NamedTuple):
     weights: Array
     """γ, summed for each level."""
     occupancy: Array
+    alarms: Array
+    """A number for each state. A loop sets one to NaN if the iteration is not plain."""
 
 
-def _total(row: Array) -> float:
-    total = 0.0
-    for x in row:
-        total += x
-    return total
+Steps = tuple[tuple[Call, ...], tuple[Call, ...]]
+"""A family's loops: those that make `b` of its parameters, and those that make parameters of `weights`."""
 
 
-@loop(writes="probabilities b")
-def _next_symbols(weights: Array, probabilities: Array, b: Array) -> None:
-    K, N = len(b) - 1, b.shape[1]
+@loop(writes="b")
+def _score_symbols(probabilities: Array, b: Array) -> None:
+    for i in range(len(probabilities)):
+        for k in range(len(b) - 1):
+            b[k, i] = probabilities[i, k]
+
+
+@loop(writes="probabilities")
+def _next_symbols(weights: Array, probabilities: Array) -> None:
+    N, K = probabilities.shape
     for i in range(N):
-        total = _total(weights[:K, i])
+        total = 0.0
         for k in range(K):
-            probabilities[i * K + k] = b[k, i] = weights[k, i] / total
+            total += weights[k, i]
+        for k in range(K):
+            probabilities[i, k] = weights[k, i] / total
 
 
-def update_symbols(work: Work) -> Call:
-    return _next_symbols.bound(1, work.weights, work.parameters, work.b)
+def symbol_steps(work: Work) -> Steps:
+    table = work.parameters.reshape(len(work.occupancy), -1)
+    return (_score_symbols.bound(1, table, work.b),), (_next_symbols.bound(1, work.weights, table),)
 
 
-@loop(writes="rates per_state b")
-def _next_counts(
-    y: Array,
-    log_factorials: Array,
-    weights: Array,
-    occupancy: Array,
-    rates: Array,
-    per_state: Array,
-    b: Array,
-    log_masses: Call,
-    level: Call,
-    exponentiate: Call,
+@loop(writes="per_state b")
+def _score_counts(
+    y: Array, log_factorials: Array, rates: Array, per_state: Array, b: Array, large: Call
 ) -> None:
     for i in range(len(rates)):
-        total = 0.0
-        for r in range(len(y)):
-            total += y[r] * weights[r, i]
-        rates[i] = per_state[0, i] = total / occupancy[i]
-        per_state[1, i] = math.log(rates[i])
-    if log_masses[0]:
-        call(log_masses)
+        per_state[0, i], per_state[1, i] = rates[i], math.log(rates[i])
+    if large[0]:
+        call(large)
     for r in range(len(y)):
         if y[r] < len(log_factorials):
             for i in range(len(rates)):
                 b[r, i] = (y[r] * per_state[1, i] if y[r] else 0.0) - rates[i] - log_factorials[int(y[r])]
-    call(level)
-    call(exponentiate)
 
 
-def update_counts(levels: Array, log_factorials: Array, work: Work) -> Call:
-    N, y = len(work.occupancy), levels.astype(float)
-    per_state, large = np.empty((2, N)), np.maximum(y, 1.0)
-    arguments = large, np.log(large), per_state, work.b
+@loop(writes="rates")
+def _next_counts(y: Array, weights: Array, occupancy: Array, rates: Array) -> None:
+    for i in range(len(rates)):
+        total = 0.0
+        for r in range(len(y)):
+            total += y[r] * weights[r, i]
+        rates[i] = total / occupancy[i]
+
+
+def count_steps(levels: Array, log_factorials: Array, work: Work) -> Steps:
+    N, y, rates = len(work.occupancy), levels.astype(float), work.parameters
+    per_state, positive = np.empty((2, N)), np.maximum(y, 1.0)
+    arguments = positive, np.log(positive), per_state, work.b
     is_needed = y.max() >= len(log_factorials)
-    log_masses = emissions._log_masses.bound(N, *arguments) if is_needed else (0, locked(arguments))
-    sums = work.weights, work.occupancy
-    return _next_counts.bound(
-        1, y, log_factorials, *sums, work.parameters, per_state, work.b, log_masses, *_as_factors(work)
-    )
+    large = emissions._log_masses.bound(N, *arguments) if is_needed else (0, locked(arguments))
+    score = _score_counts.bound(1, y, log_factorials, rates, per_state, work.b, large)
+    return (score, *_as_factors(work)), (_next_counts.bound(1, y, work.weights, work.occupancy, rates),)
 
 
-@loop(writes="parameters sums constants")
-def _next_measurements(
-    least: Array,
-    parameters: Array,
-    sums: Array,
-    constants: Array,
-    moments: Call,
-    log_densities: Call,
-    level: Call,
-    exponentiate: Call,
+@loop(writes="constants sums")
+def _gaussian_constants(means: Array, variances: Array, constants: Array, sums: Array) -> None:
+    """Set the centres, sharpness and log peaks, and clear the sums."""
+    for i in range(len(means)):
+        for d in range(means.shape[1]):
+            constants[0, d, i], constants[1, d, i] = means[i, d], math.sqrt(0.5 / variances[i, d])
+            constants[2, d, i] = -0.5 * (math.log(variances[i, d]) + math.log(2 * math.pi))
+        for row in range(len(sums)):
+            sums[row, i] = 0.0
+
+
+@loop(writes="means spreads excess alarms")
+def _next_gaussians(
+    pairs: Array, least: Array, sums: Array, means: Array, spreads: Array, excess: Array, alarms: Array
 ) -> None:
-    _, D, N = constants.shape
-    for d in range(D):
-        for i in range(N):
-            constants[0, d, i] = parameters[i * D + d]
-            sums[3 * d, i] = sums[3 * d + 1, i] = sums[3 * d + 2, i] = 0.0
-    call(moments)
-    for d in range(D):
-        for i in range(N):
-            total, first, second = sums[3 * d, i], sums[3 * d + 1, i], sums[3 * d + 2, i]
+    """`spreads` has D or D² columns. `excess` is each covariance matrix, less the `least` variances."""
+    N, D = means.shape
+    stride = D * (len(pairs) > D)
+    for i in range(N):
+        for p in range(len(pairs)):
+            d, e = pairs[p, 0], pairs[p, 1]
+            total, first, other, second = (
+                sums[3 * d, i],
+                sums[3 * d + 1, i],
+                sums[3 * e + 1, i],
+                sums[3 * p + 2, i],
+            )
             shift = first / total
-            mean, squares = total * (constants[0, d, i] + shift) / total, second - shift * first
-            variance = squares / total
-            if not (total > FEW_VISITS and shift * first <= 100 * squares and least[d] < variance < math.inf):
-                parameters[0] = math.nan
-                return
-            parameters[i * D + d], parameters[(N + i) * D + d] = mean, variance
-            constants[0, d, i], constants[1, d, i] = mean, math.sqrt(0.5 / variance)
-            constants[2, d, i] = -0.5 * (math.log(variance) + math.log(2 * math.pi))
-    call(log_densities)
-    call(level)
-    call(exponentiate)
+            products = ((second - shift * other) + (second - other / total * first)) / 2
+            spreads[i, d * stride + e] = spreads[i, e * stride + d] = spread = products / total
+            if d == e:
+                means[i, d], spread = total * (means[i, d] + shift) / total, spread - least[d]
+                if not (total > FEW_VISITS and shift * first <= 100 * products and 0 < spread < math.inf):
+                    alarms[0, i] = math.nan
+            excess[i, d, e] = spread
 
 
-def update_measurements(y: Array, least: Array, work: Work) -> Call:
-    """For y (T×D), as long as each variance stays above its dimension's `least`."""
+def gaussian_steps(y: Array, least: Array, work: Work) -> Steps:
+    """For y (T×D), as long as no state is thinner than one with the `least` variances."""
     D, N = y.shape[1], len(work.occupancy)
-    sums, constants = np.empty((3 * D, N)), np.empty((3, D, N))
-    moments = emissions._moments.bound(N, y, work.weights, constants[0], sums)
-    log_densities = emissions._log_densities.bound(N, y, *constants, work.b)
-    return _next_measurements.bound(
-        1, least, work.parameters, sums, constants, moments, log_densities, *_as_factors(work)
-    )
+    means, spreads = (part.reshape(N, -1) for part in (work.parameters[: N * D], work.parameters[N * D :]))
+    pairs = correlations.pairs_of(D)[: spreads.shape[1]]
+    sums, constants, excess = np.empty((3 * len(pairs), N)), np.empty((3, D, N)), np.empty((N, D, D))
+    begin = _gaussian_constants.bound(1, means, spreads, constants, sums)
+    update = _next_gaussians.bound(1, pairs, least, sums, means, spreads, excess, work.alarms[:1])
+    if len(pairs) == D:
+        score = begin, emissions._log_densities.bound(N, y, *constants, work.b), *_as_factors(work)
+        return score, (emissions._moments.bound(N, y, work.weights, constants[0], sums), update)
+    (roots, whitening), log_peaks = np.empty((2, D * D, N)), np.empty((1, N))
+    whiten = correlations.whiten.bound(1, spreads.reshape(N, D, D), roots, whitening, log_peaks)
+    densities = emissions._correlated.bound(N, y, constants[0], whitening, log_peaks, work.b)
+    products = correlations.add_products.bound(N, y, pairs, work.weights, constants[0], sums)
+    is_definite = correlations.whiten.bound(1, excess, roots, whitening, work.alarms[1:])
+    return (begin, whiten, densities, *_as_factors(work)), (products, update, is_definite)
 
 
 def _as_factors(work: Work) -> tuple[Call, Call]:
@@ -147,99 +160,118 @@ def _as_factors(work: Work) -> tuple[Call, Call]:
     return level, emissions._exponentiate.bound(STRIP, work.strips)
 
 
+@loop(writes="priors a_transposed aligned_a zeros")
+def _begin(
+    start: Array, a: Array, priors: Array, aligned_a: Array, a_transposed: Array, zeros: Array
+) -> None:
+    for i in range(len(a)):
+        for s in range(len(priors)):
+            priors[s, i] = start[i]
+        for j in range(len(a)):
+            aligned_a[i, j] = a_transposed[j, i] = a[i, j]
+    for n in range(len(zeros)):
+        zeros[n] = 0.0
+
+
+@loop(writes="start a occupancy alarms")
+def _next_chain(
+    firsts: Array, lasts: Array, moves: Array, start: Array, a: Array, occupancy: Array, alarms: Array
+) -> None:
+    starts = 0.0
+    for i in range(len(a)):
+        first = last = exits = 0.0
+        for s in range(len(firsts)):
+            first, last = first + firsts[s, i], last + lasts[s, i]
+        for j in range(len(a)):
+            exits += moves[i, j] * a[i, j]
+        for j in range(len(a)):
+            a[i, j] = moves[i, j] * a[i, j] / exits
+        start[i], occupancy[i], starts = first, exits + last, starts + first
+        if not (exits > EMPTY and exits + last > FEW_VISITS):
+            alarms[0, i] = math.nan
+    for i in range(len(a)):
+        start[i] /= starts
+
+
 def _climb(
-    forward: Call,
-    backward: Call,
-    update: Call,
-    carried: Carried,
-    a: Array,
-    a_transposed: Array,
-    moves: Array,
-    summed: Array,
-    occupancy: Array,
+    iteration: tuple[Call, ...],
     model: Array,
+    each_score: Array,
+    alarms: Array,
     n_observed: int,
     tol: float,
-    score: float,
+    before: float,
     scores: Array,
     models: Array,
 ) -> int:
-    S, N = carried.priors.shape
     for k in range(len(scores)):
-        for i in range(N):
-            for s in range(S):
-                carried.priors[s, i], carried.doubts[s, i], carried.offsets[s] = model[i], 0.0, 0.0
-            for j in range(N):
-                a[i, j] = a_transposed[j, i] = model[N + i * N + j]
-                moves[i, j] = 0.0
-        for n in range(len(summed)):
-            summed[n] = 0.0
-        call(forward)
-        scores[k] = _total(carried.scores)
-        if math.isnan(scores[k]):
-            return k
-        call(backward)
-        for i in range(N):
-            model[i] = _total(carried.priors[:, i])  # The backward pass has left γ(1) there.
-            for j in range(N):
-                moves[i, j] *= a[i, j]
-            exits = _total(moves[i])
-            if not exits > FEW_VISITS:
-                return k
-            occupancy[i] = exits + _total(carried.lasts[:, i])
-            for j in range(N):
-                model[N + i * N + j] = moves[i, j] / exits
-        starts = _total(model[:N])
-        for i in range(N):
-            model[i] /= starts
-        call(update)
-        if math.isnan(model[N + N * N]):
+        call(iteration)
+        score = alarm = 0.0
+        for s in range(len(each_score)):
+            score += each_score[s]
+        for i in range(len(alarms)):
+            alarm += alarms[i]
+        if not math.isfinite(score + alarm):
             return k
         for n in range(len(model)):
             models[k, n] = model[n]
-        if (scores[k] - score) / n_observed <= tol:
+        scores[k] = score
+        if (score - before) / n_observed <= tol:
             return k + 1
-        score = scores[k]
+        before = score
     return len(scores)
 
 
 @cache
-def _climb_for(update: Callable[..., Call]) -> Loop:
-    """Each family's update has arguments of its own types, and so needs machine code of its own."""
-    return Loop(_climb, ["a", "a_transposed", "moves", "summed", "occupancy", "model", "scores", "models"])
+def _climb_for(shape: tuple[int, ...]) -> Loop:
+    """Each family's loops have arguments of their own, and so need a caller of their own."""
+    return Loop(_climb, ["scores", "models"])
 
 
-def climb(
-    model: Array,
-    factors: tuple[Array, Array],
-    update: partial[Call],
-    rows: Array,
-    bounds: Array,
-    limit: int,
-    tol: float,
-    score: float,
-) -> tuple[Array, Array]:
-    """Up to `limit` iterations: the score that each E-step found, and the model that each M-step made.
+class Climb:
+    """The tables and loops for one thread's runs through the data. Step t shows level `rows[t]`.
 
-    A model is a row of π, A and the family's parameters, and `factors` are the first one's. The climb ends
-    after an E-step that gains at most `tol` a step; `score` is that of the E-step before the first.
+    A model is a row of `size` numbers: π, A and the family's parameters. With no `levels`, each step is one.
     """
-    (R, N), T, S = factors[0].shape, len(rows), len(bounds) - 1
-    strips = np.zeros((-(-R * N // STRIP), STRIP))
-    b, alphas, scales = strips.ravel()[: R * N].reshape(R, N), np.empty((T, N)), np.empty(T)
-    b[:] = factors[0]
-    summed = NO_ROWS if update.func is update_measurements else np.empty((R, N))
-    work = Work(model[N + N * N :], b, factors[1], strips, summed if len(summed) else alphas, np.empty(N))
-    a, a_transposed, moves = (aligned(np.empty((N, N))) for _ in range(3))
-    carried, ending = Carried.at_start(model[:N], (S, N)), np.ones((1, N))
-    forward = scaled_forward.bound(N, a, ending, b, work.log_factors, rows, bounds, *carried, alphas, scales)
-    sums = carried.priors, True, moves, NO_ROWS, NO_ROWS, summed
-    backward = scaled_backward.bound(
-        N, a_transposed, ending, b, rows, bounds, carried.scores, scales, alphas, *sums
-    )
-    scores, models = np.empty(limit), np.empty((limit, len(model)))
-    tables = carried, a, a_transposed, moves, summed.ravel(), work.occupancy, model
-    done = _climb_for(update.func).sized(math.inf, 1)(
-        forward, backward, update(work), *tables, T, tol, score, scores, models
-    )
-    return scores[:done], models[:done]
+
+    def __init__(
+        self, family: Callable[[Work], Steps], N: int, size: int, levels: int, rows: Array, bounds: Array
+    ) -> None:
+        T, S, R, self.model = len(rows), len(bounds) - 1, levels or len(rows), np.empty(size)
+        start, a, parameters = (
+            self.model[:N],
+            self.model[N : N + N * N].reshape(N, N),
+            self.model[N + N * N :],
+        )
+        # Whatever an iteration adds to is a part of one array, so that it is cleared all at once.
+        zeros = aligned(np.empty((1, (N + 2 + S + levels) * N + S)))[0]
+        table = zeros[:-S].reshape(-1, N)
+        moves, alarms, doubts, summed = table[:N], table[N : N + 2], table[N + 2 :][:S], table[N + 2 + S :]
+        carried = Carried.at_start(start, (S, N))._replace(doubts=doubts, offsets=zeros[-S:])
+        strips, alphas, scales = np.zeros((-(-R * N // STRIP), STRIP)), np.empty((T, N)), np.empty(T)
+        b, log_factors, occupancy = strips.ravel()[: R * N].reshape(R, N), np.zeros(R), np.empty(N)
+        into, out_of, ending = aligned(np.empty((N, N))), aligned(np.empty((N, N))), np.ones((1, N))
+        score, update = family(
+            Work(parameters, b, log_factors, strips, summed if levels else alphas, occupancy, alarms)
+        )
+        sums = carried.priors, True, moves, NO_ROWS, NO_ROWS, summed  # γ(1) takes the place of the priors.
+        iteration = (
+            _begin.bound(1, start, a, carried.priors, into, out_of, zeros),
+            *score,
+            scaled_forward.bound(N, into, ending, b, log_factors, rows, bounds, *carried, alphas, scales),
+            scaled_backward.bound(N, out_of, ending, b, rows, bounds, carried.scores, scales, alphas, *sums),
+            _next_chain.bound(1, carried.priors, carried.lasts, moves, start, a, occupancy, alarms),
+            *update,
+        )
+        self._loop = _climb_for(tuple(len(arguments) for _, arguments in iteration))
+        self._arguments = iteration, self.model, carried.scores, alarms.ravel(), T
+
+    def __call__(self, model: list[Array], limit: int, tol: float, score: float) -> tuple[Array, Array]:
+        """Up to `limit` iterations: the score that each E-step found, and the model that each M-step made.
+
+        It ends after an E-step that gains at most `tol` a step. `score` is that of the one before the first.
+        """
+        np.concatenate(model, axis=None, out=self.model)
+        scores, models = np.empty(limit), np.empty((limit, len(self.model)))
+        done = self._loop.sized(math.inf, 1)(*self._arguments, tol, score, scores, models)
+        return scores[:done], models[:done]

@@ -83,13 +83,16 @@ def address_of(machine_code: Any, arguments: tuple[Any, ...]) -> int:
 
 @intrinsic
 def _call(typing: Any, bound: Any) -> Any:
-    """A call by address, so that the caller's machine code serves rows of every length."""
+    """A call by address, or several in turn, so that the caller's machine code serves rows of any length."""
+    is_single = isinstance(bound[0], types.Integer)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address, packed = cgutils.unpack_tuple(builder, values[0])
-        kinds, arguments, rules = tuple(bound[1]), cgutils.unpack_tuple(builder, packed), context.call_conv
-        function = builder.inttoptr(address, rules.get_function_type(types.none, kinds).as_pointer())
-        rules.call_function(builder, function, types.none, kinds, arguments)
+        calls = values if is_single else cgutils.unpack_tuple(builder, values[0])
+        for kind, each in zip([bound] if is_single else bound, calls, strict=True):
+            address, packed = cgutils.unpack_tuple(builder, each)
+            kinds, arguments, rules = tuple(kind[1]), cgutils.unpack_tuple(builder, packed), context.call_conv
+            function = builder.inttoptr(address, rules.get_function_type(types.none, kinds).as_pointer())
+            rules.call_function(builder, function, types.none, kinds, arguments)
         return context.get_dummy_value()
 
     return types.none(bound), emit

@@ -1,7 +1,6 @@
 """The loops over observations: densities, their sums, and their logs as factors that cannot overflow."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -31,43 +30,6 @@ def _exponentiate(table: Array) -> None:
     (rows,) = as_rows((table,))
     for t in all_at_once(len(table)):
         rows[t] = exp(rows[t])
-
-
-@loop(writes="peaks totals")
-def _add_term(term: Array, peaks: Array, totals: Array) -> None:
-    """Add e^term to each sum, which is held as total · e^peak."""
-    T = len(term)
-    term, peaks, totals = as_rows((term, peaks, totals))
-    for t in all_at_once(T):
-        x = at_least(term[t], LOWEST)
-        leads = x > peaks[t]
-        lesser = exp(where(leads, peaks[t] - x, x - peaks[t]))
-        totals[t] = where(leads, totals[t] * lesser + 1.0, totals[t] + lesser)
-        peaks[t] = where(leads, x, peaks[t])
-
-
-@loop(writes="table")
-def _add_row(table: Array, row: Array) -> None:
-    rows, row = as_rows((table, row))
-    for t in all_at_once(len(table)):
-        rows[t] = rows[t] + row[0]
-
-
-def add_row(table: Array, row: Array) -> Array:
-    """`table += row`, at which numpy is slow if the rows are short."""
-    _add_row.at_once(*table.shape)(table, row[None])
-    return table
-
-
-def log_sum(terms: Iterator[Array]) -> Array:
-    """log Σ e^term, over tables of one shape, the first of which is used up."""
-    peaks = next(terms)
-    totals = np.ones(peaks.shape)
-    lanes = STRIP if peaks.size % STRIP == 0 else peaks.shape[1]
-    strips = peaks.reshape(-1, lanes), totals.reshape(-1, lanes)
-    for term in terms:
-        _add_term.at_once(*strips[0].shape)(term.reshape(-1, lanes), *strips)
-    return np.add(np.log(totals, out=totals), peaks, out=peaks)
 
 
 def levelled(log_table: Array) -> tuple[Array, Array]:

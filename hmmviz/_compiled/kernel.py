@@ -29,7 +29,7 @@ Call = tuple[int, tuple[Any, ...]]
 """The address of a loop's machine code, and its arguments. Other machine code can `call` it."""
 
 
-def call(bound: Call) -> None:
+def call(bound: Call | tuple[Call, ...]) -> None:
     raise NotImplementedError("Only machine code can call by address.")
 
 

@@ -92,6 +92,7 @@ define(rows.add_outers, (ArrowTable, Table, Table, Integer), types.none, lambda 
 define(series.at_least, (Row, Float), Row, Emitter.at_least)
 for each in (series.exp, series.log, series.twos, series.leftover, series.two_to, series.exponent):
     define(each, (Row,), Row, _series(each))
+define(rows.over_steps, (Row,), Row, lambda e, row: row)
 define(rows.tied_with, (Row,), Row, Emitter.tied_with)
 define(rows.begins_with_nan, (Row,), types.boolean, Emitter.begins_with_nan)
 define(rows.first_tied, (Row,), types.int64, Emitter.first_tied)

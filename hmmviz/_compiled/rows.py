@@ -99,6 +99,11 @@ def all_at_once(steps: int) -> Iterable[Any]:
     return [slice(None)]
 
 
+def over_steps(terms: Any) -> Any:
+    """A step's term of a sum that starts at 0, inside `all_at_once`. numpy adds up all of them in order."""
+    return np.add.reduce(terms) if terms.shape[1] > 1 or not len(terms) else np.add.accumulate(terms)[-1]
+
+
 def spread(number: Any) -> Any:
     """A step's number, ready to be combined with that step's row inside `all_at_once`."""
     return number[:, None]

@@ -1,6 +1,7 @@
 """The quick way through the plain iterations of a search. It gives the very numbers that `BaumWelch` does."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from hmmviz import _compiled
 from hmmviz.arrays import IN_ORDER, Array
 from hmmviz.learning.baum_welch import BaumWelch
 from hmmviz.model import HMM, Categorical, Gaussian, Poisson
+from hmmviz.model.full_gaussian import FullGaussian
 from hmmviz.model.poisson import LOG_FACTORIALS
 
 MOST_STATES = 23  # With more, the passes take nearly all the time, and may follow a sparse model's arrows.
@@ -16,10 +18,18 @@ CELLS = 10_000_000  # Steps × states × iterations in one leap. An interrupt wa
 
 
 class Leaps:
-    """Makes many iterations at a time. Each model is a row of numbers until someone reads it."""
+    """Makes many iterations at a time, for one thread. Each model is a row of numbers until it is read."""
 
-    def __init__(self, algorithm: BaumWelch, update: partial[_compiled.Call]) -> None:
-        self.algorithm, self.update = algorithm, update
+    def __init__(
+        self, algorithm: BaumWelch, like: HMM, steps: Callable[[_compiled.Work], _compiled.Steps]
+    ) -> None:
+        (levels, rows), N = algorithm.data.tabulated, like.n_states
+        size, count = (
+            N + N * N + like.emission.as_table().size,
+            len(levels) * (levels is not algorithm.data.values),
+        )
+        self.algorithm, self.reach = algorithm, _reach(algorithm, like)
+        self.climb = _compiled.Climb(steps, N, size, count, rows, algorithm.data.bounds)
 
     @classmethod
     def of(cls, algorithm: BaumWelch, model: HMM) -> "Leaps | None":
@@ -38,31 +48,30 @@ class Leaps:
         ):
             return None
         if type(emission) is Categorical and levels is not data.values:
-            return cls(algorithm, partial(_compiled.update_symbols))
+            return cls(algorithm, model, _compiled.symbol_steps)
         if type(emission) is Poisson:
-            return cls(algorithm, partial(_compiled.update_counts, levels, LOG_FACTORIALS))
-        if type(emission) is Gaussian and emission.means.size <= _compiled.FEW_LOGS:
-            y = levels.reshape(len(levels), -1)
+            return cls(algorithm, model, partial(_compiled.count_steps, levels, LOG_FACTORIALS))
+        y = levels.reshape(len(levels), -1)
+        if (type(emission) is Gaussian and emission.means.size <= _compiled.FEW_LOGS) or (
+            type(emission) is FullGaussian
+            and y.shape[1] > 1
+            and _compiled.has_few_products(y, N)
+            and not np.isnan(y).any()
+        ):
+            columns = y.T.copy()
+            low, high = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
             with np.errstate(all="ignore"):  # No variance is at its floor while it is above this.
-                least = emission.variance_floor * (np.fmax.reduce(y) - np.fmin.reduce(y)) ** 2
-            if (least > 1e-30 * np.fmax.reduce(np.abs(y)) ** 2).all():
-                return cls(algorithm, partial(_compiled.update_measurements, y, least))
+                least = emission.variance_floor * (high - low) ** 2
+                has_scale = (least > 1e-30 * np.maximum(-low, high) ** 2).all()
+            if has_scale:
+                return cls(algorithm, model, partial(_compiled.gaussian_steps, y, least))
         return None
 
     def from_model(self, model: HMM, most: int, score: float) -> tuple[list[float], Array]:
         """The scores of up to `most` E-steps and the models that follow them. `score` is the one before."""
-        data, tol = self.algorithm.data, self.algorithm.tol
-        levels, rows = data.tabulated
-        scores, models = _compiled.climb(
-            np.concatenate([model.start, model.transition, *model.emission.parameters.values()], axis=None),
-            model.emission.factors(levels),
-            self.update,
-            rows,
-            data.bounds,
-            min(most, _reach(self.algorithm, model)),
-            -math.inf if tol is None else float(tol),
-            score,
-        )
+        tol = -math.inf if self.algorithm.tol is None else float(self.algorithm.tol)
+        tables = [model.start, model.transition, *model.emission.parameters.values()]
+        scores, models = self.climb(tables, min(most, self.reach), tol, score)
         return scores.tolist(), models
 
 

@@ -46,6 +46,15 @@ class History(Sequence[HMM]):
             self._spacing *= 2
             self._kept = {n: kept for n, kept in self._kept.items() if n % self._spacing == 0 or n == k}
 
+    def extend(self, rows: Array) -> None:
+        """Record the models of a leap."""
+        if self._spacing == 1 and len(self._kept) + len(rows) <= self._room:
+            self._kept.update(enumerate(rows.copy(), self._length))
+            self._length += len(rows)
+        else:
+            for row in rows:
+                self.record(self._length, row.copy())
+
     @property
     def kept(self) -> list[int]:
         """The numbers of the models that are held, in order. Reading any other replays EM."""

@@ -144,7 +144,6 @@ def _leap(leaps: Leaps, model: HMM, history: History, scores: Scores, bar: Progr
         return model
     scores.pairs += zip(found, found, strict=True)
     history.record(first, model)
-    for k, row in enumerate(rows[:-1], first + 1):
-        history.record(k, row.copy())
+    history.extend(rows[:-1])
     bar.advance(len(found))
     return unpacked(rows[-1].copy(), model)

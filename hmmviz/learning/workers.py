@@ -34,9 +34,11 @@ def train_here(starts: Starts, algorithm: BaumWelch, bar: Progress) -> list[Run]
     leaps = Leaps.of(algorithm, starts.first) if is_hurried else None
     is_ours = family.__module__.startswith("hmmviz.")  # Another family may not be safe in threads.
     is_long = (SHARED_IN_LEAPS if leaps else SHARED) <= T * starts.first.n_states <= MOST_SHARED
+    is_shared = is_compiled and is_ours and is_long and n > 1
+    its_own = Leaps.of(algorithm, starts.first) if leaps and is_shared else None
     waiting, runs = iter(range(n)), dict[int, Run]()
 
-    def work(is_main: bool) -> None:
+    def work(leaps: Leaps | None, is_main: bool) -> None:
         """Take the next start until none is left. Only the main thread shows progress."""
         try:
             while not halt.is_set() and (index := next(waiting, None)) is not None:
@@ -55,9 +57,9 @@ def train_here(starts: Starts, algorithm: BaumWelch, bar: Progress) -> list[Run]
         helper = None
         try:
             with suppress(RuntimeError):  # A browser's Python cannot start a thread.
-                helper = pool.submit(work, False) if is_compiled and is_ours and is_long and n > 1 else None
+                helper = pool.submit(work, its_own, False) if is_shared else None
             with suppress(KeyboardInterrupt):
-                work(True)
+                work(leaps, True)
             if helper:
                 helper.result()
         finally:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -92,10 +92,13 @@ class FullGaussian(Gaussian):
 
         A missing dimension is one more hidden variable, so it adds what the state expects of it.
         """
-        # One centre for all the states lets them share the products.
-        centres, gaps = self.means.mean(axis=0) + np.zeros(self.means.shape), list(_gaps(values))
+        gaps = list(_gaps(values))
+        is_small = not gaps and _compiled.has_few_products(values, self.n_states)
+        # In a large problem, one centre for all the states lets them share the products.
+        centres = self.means if is_small else self.means.mean(axis=0) + np.zeros(self.means.shape)
+        moments = _compiled.product_sums if is_small else partial(self._moments, gaps=gaps)
         for _ in range(3):
-            sums = self._moments(values, weights, centres, gaps)
+            sums = moments(values, weights, centres)
             first, second = sums[:, 0, 1:], sums[:, 1:, 1:]
             total = sums[:, :1, 0].repeat(first.shape[1], axis=1)
             shift = first / np.maximum(total, EMPTY)
@@ -266,9 +269,7 @@ _Directions = list[tuple[Array, States]]
 
 def _whitening(means: Array, covariances: Array) -> tuple[Array, Array, Array]:
     """The constants of `correlated_log_densities`, with a column for each state."""
-    roots, (N, D) = np.linalg.cholesky(covariances), means.shape
-    log_peaks = -np.log(diagonals(roots)).sum(axis=1) - D / 2 * math.log(2 * math.pi)
-    return means.T.copy(), np.linalg.inv(roots).reshape(N, D * D).T.copy() / math.sqrt(2), log_peaks[None]
+    return means.T.copy(), *_compiled.whitening_of(covariances)
 
 
 def _gaps(values: Array) -> Iterator[tuple[Array, Array]]:

@@ -1,14 +1,14 @@
 """Emissions from a mixture of Gaussians. Rabiner (1989), equations 49 to 54."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from hmmviz import _compiled
-from hmmviz.arrays import BLOCK, EMPTY, LOWEST, Array, cumulative, log, reestimate_rows
+from hmmviz.arrays import BLOCK, Array, cumulative, log, reestimate_rows
 from hmmviz.model import checks, labelled
 from hmmviz.model.categorical import Categorical
 from hmmviz.model.clustering import k_means, known_mean
@@ -110,26 +110,28 @@ class GaussianMixture(Emission):
         return self if rows is self.weights else self._with(weights=rows)
 
     @cached_property
-    def _layers(self) -> list[tuple[Gaussian, Array]]:
-        """Each state's first component, then each state's second, and so on, with their log weights."""
-        M, arrays, log_weights = self.weights.shape[1], self.components.parameters, log(self.weights.T.copy())
+    def _layers(self) -> tuple[list[Gaussian], Array]:
+        """Each state's first component, then each state's second, and so on; and their log weights (M×N)."""
+        M, arrays = self.weights.shape[1], self.components.parameters
         layers = ({name: array[m::M].copy() for name, array in arrays.items()} for m in range(M))
-        return [(self.components._with(**layer), log_weights[m]) for m, layer in enumerate(layers)]
+        return [self.components._with(**layer) for layer in layers], log(self.weights.T.copy())
 
-    def _terms(self, values: Array) -> Iterator[Array]:
-        """log w_im N(y; μ_im, σ²_im), as a T×N table for each m."""
-        for layer, log_weights in self._layers:
-            yield _compiled.add_row(layer.log_table(values), log_weights)
+    def _mixed(self, values: Array, share: bool = False) -> Array:
+        layers, log_weights = self._layers
+        return _compiled.mixed((layer.log_table(values) for layer in layers), log_weights, len(values), share)
 
     def log_likelihoods(self, values: Array) -> Array:
         """log Σ_m w_im N(y; μ_im, σ²_im)"""
+        if len(blocks := self._blocks(values)) < 2:
+            return self._mixed(values)
         table = np.empty((len(values), self.n_states))
-        for steps in self._blocks(values):
-            table[steps] = _compiled.log_sum(self._terms(values[steps]))
+        for steps in blocks:
+            table[steps] = self._mixed(values[steps])
         return table
 
     def _blocks(self, values: Array) -> list[slice]:
-        size = max(16, BLOCK // self.n_states // 64 * 16)
+        """Stretches in which the tables of all the components fit in the processor's cache."""
+        size = 16 + 4 * BLOCK // self.weights.size
         return [slice(t, t + size) for t in range(0, len(values), size)]
 
     def log_table(self, values: Array) -> Array:
@@ -180,11 +182,11 @@ class GaussianMixture(Emission):
         """Each state's weight at each step, divided between its components: a column for each of the N·M."""
         shares = np.empty((len(values), self.weights.size))
         for steps in self._blocks(values):
-            terms = np.array(list(self._terms(values[steps])))
-            terms -= terms.max(axis=0, initial=LOWEST)
-            factors = weights[steps] / np.maximum(np.exp(terms, out=terms).sum(axis=0), EMPTY)
+            terms = self._mixed(values[steps], share=True)
             for m, term in enumerate(terms):
-                np.multiply(term.ravel(), factors.ravel(), out=shares[steps].reshape(-1, len(terms))[:, m])
+                np.multiply(
+                    term.ravel(), weights[steps].ravel(), out=shares[steps].reshape(-1, len(terms))[:, m]
+                )
         return shares
 
     def statistics(self, values: Array, weights: Array) -> dict[str, Array]:

@@ -27,6 +27,7 @@ def with_holes(y):
 
 
 SYMBOLS = np.random.default_rng(0).dirichlet(np.ones(30), 3)
+TILTED = [[1, 0.9, 0], [0.9, 1, -0.3], [0, -0.3, 2]]
 CASES = {
     "symbols": (3, "categorical", lambda: drawn(SYMBOLS)),
     "many sequences": (3, "categorical", lambda: drawn(SYMBOLS, 9, 50)),
@@ -35,6 +36,7 @@ CASES = {
     "large counts": (3, "poisson", lambda: drawn(hv.Poisson([5, 500, 1e5]), 100, 4)),
     "measurements": (3, "gaussian", lambda: drawn(hv.Gaussian([0, 2, 500], 1), 3001)),
     "vectors": (3, "gaussian", lambda: [with_holes(drawn(hv.Gaussian([[0, 1], [2, 0], [5, 5]], 1))[0])]),
+    "correlated": (3, "gaussian-full", lambda: drawn(hv.Gaussian(np.eye(3), covariances=TILTED), 300, 2)),
     "spikes": (3, "gaussian", lambda: [np.r_[drawn(hv.Gaussian([0, 3], 1))[0].round(), 40]]),
 }
 
