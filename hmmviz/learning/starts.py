@@ -95,7 +95,9 @@ class Starts:
     def __init__(self, n_states: int, data: Batch, states: Any, seed: Any, n: int) -> None:
         N, rng = whole_number(n_states, "n_states"), generator(seed)
         check_size(n * N * (N + data.emission.n_parameters), "The models", "Use fewer states or restarts.")
-        self._family, self._seen = data.emission, data.values[data.emission.observed(data.values)]
+        self._family, self._seen = data.emission, data.values
+        if data.n_observed < len(data.values):
+            self._seen = data.values[data.emission.observed(data.values)]
         self._plans = list(zip(rng.spawn(n), _guesses(rng), strict=False))
         start, transition, emission = self._tables(N, 0)
         states = None if states is None else labels(states, 0, "states")
@@ -134,15 +136,15 @@ def _emission(N: int, guess: Guess, family: Emission, values: Array, rng: np.ran
     if not guess.window:
         return emission
     windows = _windows(len(values), min(guess.window, max(len(values) // (4 * N), 1)), N, rng)
-    sampled = values[windows.ravel()]
+    sampled = values.take(windows.ravel(), axis=0)
     # Windows that miss every rare event would give each state a rate of 0, and make the data impossible.
     if (sampled == sampled[0]).all() or (points := family.features(values, windows)) is None:
         return emission
     if guess.ranked:
         points = _ranks(points)
     # Every state gets a trace of all the data, so that none starts with no spread or a rate of 0.
-    weights = np.full((windows.size, N), 0.01 / windows.size)
-    weights[np.arange(windows.size), k_means(points, N, rng).repeat(windows.shape[1])] += 1
+    clusters = k_means(points, N, rng).repeat(windows.shape[1])
+    weights = (np.eye(N) + 0.01 / windows.size).take(clusters, axis=0)
     pseudocount = 0.2 * windows.size / (emission.n_parameters + N)
     return emission.fitted(sampled, weights, pseudocount, rng)
 
@@ -152,13 +154,15 @@ def _ranks(points: Array) -> Array:
     ranks = np.empty(points.shape[::-1])
     for own, column in zip(ranks, points.T.copy(), strict=True):
         order = column.argsort()
-        own[order] = column[order].searchsorted(column[order])
+        ordered = column[order]
+        own[order] = ordered.searchsorted(ordered)
     return ranks.T
 
 
 def _windows(T: int, length: int, N: int, rng: np.random.Generator) -> Array:
     """A row of steps for each of some windows. Long data and long windows are only sampled."""
-    offsets = np.linspace(0, length - 1, min(length, MOST_IN_WINDOW)).astype(int)
+    is_whole = length <= MOST_IN_WINDOW
+    offsets = np.arange(length) if is_whole else np.linspace(0, length - 1, MOST_IN_WINDOW).astype(int)
     count = min(MOST_WINDOWS, 4 * T // length, max(N, MOST_WEIGHTS // (N * len(offsets))))
     places = T - length + 1
     return rng.choice(places, min(count, places), replace=False)[:, None] + offsets

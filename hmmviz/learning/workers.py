@@ -1,9 +1,9 @@
 """Who makes the runs of a search: this thread, two threads, or an executor. The runs are the same."""
 
 from collections import Counter
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import suppress
-from threading import Event
+from concurrent.futures import Executor, Future
+from contextlib import nullcontext
+from threading import Event, Lock, get_ident
 
 from hmmviz import _compiled
 from hmmviz.learning.baum_welch import BaumWelch
@@ -34,36 +34,35 @@ def train_here(starts: Starts, algorithm: BaumWelch, bar: Progress) -> list[Run]
     leaps = Leaps.of(algorithm, starts.first) if is_hurried else None
     is_ours = family.__module__.startswith("hmmviz.")  # Another family may not be safe in threads.
     is_long = (SHARED_IN_LEAPS if leaps else SHARED) <= T * starts.first.n_states <= MOST_SHARED
-    is_shared = is_compiled and is_ours and is_long and n > 1
-    its_own = Leaps.of(algorithm, starts.first) if leaps and is_shared else None
-    waiting, runs = iter(range(n)), dict[int, Run]()
+    waiting, runs, caller, helping = iter(range(n)), dict[int, Run](), get_ident(), Lock()
 
-    def work(leaps: Leaps | None, is_main: bool) -> None:
-        """Take the next start until none is left. Only the main thread shows progress."""
-        try:
-            while not halt.is_set() and (index := next(waiting, None)) is not None:
-                start, shows = starts.take(index), is_main and bar.enabled and bar.bar is None
-                with _compiled.repeated(repeats if is_hurried else 1):
-                    runs[index] = train(start, algorithm, shows, n, leaps, halt)
-                if runs[index]._scores.interrupted:
-                    raise KeyboardInterrupt
-                while is_main and bar.done < len(runs):
-                    bar.advance()
-        except BaseException:
-            halt.set()
-            raise
+    def work() -> None:
+        """Take the next start until none is left. Only the caller's thread shows progress."""
+        is_main = get_ident() == caller
+        with nullcontext() if is_main else helping, _compiled.repeated(repeats if is_hurried else 1):
+            try:
+                own = leaps if is_main or not leaps else Leaps.of(algorithm, starts.first)
+                while not halt.is_set() and (index := next(waiting, None)) is not None:
+                    shows = is_main and bar.enabled and bar.bar is None
+                    runs[index] = train(starts.take(index), algorithm, shows, n, own, halt)
+                    if runs[index]._scores.interrupted:
+                        halt.set()
+                    while is_main and bar.done < len(runs) and not halt.is_set():
+                        bar.advance()
+            except BaseException as error:
+                halt.set()
+                if not isinstance(error, KeyboardInterrupt):
+                    raise
 
-    with ThreadPoolExecutor(1) as pool, suppress(KeyboardInterrupt):
-        helper = None
-        try:
-            with suppress(RuntimeError):  # A browser's Python cannot start a thread.
-                helper = pool.submit(work, its_own, False) if is_shared else None
-            with suppress(KeyboardInterrupt):
-                work(leaps, True)
-            if helper:
-                helper.result()
-        finally:
-            halt.set()
+    try:
+        if is_compiled and is_ours and is_long and n > 1:
+            _compiled.on_both_cores(work)
+        else:
+            work()
+    except KeyboardInterrupt:  # It came while waiting for the other thread, whose last run is kept too.
+        halt.set()
+        helping.acquire()
+        helping.release()
     return [runs[index] for index in sorted(runs)]
 
 

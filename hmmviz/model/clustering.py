@@ -1,6 +1,7 @@
 """k-means, with the greedy form of the k-means++ seeding of Arthur and Vassilvitskii (2007)."""
 
 import math
+from functools import reduce
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from hmmviz.arrays import Array
 
 ROUNDS = 10  # The clusters only start EM, so they need not have converged.
 SAMPLE = 2_000  # The centres are found from this many points at most.
+ONE_CORE = 1 << 18  # BLAS shares a larger product between threads, which then spin and hold up a search.
 
 
 def k_means(points: Array, k: int, rng: np.random.Generator) -> Array:
@@ -17,45 +19,53 @@ def k_means(points: Array, k: int, rng: np.random.Generator) -> Array:
         points = points[rng.choice(len(points), SAMPLE, replace=False)]
     # A little noise settles ties, which rounding would otherwise settle differently on each machine.
     spread = math.sqrt(np.einsum("md,md->", points, points) / points.size)
-    points = points + rng.normal(0, 1e-6 * spread, points.shape)
-    # |c - x|² = |c|² - 2 c·x + |x|², so each table of distances is a single product.
-    terms = np.empty((points.shape[1] + 2, len(points)))
-    terms[:-2], terms[-2], terms[-1] = points.T, 1, np.einsum("md,md->m", points, points)
+    noise, (M, D) = rng.normal(0, 1e-6 * spread, points.shape), points.shape
+    # |c - x|² = -2 c·x + |c|² + |x|², so each table of distances is a single product.
+    terms = np.ones((D + 2, M))
+    columns = np.add(points.T, noise.T, out=terms[:D])
+    np.einsum("dm,dm->m", columns, columns, out=terms[-1])
+    size = max(256, ONE_CORE // (max(k, 8) * len(terms)))
+    slabs = [slice(m, m + size) for m in range(0, M, size)]
 
-    def distances(centres: Array) -> Array:
+    def distances(factors: Array) -> Array:
         """The squared distance from each centre (rows) to each point (columns), to within rounding."""
-        factors = np.ones((len(centres), len(terms)))
-        factors[:, :-2], factors[:, -2] = -2 * centres, np.add.reduce(centres * centres, axis=1)
-        return factors @ terms
+        return factors @ terms if size >= M else np.hstack([factors @ terms[:, slab] for slab in slabs])
 
-    chosen = [int(rng.integers(len(points)))]
-    nearest = distances(points[chosen])[0]
-    while len(chosen) < k:
+    # A row of `factors` is -2c, |c|² and 1 for a centre c. Each point has a row, since any may be chosen.
+    factors = np.ones((D + 2, M))
+    factors[:D], factors[D] = -2 * columns, terms[-1]
+    factors, chosen = factors.T, [int(rng.integers(M))]
+    nearest = distances(factors[chosen[0], None])[0]
+    for draws in rng.random((k - 1, 3 + int(2 * math.log(k)))):
         # A point is a likely candidate if it is far from every centre. The best of a few candidates is kept.
-        totals = np.maximum(nearest, 0).cumsum()
-        candidates = totals.searchsorted(rng.random(3 + int(2 * math.log(k))) * totals[-1])
-        outcomes = np.minimum(distances(points[candidates]), nearest)
-        best = outcomes.sum(axis=1).argmin()
-        chosen.append(int(candidates[best]))
+        totals = np.add.accumulate(np.maximum(nearest, 0.0))
+        candidates = totals.searchsorted(draws * totals[-1])
+        outcomes = np.minimum(distances(factors[candidates]), nearest)
+        best = np.add.reduce(outcomes, axis=1).argmin()
+        chosen.append(candidates[best])
         nearest = outcomes[best]
 
-    centres, before = points[chosen], b""
+    factors, before, summands = factors[chosen], b"", [(slab, terms[:-1, slab].T) for slab in slabs]
+    doubled = factors[:, :D]
     for _ in range(ROUNDS):
-        apart = distances(centres)
+        apart = distances(factors)
         members = apart == np.minimum.reduce(apart)
         if before == (before := members.tobytes()):
             break
-        sums = members.astype(float) @ terms[:-1].T
-        np.divide(sums[:, :-1], sums[:, -1:], out=centres, where=sums[:, -1:] > 0)
-    if len(points) < len(everything):
-        return ((centres**2).sum(axis=1) - 2 * everything @ centres.T).argmin(axis=1)
+        sums = reduce(np.add, [members[:, slab].astype(float) @ part for slab, part in summands])
+        np.divide(sums[:, :D], -0.5 * (counts := sums[:, D:]), out=doubled, where=counts > 0)
+        factors[:, D] = np.vecdot(doubled, doubled) / 4
+    if len(everything) > M:
+        return (factors[:, D] + everything @ doubled.T).argmin(axis=1)
     return apart.argmin(axis=0)
 
 
 def known_mean(values: Array) -> Array:
     """The mean of each column's entries that are not NaN, or 0 if it has none."""
-    if (known := values == values).all():
-        return values.sum(axis=0) / len(values)
+    total = np.add.reduce(values) if values.size == len(values) else np.einsum("td->d", values)
+    if not math.isnan(np.add.reduce(total, axis=None)):
+        return total / len(values)
+    known = values == values
     return np.where(known, values, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
 
 
@@ -66,8 +76,10 @@ def window_means(values: Array, windows: Array) -> Array:
     """
     columns = values.reshape(len(values), -1)
     steps = windows.ravel()
-    here, changes = columns[steps], np.abs(columns[steps] - columns[steps - 1])
+    here = columns.take(steps, axis=0)
+    changes = np.abs(here - columns.take(steps - 1, axis=0))
     centre, unit = known_mean(here), known_mean(changes)
     scores = (here - centre) / np.where(unit > 0, unit, np.inf)
     scores = scores if np.isfinite(scores).all() else np.nan_to_num(scores)
-    return scores.reshape(*windows.shape, -1).mean(axis=1)
+    length = windows.shape[1]
+    return scores if length == 1 else np.einsum("wtd->wd", scores.reshape(*windows.shape, -1)) / length

@@ -260,7 +260,7 @@ class FullGaussian(Gaussian):
                 )
 
     def random(self, n_states: int, values: Array, rng: np.random.Generator) -> Self:
-        plain = Gaussian(self.means, self.variances).random(n_states, values, rng)
+        plain = Gaussian(self.means, 1.0).random(n_states, values, rng)
         return self._with(means=plain.means, covariances=plain.covariance_matrices())
 
 

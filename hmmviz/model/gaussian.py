@@ -249,15 +249,20 @@ class Gaussian(Emission):
         means = (
             np.where(np.isnan(picks), centre, picks) + rng.normal(size=picks.shape) * np.sqrt(variance) / 10
         )
-        return self.replace(means=means, variances=np.broadcast_to(variance, means.shape))
+        is_usual = type(self) is Gaussian and variance.min() > 1e-200 and variance.max() < 1e200
+        return (self._with if is_usual else self.replace)(
+            means=means, variances=np.full(means.shape, variance)
+        )
 
     def features(self, values: Array, windows: Array) -> Array:
         """A window's mean, and the log of its roughness, which tells apart states that share a mean."""
         means = window_means(values, windows)
         if windows.shape[1] == 1:
             return means
-        roughness = np.nan_to_num(np.abs(np.diff(_columns(values)[windows], axis=1))).mean(axis=1)
-        usual = roughness.mean(axis=0)
+        inside = _columns(values).take(windows, axis=0)
+        changes = np.fmin(np.fmax(np.abs(inside[:, 1:] - inside[:, :-1]), 0.0), 1e300)  # A gap is no change.
+        roughness = np.einsum("wtd->wd", changes) / changes.shape[1]
+        usual = known_mean(roughness)
         return np.hstack([means, np.log(0.01 + roughness / np.where(usual > 0, usual, 1))])
 
 
