@@ -26,7 +26,7 @@ def _written(table: bytes, height: int, wanted: tuple[int, ...]) -> list[list[st
     rows = np.frombuffer(table).reshape(height, -1)
     columns = rows.take(wanted, axis=1).T.tolist()
     # Where a float has lost the gap to 1, the other entries of the row still hold it.
-    alone = (~((rows > 0) & (rows < 1e-15)).any(axis=1)).tolist()
+    alone = (((rows > 0) & (rows < 1e-15)).sum(axis=1) == 0).tolist()
     values = [value for column in columns for value in column]
     typed = list(map(places_typed, values))
     places = max(_PLACES if each is None else each for each in typed)

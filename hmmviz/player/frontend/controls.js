@@ -11,7 +11,7 @@ function pressing(className) {
     const element = button(control.label, press, { class: className });
     return updating(element, (now) => {
       value = now.value;
-      element.disabled = now.disabled ?? false;
+      change(element, "disabled", now.disabled ?? false);
     });
   };
 }
@@ -41,7 +41,7 @@ const CONTROLS = {
       player.root.focus();
     };
     return updating(menu, (now) => {
-      menu.hvRevert = () => (menu.selectedIndex = 1 + now.options.findIndex(([key]) => key === now.value));
+      menu.hvRevert = () => change(menu, "selectedIndex", 1 + now.options.findIndex(([key]) => key === now.value));
       menu.hvRevert();
     });
   },

@@ -16,6 +16,7 @@ function button(label, onclick, attributes = {}) {
 }
 
 function named(element, name) {
+  if (element.title === name) return;
   element.title = name;
   element.setAttribute("aria-label", name);
 }
@@ -48,7 +49,8 @@ function write(element, text) {
 }
 
 function setVariables(element, values) {
-  for (const [name, value] of Object.entries(values)) element.style.setProperty(`--${name}`, value);
+  const set = (element.hvVariables ??= {});
+  for (const name in values) if (set[name] !== values[name]) element.style.setProperty(`--${name}`, (set[name] = values[name]));
 }
 
 /** Make an element's type smaller until its content fits it. The style sheet keeps it from becoming too small. */
@@ -56,7 +58,7 @@ function shrinkToFit(element, inner = element) {
   let most = 1; // Each try costs a layout, so sizes that are sure to be too wide are left out.
   for (const fit of [1, 0.93, 0.86, 0.8, 0.7]) {
     if (fit > most) continue;
-    element.style.setProperty("--fit", fit);
+    setVariables(element, { fit });
     const share = (inner.clientWidth + 1) / inner.scrollWidth;
     if (share >= 1 && element.scrollHeight <= element.clientHeight + 1) break;
     most = Math.max(0.7, fit * share);

@@ -91,15 +91,20 @@ function buildTable(table, player) {
       ...cells.map((row, i) => h("tr", {}, h("th", { scope: "row" }, table.rows[i] ?? ""), ...row)),
     ),
   );
+  const heads = element.querySelectorAll("[scope=col]");
   return updating(element, (now) => {
     setVariables(element, { columns: now.columns.length, names: now.names, pitch: now.pitch, heads: now.head_lines });
-    element.querySelectorAll("[scope=col]").forEach((head, j) => setVariables(head, { shift: now.heads[j].shift }));
+    heads.forEach((head, j) => setVariables(head, { shift: now.heads[j].shift }));
     now.cells.forEach((row, i) =>
       row.forEach((cell, j) => {
         const box = cells[i][j];
-        box.className = `hv-entry${cell.lit ? " hv-lit" : cell.value ? "" : " hv-zero"}`;
-        box.dataset.direction = ["▼", "", "▲"][cell.direction + 1];
-        box.title = cell.value;
+        const was = box.hvShown ?? {};
+        box.hvShown = cell;
+        if (cell.value !== was.value || cell.lit !== was.lit || cell.direction !== was.direction) {
+          box.className = `hv-entry${cell.lit ? " hv-lit" : cell.value ? "" : " hv-zero"}`;
+          box.dataset.direction = ["▼", "", "▲"][cell.direction + 1];
+          box.title = cell.value;
+        }
         if (table.editable) box.firstChild.hvCell(cell, now);
         else write(box, cell.text);
       }),
