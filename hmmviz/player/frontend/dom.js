@@ -1,5 +1,7 @@
 // The files of this folder are joined into one module, in the order that frames.py gives.
 
+const AFTER_FRAME = 20; // Work that is put off for this many ms does not hold up the next frame.
+
 /** Make an element. Strings among the children become text nodes, so labels are never parsed as HTML. */
 function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);

@@ -2,8 +2,6 @@
 // The kernel cannot write either without drawing the player anew, so this writes to Jupyter's document for it.
 
 const WIDGET_VIEW = "application/vnd.jupyter.widget-view+json";
-// An edit's picture goes first. Its work is written this many ms later, or when a save begins.
-const WRITE_AFTER = 20;
 // A still takes as long as two edits, so it is drawn when the user has paused for this many ms, or saves.
 const STILL_AFTER = 1500;
 // A save that came before an edit or its still did is made again, if they arrive within this many ms.
@@ -39,8 +37,8 @@ class Notebook {
 
   receive(reply) {
     if (reply.kept) {
-      this.orders = reply.kept; // They repeat any earlier ones.
-      setTimeout(() => this.write(), WRITE_AFTER);
+      this.orders = reply.kept; // They repeat any earlier ones. A save carries them out at once.
+      setTimeout(() => this.write(), AFTER_FRAME);
       this.outdate(reply.kept.standIn);
     } else if (reply.id === this.asked) {
       Object.assign(this, { still: reply.still ?? this.still, stale: false });

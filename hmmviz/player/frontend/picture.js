@@ -37,7 +37,11 @@ function showPicture(player, frame) {
   };
   reconcile(zooms, panels, ({ name, title }) => `${all_panels} ${name} ${title}`, zoom);
   if (player.live) showHandles(player, frame);
-  reconcile(spoken, frame.textTables, ({ cells, columns }) => `${cells.length} ${columns.length}`, spokenTable);
+  // The tables are unseen, so the picture need not wait for them.
+  const speak = () => reconcile(spoken, frame.textTables, ({ cells, columns }) => `${cells.length} ${columns.length}`, spokenTable);
+  clearTimeout(spoken.hvTimer);
+  if (player.live && spoken.firstChild) spoken.hvTimer = setTimeout(speak, AFTER_FRAME);
+  else speak();
 }
 
 function spokenTable({ columns, cells }) {
