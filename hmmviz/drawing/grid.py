@@ -1,8 +1,7 @@
-"""The frame of a trellis: its cells and arrows, and the labels around them."""
+"""The frame of a trellis: its cells and arrows, and what is written on them."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache, partial
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +9,10 @@ from numpy.typing import ArrayLike
 from hmmviz.drawing import fonts
 from hmmviz.drawing.canvas import Box, Canvas
 from hmmviz.drawing.chart import spread
-from hmmviz.drawing.labels import write_label
+from hmmviz.drawing.headings import Column, Headings, draw_headings, map_times
+from hmmviz.drawing.labels import label_writer
 from hmmviz.drawing.marks import Dash, overlap
-from hmmviz.drawing.spacing import SUM_ROW, Contents, Spacing, banded, in_two, windowed
+from hmmviz.drawing.spacing import SUM_ROW, Contents, Measures, Spacing, banded, in_two, windowed
 from hmmviz.drawing.table import LOOKS, Cell
 from hmmviz.drawing.theme import state_colour
 from hmmviz.explain.arithmetic import Factor
@@ -24,7 +24,6 @@ from hmmviz.model import HMM
 
 Place = tuple[int, int]  # a time and a state
 _MOST_CLICKABLE = 100
-_MAP_STOPS = 60
 
 
 class Grid(Spacing):
@@ -45,8 +44,6 @@ class Grid(Spacing):
         self._measures = tuple(vars(spacing or windowed(canvas, self.contents, focus)).values())
         super().__init__(*self._measures)
         self._factor_size = canvas.legible(16 if model.n_states < 5 and canvas.width >= 480 else 14)
-        self._label = partial(write_label, canvas) if canvas.least else canvas.text
-        self._chip = 26 if self.tight else 36  # the height of an observation
         self._badges: list[Box] = []
 
     @classmethod
@@ -78,94 +75,30 @@ class Grid(Spacing):
         `roles` colours observations, and `warnings` marks columns, by time. Where rows are too thin for
         labels, only `named` states get one.
         """
-        states = self.model.states
-        self._row_labels(named)
-        for t in self.columns:
-            self._observation(t, (roles or {}).get(t))
-            self._time(t, (warnings or {}).get(t))
-            for i in range(len(states) if len(states) <= _MOST_CLICKABLE else 0):
-                self.canvas.hotspot(
-                    *self.box(t, i), step=step_of(t, i), title=f"{states[i]}, {self.say.at(t)}"
-                )
-        if not self.tight and len(self.columns) < len(self.observations):
-            self._map(step_of)
-
-    @property
-    def _edge(self) -> float:
-        """Where the rows' labels end."""
-        return self.x(self.columns.start) - self.width / 2 - 10
-
-    def _row_labels(self, named: Collection[int]) -> None:
-        canvas, states, edge = self.canvas, self.model.states, self._edge
-        rows = range(len(states)) if self.numbered else sorted(named)
-        size = 17 if self.roomy and not self.tight else min(self.size, 15) if self.numbered else 13
-        apart = min(self.row, 15) if self.numbered else canvas.legible(13) + 2
-        levels = spread([self.y(i) for i in rows], apart, 0, canvas.height - 50) if rows else np.empty(0)
-        for i, y in zip(rows, levels, strict=True):
-            bold = i in named and not self.roomy
-            self._label(
-                edge - 9, y, states[i], size, align="right", bold=bold, width=edge - 11, height=self.row
+        model, seen, length = self.model, self.observations, len(self.observations)
+        states, roles, warnings = range(model.n_states), roles or {}, warnings or {}
+        clickable = states if len(states) <= _MOST_CLICKABLE else ()
+        columns = [
+            Column(
+                written(seen[t], model),
+                seen[t] is None,
+                roles.get(t),
+                warnings.get(t),
+                tuple(step_of(t, i) for i in clickable),
             )
-            canvas.box(edge - 3, self.y(i) - self.height * 0.4, 6, self.height * 0.8, 2, fill=self.colour(i))
-        if self.tight:
-            for y, letter in ((self.top + 11, "t"), (self._seen_at, "y")):
-                canvas.text(edge - 9, y, self.say.letter(letter), 14, "muted", align="right", italic=True)
-        else:
-            caption = self.say("grid.observed")
-            canvas.text(edge - 2, self._seen_at, caption, 14, "muted", align="right", width=edge - 3)
-
-    @property
-    def _seen_at(self) -> float:
-        return self.bottom - self._chip / 2 - 3 - 2 * self.tight
-
-    def _observation(self, t: int, role: str | None) -> None:
-        text, x, y, height = written(self.observations[t], self.model), self.x(t), self._seen_at, self._chip
-        size = 15 if self.tight else 17
-        room = min(self.pitch - (2 if self.tight else 8), self.width + 24)
-        width = min(room, fonts.measure(text, size, bold=True) + 18)
-        x = min(max(x, self._edge + 4 * (not self.tight) + width / 2), self.canvas.width - width / 2)
-        outline = {"edge": role or "muted", "dash": "dashed"} if self.observations[t] is None else {}
-        if role in ("earlier", "later"):  # Their edges tell them apart without colour.
-            outline["edge"] = role
-        fill = f"{role}-tint" if role else "panel"
-        self.canvas.box(x - width / 2, y - height / 2, width, height, 7, fill=fill, **outline)
-        self._label(x, y, text, size, role or "ink", bold=bool(role), width=width - 5, height=height)
-
-    def _time(self, t: int, warning: str | None) -> None:
-        canvas, x, y = self.canvas, self.x(t), self.top + 11
-        text = str(self.say.time(t)) if self.tight else self.say.at(t)
-        if warning is None or self.tight:
-            colour = "alert" if warning else "ink" if t == self.focus else "muted"
-            middle = min(x, canvas.width - min(fonts.measure(text, 15), self.pitch - 4) / 2)
-            canvas.text(middle, y, text, 15, colour, width=self.pitch - 4)
-        else:  # It may reach as far as its neighbours' headings.
-            width = 2 * min(self.pitch - fonts.measure(text, 15) / 2 - 4, canvas.width - x - 1)
-            long = f"{self.say.time(t)}: {warning}"
-            fits = fonts.measure(long, canvas.legible(12), bold=True) <= width
-            canvas.text(x, y, long if fits else f"⚠ {text}", 15, "alert", bold=True, width=width)
-        if warning is not None:
-            height, margin = self.bottom - self._chip - 16 - y, min(4, (self.pitch - self.width) / 2)
-            canvas.box(
-                x - self.width / 2 - margin, y + 10, self.width + 2 * margin, height, 10, fill="alert-tint"
-            )
-
-    def _map(self, step_of: Callable[[int, int], int]) -> None:
-        """A bar that shows where the window lies in the whole sequence."""
-        canvas, say, length = self.canvas, self.say, len(self.observations)
-        extent = (
-            f"{say.letter('T')} = {length:,}" if say.first == 1 else f"{say.time(0)}…{say.time(length - 1)}"
+            for t in self.columns
+        ]
+        mapped = map_times(length) if not self.tight and len(self.columns) < length else ()
+        headings = Headings(
+            tuple(map(str, model.states)),
+            tuple(map(self.colour, states)),
+            () if self.roomy and self.numbered else tuple(sorted(named)),
+            tuple(columns),
+            self.focus,
+            length,
+            tuple((t, step_of(t, 0)) for t in mapped),
         )
-        left = max(self.left, fonts.measure(extent, canvas.legible(12)) + 10)
-        width = canvas.width - left - 6
-        canvas.text(left - 8, 8, extent, 12, "muted", align="right")
-        canvas.box(left, 5, width, 6, 3, fill="faint")
-        thumb = max(8, width * len(self.columns) / length)
-        offset = (width - thumb) * self.columns.start / (length - len(self.columns))
-        canvas.box(left + offset, 5, thumb, 6, 3, fill="muted")
-        times = np.linspace(0, length - 1, min(length, _MAP_STOPS)).astype(int).tolist()
-        pitch = width / len(times)
-        for place, t in enumerate(times):
-            canvas.hotspot(left + pitch * place, 0, pitch, 14, step=step_of(t, 0), title=say.at(t))
+        self.canvas.reusing(draw_headings, self._measures, headings, self.say)
 
     def cells(self, cells: Mapping[Place, Cell], shades: np.ndarray | None = None, name: str = "") -> None:
         """Draw the given cells, and the others empty. Thin rows also show `shades` (columns × N).
@@ -221,8 +154,8 @@ class Grid(Spacing):
         """Draw the rows under the cells: each group's probability, as a bar and a text (columns × groups)."""
         canvas, labels = self.canvas, self.contents.labels[self.model.n_states :]
         for k, name in enumerate(labels):
-            y = self._seen_at - self._chip / 2 - 2 - SUM_ROW * (len(labels) - k - 0.5)
-            self._label(self._edge, y, name, 15, align="right", bold=True, width=self._edge - 1)
+            y = self.seen_at - self.chip / 2 - 2 - SUM_ROW * (len(labels) - k - 0.5)
+            label_writer(canvas)(self.edge, y, name, 15, align="right", bold=True, width=self.edge - 1)
             for place, t in enumerate(self.columns):
                 x = self.x(t) - self.width / 2
                 canvas.box(x, y + 7, self.width, 4, fill="faint")
@@ -316,7 +249,7 @@ class Grid(Spacing):
 
 
 @lru_cache(64)  # An edit moves no arrow, and a step moves few.
-def _ends(measures: tuple[Any, ...], n_states: int, arrows: bytes) -> tuple[np.ndarray, np.ndarray]:
+def _ends(measures: Measures, n_states: int, arrows: bytes) -> tuple[np.ndarray, np.ndarray]:
     """`Grid._ends`, from the fields of a `Spacing` and the bytes of the arrows."""
     at, listed = Spacing(*measures), np.frombuffer(arrows, np.int64).reshape(-1, 3)
     t, source, target = listed[(listed[:, 0] >= at.columns.start) & (listed[:, 0] + 1 < at.columns.stop)].T

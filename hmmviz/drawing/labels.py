@@ -1,5 +1,7 @@
 """A user's label in a box: whole wherever it can be read there, and cut only if it cannot."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 from hmmviz.drawing import fonts
@@ -22,6 +24,11 @@ def legible_part(canvas: Canvas, text: object, width: float, height: float = 0, 
     longest = min(len(str(text)) * 3 // 2, int(width * max(height / 14, 1) / 4))
     cuts = (short(text, most, None if most > 9 else 0) for most in range(longest, 0, -1))
     return next((cut for cut in cuts if fits(canvas, cut, width, height, bold)), "…")
+
+
+def label_writer(canvas: Canvas) -> Callable[..., None]:
+    """`write_label` where text has a least size. On any other canvas, a label shrinks until it fits."""
+    return partial(write_label, canvas) if canvas.least else canvas.text
 
 
 def write_label(

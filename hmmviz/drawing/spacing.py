@@ -7,7 +7,7 @@ and with more still they lose their numbers.
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from hmmviz.explain.wording import Wording
 from hmmviz.model import HMM
 
 Index = TypeVar("Index", float, np.ndarray)
+Measures = tuple[Any, ...]  # the fields of a `Spacing`, as a cache's key
 SUM_ROW = 25  # the height of a row of sums under the cells
 _LEAST_PITCH = 128
 _MOST_ROOMY = 7
@@ -98,6 +99,21 @@ class Spacing:
     def box(self, t: int, state: int) -> Box:
         """A cell's outline."""
         return self.x(t) - self.width / 2, self.y(state) - self.height / 2, self.width, self.height
+
+    @property
+    def edge(self) -> float:
+        """Where the rows' labels end."""
+        return self.x(self.columns.start) - self.width / 2 - 10
+
+    @property
+    def chip(self) -> float:
+        """The height of an observation."""
+        return 26 if self.tight else 36
+
+    @property
+    def seen_at(self) -> float:
+        """The middle of the row of observations."""
+        return self.bottom - self.chip / 2 - 3 - 2 * self.tight
 
     @property
     def has_arrows(self) -> bool:
