@@ -59,7 +59,7 @@ def artist_of(mark: Shape | Image | Text, pixels: Transform, scale: float) -> Ar
         )
     fill, edge, weight, dash, opacity = mark.style
     return PathPatch(
-        Path(*mark.path),
+        Path(*mark.path).deepcopy(),  # Later pictures share the outline, and a user may change this one.
         facecolor=paint(fill),
         edgecolor=paint(edge),
         linewidth=weight * scale if edge else 0,

@@ -103,7 +103,7 @@ class LivePlayer:
             state, notice = session.act(name, value, request.get("gesture"), request.get("seen"))
             if loses_work:
                 keeper.shelve()
-        self._publish(state)  # This comes first, so that the picture does not wait for the work to be kept.
+        self._publish(state)  # This comes first, so that the edit shows even if the work cannot be kept.
         try:
             changed = keeper.cell.id is not None and keeper.keep(session.work())
         except ValueError as error:

@@ -111,7 +111,11 @@ class Player(Displayed, LivePlayer, anywidget.AnyWidget):
 
 
 def _json(content: object) -> str:
-    return json.dumps(content, ensure_ascii=False, check_circular=False, separators=(",", ":"))
+    """JSON that a browser can parse. It has no NaN or infinity, so those are sent as text."""
+    try:
+        return json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    except ValueError:
+        return _json(json.loads(json.dumps(content), parse_constant=str))
 
 
 def _site_steps(count: int, start: int) -> list[int]:
