@@ -3,6 +3,8 @@
 
 // An attribute's value or a text. Python escapes every <, > and " that could be taken for the end of one.
 const VALUES = /="([^"]*)"|>([^<]+)(?=<)/;
+// The parser does not take these as they stand.
+const DECODED = /[&\r\0]/;
 
 function parsed(markup) {
   return Object.assign(h("template"), { innerHTML: markup }).content.firstElementChild;
@@ -40,11 +42,13 @@ function rewrite(element, markup) {
   const changed = [];
   for (let at = 0; at < now.length; at++) {
     if (now[at] === was[at]) continue;
-    if (at % 3 === 0 || was[at] === undefined || now[at] === undefined || now[at].includes("&")) return false;
+    if (at % 3 === 0 || was[at] === undefined || now[at] === undefined || DECODED.test(now[at])) return false;
     changed.push(at);
   }
-  element.hvNodes ??= valuesIn(element);
-  for (const at of changed) element.hvNodes[Math.floor(at / 3)].nodeValue = now[at];
+  // The nodes are found anew each time, since a search of the notebook or a translator may have replaced them.
+  const nodes = valuesIn(element);
+  if (3 * nodes.length + 1 !== now.length) return false;
+  for (const at of changed) nodes[Math.floor(at / 3)].nodeValue = now[at];
   Object.assign(element, { hvMarkup: markup, hvParts: now });
   return true;
 }
