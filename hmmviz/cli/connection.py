@@ -28,7 +28,7 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
         return {}
 
     def handle_outgoing_message(self, stream: str, outgoing_msg: list[Any]) -> None:
-        """Say that a widget keeps the kernel busy only if that lasts, and is idle only after a player's frame.
+        """Say that a widget keeps the kernel busy only if that lasts, and idle only after a player's frame.
 
         JupyterLab takes longer to redraw its signs of a busy kernel than a player takes to answer.
         """
