@@ -12,6 +12,7 @@ function or a subject of a view has no section.
 import gc
 import inspect
 import io
+import json
 import os
 import re
 import shutil
@@ -127,7 +128,7 @@ SUBJECTS = {
     "Evidence": lambda p: hv.check("forward", lambda start, a, b, y: b[:, y].T * start).evidence,
     "Tagging": lambda p: p.tagger.tag(p.words),
     "Labelling": lambda p: p.crf.tag(p.words),
-    "Gradient": lambda p: p.crf.gradient(p.corpus[:10]),
+    "Gradient": lambda p: p.crf.gradient(p.corpus[:3]),
     "Guess": lambda p: p.tagger.guess("unheard"),
     "Vocabulary": lambda p: p.tagger.vocabulary,
     "Retraining": lambda p: p.tagger.retrain(p.corpus, 2),
@@ -185,7 +186,7 @@ def act(player, name, value):
 
 def uses(player):
     """A value for each control that the player offers, and for the edits of its tables."""
-    state = player._state
+    state = json.loads(player._state)
     for control in state["frames"][0]["controls"] + state["controls"]["before"] + state["controls"]["after"]:
         others = [key for key, _ in control["options"] if key != control["value"]]
         if control["kind"] not in ("jump", "audio") and not control["disabled"] and control["name"] != "view":
