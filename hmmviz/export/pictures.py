@@ -65,6 +65,11 @@ def _halved(canvases: Iterable[Canvas]) -> Iterator[Image.Image]:
 def _meanwhile(finish: Callable[[Image.Image], Finished], drawn: Iterable[Image.Image]) -> Iterator[Finished]:
     """Finish each picture on another core while the next is drawn. Only a few are held at once."""
     with ThreadPoolExecutor(2) as pool:
+        try:
+            pool.submit(lambda: None)
+        except RuntimeError:  # A browser's Python cannot start a thread.
+            yield from map(finish, drawn)
+            return
         begun: deque[Future[Finished]] = deque()
         for image in drawn:
             begun.append(pool.submit(finish, image))

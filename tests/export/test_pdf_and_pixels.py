@@ -2,6 +2,7 @@
 
 import io
 import subprocess
+import threading
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from hmmviz.drawing.slide import record
 from hmmviz.drawing.svg import svg_frame
 from hmmviz.drawing.view import view_of
 from hmmviz.export.pdf import Printer
+from hmmviz.export.pictures import cropped_pngs, gif
 from hmmviz.export.raster import images, paletted
 
 
@@ -70,3 +72,36 @@ def test_a_reused_panel_is_the_one_that_a_new_view_draws():
         for layout in (LAPTOP, PHONE):
             reused, new = (record(each, step, True, layout=layout) for each in (view, progress()))
             assert svg_frame(reused) == svg_frame(new) and reused.charts == new.charts
+
+
+def test_pictures_are_the_same_where_no_thread_can_start(monkeypatch):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    def pictures():
+        parts = [(record(view, step), (0, 0, 200, 100)) for step in range(4)]
+        return gif(view, range(4), False), list(cropped_pngs(parts))
+
+    view = progress()
+    with_threads = pictures()
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    assert pictures() == with_threads
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".pptx"])
+@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
+def test_a_save_that_stops_midway_leaves_the_earlier_file_and_no_thread(tmp_path, monkeypatch, suffix, error):
+    view, file = progress(), tmp_path / f"run{suffix}"
+    draw, drawn = type(view).draw, []
+
+    def failing(*arguments, **options):
+        drawn.append(draw(*arguments, **options))
+        if len(drawn) > 3:
+            raise error
+
+    file.write_bytes(b"earlier")
+    monkeypatch.setattr(type(view), "draw", failing)
+    with pytest.raises(error):
+        hv.save(view, file)
+    assert file.read_bytes() == b"earlier" and list(tmp_path.iterdir()) == [file]
+    assert not any(thread.name.startswith("ThreadPoolExecutor") for thread in threading.enumerate())
