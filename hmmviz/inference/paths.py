@@ -87,7 +87,7 @@ class Factors:
         """The number of possible paths, or any number above `enough` as soon as there are that many."""
         reachable, N = self.delta > -np.inf, len(self.log_a)
         kind = object if enough == math.inf else np.int64
-        moves = (self.log_a > -np.inf).astype(np.int64).astype(kind)
+        moves = (self.log_a > -np.inf).astype(np.int64).astype(kind, copy=False)
         ways = (reachable[-1] & (self.log_end > -np.inf)).astype(np.int64).astype(kind)
         for t in range(len(reachable) - 2, -1, -1):
             if ways.sum() > enough:

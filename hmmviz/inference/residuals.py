@@ -11,13 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.arrays import Array, log, read_only
-from hmmviz.inference.forward import Forward, impossible
+from hmmviz import _compiled
+from hmmviz.arrays import BLOCK, Array, exp, log, read_only
+from hmmviz.inference.forward import Forward, batch_log_likelihood, impossible
+from hmmviz.inference.logs import Logs
 from hmmviz.inference.result import Result, read
 from hmmviz.inference.sampling import generator
 from hmmviz.language import say
 from hmmviz.model import HMM, Emission
 from hmmviz.model.checks import whole_number
+from hmmviz.model.sequences import Batch
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,13 +57,17 @@ class Residuals(Result):
 def residuals(model: HMM, *sequences: Any, seed: Any = 0) -> Residuals:
     """One-step-ahead pseudo-residuals. Each dimension of a vector is set against its marginal forecast."""
     data, model = read(model, *sequences), model.normalised()
-    forecasts = []
-    for s in range(len(data)):
-        result = Forward(model, data.part(s, s + 1))
-        if result.impossible_at is not None:
-            raise impossible(model, data, s)
-        forecasts.append(result.predicted)
-    predicted, emission, rng = np.concatenate(forecasts), model.emission, generator(seed)
+    parts = (Forward(model, data.part(s, s + 1)) for s in range(len(data)))
+    if batch_log_likelihood(model, data) == -np.inf:
+        raise impossible(
+            model, data, next(s for s, part in enumerate(parts) if part.impossible_at is not None)
+        )
+    # One loop in Python remains, so it goes over the sequences or over the times, whichever are fewer.
+    if len(data) > np.diff(data.bounds).max():
+        predicted = _predicted_together(model, data)
+    else:
+        predicted = np.concatenate([part.predicted for part in parts])
+    emission, rng = model.emission, generator(seed)
     log_predicted = log(predicted / predicted.sum(axis=1, keepdims=True))  # The sequence did not stop.
     if emission.width is None:
         found = _normal_scores(emission, data.values, log_predicted, rng)
@@ -69,6 +76,23 @@ def residuals(model: HMM, *sequences: Any, seed: Any = 0) -> Residuals:
         pairs = zip(marginals, data.values.T, strict=True)
         found = np.stack([_normal_scores(each, y, log_predicted, rng) for each, y in pairs], axis=2)
     return Residuals(model, data, *read_only(found))
+
+
+def _predicted_together(model: HMM, data: Batch) -> Array:
+    """P(x_t = i | y_1..t-1) of possible sequences, which take each step of the forward pass side by side."""
+    log_b, rows = data.blocks(model.emission).log_table()
+    log_b, transition = _compiled.levelled(log_b)[0], Logs(model.log_transition[..., None])
+    predicted, group = np.empty((len(rows), model.n_states)), max(1, BLOCK // model.n_states**2)
+    for first in range(0, len(data), group):
+        bounds = data.bounds[first : first + group + 1].astype(np.intp)
+        steps, ends, prior = bounds[:-1], bounds[1:], Logs(model.log_start[:, None])
+        while len(steps):  # A column of these tables belongs to a sequence that has not ended.
+            predicted[steps] = exp(prior.logs.T)
+            going = steps + 1 < ends
+            alpha = (prior * Logs(log_b[rows[steps]].T)).logs[:, going]
+            prior = Logs(alpha - np.logaddexp.reduce(alpha)) @ transition
+            steps, ends = steps[going] + 1, ends[going]
+    return predicted
 
 
 def _normal_scores(emission: Emission, y: Array, log_predicted: Array, rng: np.random.Generator) -> Array:
