@@ -128,6 +128,8 @@ def _plain(value: Any) -> Any:
         return list(value.path)
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        return np.asarray(value).tolist()  # It holds only numbers, so its entries need no visit.
     if hasattr(value, "__array__"):
         value = np.asarray(value).tolist()
     return [_plain(each) for each in value] if isinstance(value, list | tuple | range) else value
