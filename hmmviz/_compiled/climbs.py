@@ -15,7 +15,6 @@ import numpy as np
 
 from hmmviz._compiled import correlations, emissions
 from hmmviz._compiled.arrows import aligned
-from hmmviz._compiled.emissions import STRIP
 from hmmviz._compiled.kernel import Call, Loop, call, locked, loop
 from hmmviz._compiled.scaled import NO_ROWS, Carried, scaled_backward, scaled_forward
 from hmmviz.arrays import EMPTY, Array
@@ -30,8 +29,6 @@ class Work(NamedTuple):
     """The family's parameters, end to end."""
     b: Array
     log_factors: Array
-    strips: Array
-    """The memory of `b`, in whole strips."""
     weights: Array
     """γ, summed for each level."""
     occupancy: Array
@@ -96,7 +93,7 @@ def count_steps(levels: Array, log_factorials: Array, work: Work) -> Steps:
     is_needed = y.max() >= len(log_factorials)
     large = emissions._log_masses.bound(N, *arguments) if is_needed else (0, locked(arguments))
     score = _score_counts.bound(1, y, log_factorials, rates, per_state, work.b, large)
-    return (score, *_as_factors(work)), (_next_counts.bound(1, y, work.weights, work.occupancy, rates),)
+    return (score, _as_factors(work)), (_next_counts.bound(1, y, work.weights, work.occupancy, rates),)
 
 
 @loop(writes="constants sums")
@@ -145,19 +142,18 @@ def gaussian_steps(y: Array, least: Array, work: Work) -> Steps:
     begin = _gaussian_constants.bound(1, means, spreads, constants, sums)
     update = _next_gaussians.bound(1, pairs, least, sums, means, spreads, excess, work.alarms[:1])
     if len(pairs) == D:
-        score = begin, emissions._log_densities.bound(N, y, *constants, work.b), *_as_factors(work)
+        score = begin, emissions._log_densities.bound(N, y, *constants, work.b), _as_factors(work)
         return score, (emissions._moments.bound(N, y, work.weights, constants[0], sums), update)
     (roots, whitening), log_peaks = np.empty((2, D * D, N)), np.empty((1, N))
     whiten = correlations.whiten.bound(1, spreads.reshape(N, D, D), roots, whitening, log_peaks)
     densities = emissions._correlated.bound(N, y, constants[0], whitening, log_peaks, work.b)
     products = correlations.add_products.bound(N, y, pairs, work.weights, constants[0], sums)
     is_definite = correlations.whiten.bound(1, excess, roots, whitening, work.alarms[1:])
-    return (begin, whiten, densities, *_as_factors(work)), (products, update, is_definite)
+    return (begin, whiten, densities, _as_factors(work)), (products, update, is_definite)
 
 
-def _as_factors(work: Work) -> tuple[Call, Call]:
-    level = emissions.level.bound(len(work.occupancy), work.b, work.log_factors)
-    return level, emissions._exponentiate.bound(STRIP, work.strips)
+def _as_factors(work: Work) -> Call:
+    return emissions.level.bound(len(work.occupancy), work.b, work.log_factors, True)
 
 
 @loop(writes="priors a_transposed aligned_a zeros")
@@ -248,11 +244,11 @@ class Climb:
         table = zeros[:-S].reshape(-1, N)
         moves, alarms, doubts, summed = table[:N], table[N : N + 2], table[N + 2 :][:S], table[N + 2 + S :]
         carried = Carried.at_start(start, (S, N))._replace(doubts=doubts, offsets=zeros[-S:])
-        strips, alphas, scales = np.zeros((-(-R * N // STRIP), STRIP)), np.empty((T, N)), np.empty(T)
-        b, log_factors, occupancy = strips.ravel()[: R * N].reshape(R, N), np.zeros(R), np.empty(N)
+        b, log_factors, occupancy = np.zeros((R, N)), np.zeros(R), np.empty(N)
+        alphas, scales = np.empty((T, N)), np.empty(T)
         into, out_of, ending = aligned(np.empty((N, N))), aligned(np.empty((N, N))), np.ones((1, N))
         score, update = family(
-            Work(parameters, b, log_factors, strips, summed if levels else alphas, occupancy, alarms)
+            Work(parameters, b, log_factors, summed if levels else alphas, occupancy, alarms)
         )
         sums = carried.priors, True, moves, NO_ROWS, NO_ROWS, summed  # γ(1) takes the place of the priors.
         iteration = (

@@ -6,43 +6,36 @@ import numpy as np
 
 from hmmviz import arrays
 from hmmviz._compiled.kernel import loop
-from hmmviz._compiled.rows import all_at_once, as_rows, begins_with_nan, largest, spread, where
-from hmmviz._compiled.series import at_least, exp
+from hmmviz._compiled.rows import all_at_once, as_rows, begins_with_nan, exp_rows, largest, spread, where
+from hmmviz._compiled.series import at_least
 from hmmviz.arrays import BLOCK, LOWEST, Array
 
-FEW_CELLS = 8_000  # Up to here, a copy costs less than a second call.
 FEW_LOGS = 64  # Up to here, logs taken one by one cost a few microseconds at most.
-STRIP = 32  # Cells to exponentiate side by side, so that the processor need not wait for each one's result.
 
 
 @loop(writes="table log_scales")
-def level(table: Array, log_scales: Array) -> None:
-    """Move each row's largest entry into `log_scales`."""
+def level(table: Array, log_scales: Array, as_factors: bool) -> None:
+    """Move each row's largest entry into `log_scales`. For factors, replace each x that is left by e^x."""
     (rows,) = as_rows((table,))
     for t in all_at_once(len(table)):
         log_scales[t] = largest(rows[t])
         rows[t] = rows[t] - at_least(spread(log_scales[t]), LOWEST)
-
-
-@loop(writes="table")
-def _exponentiate(table: Array) -> None:
-    """Replace each x ≤ 0 by e^x."""
-    (rows,) = as_rows((table,))
-    for t in all_at_once(len(table)):
-        rows[t] = exp(rows[t])
+    if as_factors:
+        exp_rows(rows, len(table))
 
 
 def levelled(log_table: Array) -> tuple[Array, Array]:
     """A table of logs, which is used up, with each row's largest entry taken out; and those entries."""
     table, peaks = np.ascontiguousarray(log_table), np.empty(len(log_table))
-    level.at_once(*table.shape)(table, peaks)
+    level.at_once(*table.shape)(table, peaks, False)
     return table, peaks
 
 
 def as_factors(log_table: Array) -> tuple[Array, Array]:
     """Factors of at most 1 from a table of logs, which is used up, and the log of each row's scale."""
-    table, log_scales = levelled(log_table)
-    return exponentiated(table), log_scales
+    table, log_scales = np.ascontiguousarray(log_table), np.empty(len(log_table))
+    level.sized(max(len(table), table.size / 8), table.shape[1])(table, log_scales, True)
+    return table, log_scales
 
 
 def shares(log_table: Array) -> Array:
@@ -50,20 +43,6 @@ def shares(log_table: Array) -> Array:
     table = as_factors(log_table)[0]
     table /= np.einsum("ti->t", table)[:, None]
     return table
-
-
-def exponentiated(table: Array) -> Array:
-    """e^x for each x ≤ 0 of a C-ordered table, which is used up."""
-    cells, tail = table.reshape(-1), table.size % STRIP
-    if tail and table.size <= FEW_CELLS:
-        cells, tail = np.concatenate([cells, np.zeros(STRIP - tail)]), 0
-    strips = cells[: len(cells) - tail].reshape(-1, STRIP)
-    exponentiate = _exponentiate.at_once(*strips.shape)
-    exponentiate(strips)
-    if tail:
-        exponentiate(last := np.concatenate([cells[-tail:], np.zeros(STRIP - tail)])[None])
-        cells[-tail:] = last[0, :tail]
-    return cells[: table.size].reshape(table.shape)
 
 
 def c_log(parameters: Array) -> Array:
@@ -115,7 +94,7 @@ def _correlated(y: Array, means: Array, whitening: Array, log_peaks: Array, tabl
 def correlated_log_densities(y: Array, means: Array, whitening: Array, log_peaks: Array) -> Array:
     """log b_i(y_t) (T×N) of y (T×D). The parameters have D, D² and 1 rows, and W is Σ^(-1/2) / √2."""
     y, table = np.ascontiguousarray(y, dtype=float), np.empty((len(y), means.shape[1]))
-    _correlated.at_once(y.size * y.shape[1], table.shape[1])(y, means, whitening, log_peaks, table)
+    _correlated.at_once(*table.shape, y.shape[1] ** 2)(y, means, whitening, log_peaks, table)
     return table
 
 
@@ -136,7 +115,7 @@ def _moments(y: Array, gammas: Array, centres: Array, sums: Array) -> None:
 def gaussian_log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array) -> Array:
     """log b_i(y_t) (T×N) of y (T×D). The parameters are D×N, and the sharpness is 1 / √(2σ²)."""
     y, table = np.ascontiguousarray(y, dtype=float), np.empty((len(y), means.shape[1]))
-    _log_densities.at_once(y.size, table.shape[1])(y, means, sharpness, log_peaks, table)
+    _log_densities.at_once(*table.shape, y.shape[1])(y, means, sharpness, log_peaks, table)
     return table
 
 

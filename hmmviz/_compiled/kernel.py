@@ -151,12 +151,12 @@ class Loop:
             kernel.addresses[kinds] = compiler.address_of(kernel.machine_code, arguments)
         return kernel.addresses[kinds], locked(arguments)
 
-    def at_once(self, steps: int, width: int) -> Callable[..., Any]:
-        """`sized`, for a loop over `all_at_once`: numpy is quick at it, so only the cells count.
+    def at_once(self, steps: int, width: int, terms: int = 1) -> Callable[..., Any]:
+        """`sized`, for a loop over `all_at_once` with this many terms in each cell.
 
-        On long rows it is nearly as quick as machine code, so only time already spent is a reason to compile.
+        On long rows numpy is nearly as quick as machine code, so only time already spent counts.
         """
-        return self.sized(steps * width / 8 if width <= 128 else 0, width)
+        return self.sized(steps * max(1, terms * width / 8) if width <= 128 else 0, width)
 
 
 def loop(writes: str) -> Callable[[Callable[..., Any]], Loop]:

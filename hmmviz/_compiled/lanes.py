@@ -29,6 +29,9 @@ class Lanes:
     __mul__ = __rmul__ = _operator("fmul")
     __sub__, __rsub__, __truediv__ = _operator("fsub"), _operator("fsub", -1), _operator("fdiv")
 
+    def __abs__(self) -> "Lanes":
+        return self._from_bits(self.builder.and_(self._bits(), self._whole(2**63 - 1)))
+
     def through(self, function: Any) -> Any:
         """The chunk that a function of `series.py` makes of this one."""
         return _SERIES[function.__name__](self).value

@@ -7,13 +7,15 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
+from hmmviz import arrays
 from hmmviz._compiled import series
 from hmmviz._compiled.arrows import GROUP
 from hmmviz._compiled.lanes import Lanes
 from hmmviz._compiled.registers import DOUBLE, INDEX, LANE, Chunks
-from hmmviz.arrays import LOWEST, TIE
+from hmmviz._compiled.rows import STRIP
+from hmmviz.arrays import LOWEST
 
-STRIP = 8  # Chunks whose running results stay in registers together.
+TOGETHER = 8  # Chunks whose running results stay in registers.
 
 
 class Emitter(Chunks):
@@ -135,6 +137,24 @@ class Emitter(Chunks):
         e.all_but_the_last(add)
         add(e.count - 1)
 
+    def through(self, row: Any, function: Any) -> Any:
+        """A function of `series.py`, on as many lanes at once as divide the row."""
+        lanes = math.gcd(self.width, STRIP)
+        e = Chunks(self.builder, self.width, lanes=lanes) if lanes > self.lanes else self
+        chunks = self.chunks_of(row)
+        made = e.build(lambda k: Lanes(e, chunks(e, k)).through(function))
+        return made if e is self else self.from_memory(made)
+
+    def rows_through(self, table: Any, count: Any, function: Any) -> None:
+        """A function of `series.py` on a table's first rows: whole strips, and then the cells left over."""
+        b, begin = self.builder, INDEX(0)
+        for lanes in (STRIP, 1):
+            e, end = Chunks(b, lanes, lanes=lanes), b.and_(b.mul(count, INDEX(self.width)), INDEX(-lanes))
+            with cgutils.for_range_slice(b, begin, end, INDEX(lanes)) as (cell, _):
+                place = e.at(table, cell)
+                b.store(Lanes(e, e.load(place, 0)).through(function), place, align=1)
+            begin = end
+
     def read(self, table: Any, t: Any) -> Any:
         address = self.address(table, t)
         return self.build(lambda k: self.load(address, k))
@@ -169,12 +189,7 @@ class Emitter(Chunks):
         return self._knock_out(row, self._min)
 
     def tied_with(self, best: Any) -> Any:
-        def lowest(x: Any) -> Any:
-            return (
-                Lanes(self, x) - (TIE + TIE / 100 * Lanes(self, self._max(x, self.builder.fneg(x))))
-            ).value
-
-        return self.each(lowest, best)
+        return self.each(lambda x: arrays.tied_with(Lanes(self, x)).value, best)
 
     def first_tied(self, row: Any) -> Any:
         b = self.builder
@@ -251,7 +266,7 @@ class Emitter(Chunks):
             broad = Emitter(self.builder, self.width, lanes=32)
             return broad.build(lambda k: make(broad, [k])[0])
         chunks = range(self.count)
-        made = [chunk for first in chunks[::STRIP] for chunk in make(self, chunks[first:][:STRIP])]
+        made = [chunk for first in chunks[::TOGETHER] for chunk in make(self, chunks[first:][:TOGETHER])]
         return self.build(made.__getitem__)
 
     def _depth(self, arrows: Any, k: Any) -> Any:

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hmmviz._compiled.emissions import STRIP
 from hmmviz._compiled.kernel import loop
-from hmmviz._compiled.rows import all_at_once, as_rows, where
+from hmmviz._compiled.rows import STRIP, all_at_once, as_rows, where
 from hmmviz._compiled.series import at_least, exp, log
 from hmmviz.arrays import LOWEST, Array
 

@@ -2,13 +2,13 @@
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from numba import types
 from numba.extending import lower_builtin, type_callable
 
 from hmmviz._compiled import rows, series
-from hmmviz._compiled.lanes import Lanes
 from hmmviz._compiled.machine import Emitter
 from hmmviz._compiled.registers import DOUBLE, ArrowTable, LogRow, LogTable, Row, Table
 
@@ -67,10 +67,6 @@ def _where(e: Emitter, *values: Any) -> Any:
     )
 
 
-def _series(function: Any) -> Callable[..., Any]:
-    return lambda e, row: e.each(lambda chunk: Lanes(e, chunk).through(function), row)
-
-
 for pair in ((Row, Row), (Row, Float), (Float, Row)):
     for name, instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
         define(getattr(operator, name), pair, Row, _each(instruction))
@@ -91,7 +87,9 @@ define(rows.add_outers, (Table, Table, Table, Integer), types.none, Emitter.add_
 define(rows.add_outers, (ArrowTable, Table, Table, Integer), types.none, lambda *unused: None)
 define(series.at_least, (Row, Float), Row, Emitter.at_least)
 for each in (series.exp, series.log, series.twos, series.leftover, series.two_to, series.exponent):
-    define(each, (Row,), Row, _series(each))
+    define(each, (Row,), Row, partial(Emitter.through, function=each))
+for each, function in ((rows.exp_rows, series.exp), (rows.log_rows, series.log)):
+    define(each, (Table, Integer), types.none, partial(Emitter.rows_through, function=function))
 define(rows.over_steps, (Row,), Row, lambda e, row: row)
 define(rows.tied_with, (Row,), Row, Emitter.tied_with)
 define(rows.begins_with_nan, (Row,), types.boolean, Emitter.begins_with_nan)

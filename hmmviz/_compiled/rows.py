@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 
 from hmmviz._compiled.arrows import Arrows, Transitions
-from hmmviz._compiled.series import two_to
+from hmmviz._compiled.series import exp, log, two_to
 from hmmviz.arrays import Array, tied_with
 
 WIDEST = 4096
 """Longer rows are never compiled: they might not fit on the stack, and numpy is then nearly as quick."""
+
+STRIP = 32
+"""Cells to take through a series side by side, so that the processor need not wait for each one's result."""
 
 
 def as_rows(tables: tuple[Transitions, ...]) -> tuple[Any, ...]:
@@ -71,6 +74,16 @@ def add_outers(table: Transitions, lefts: Array, rights: Array, count: int) -> N
     """`add_outer` of the first `count` pairs of rows. `Arrows` are never given any."""
     for n in range(count):
         add_outer(table, lefts[n], rights[n])
+
+
+def exp_rows(table: Array, count: int) -> None:
+    """Replace each x ≤ 0 in the first rows by e^x. However short the rows are, no lane stays idle."""
+    table[:count] = exp(table[:count])
+
+
+def log_rows(table: Array, count: int) -> None:
+    """The same with `series.log`."""
+    table[:count] = log(table[:count])
 
 
 def total(row: Array) -> Any:

@@ -12,7 +12,6 @@ from hmmviz.arrays import Array
 
 ROUNDER = 1.5 * 2.0**52  # Adding this, then taking it away, rounds a float to a whole number.
 LOG2_HIGH, LOG2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # log 2, split so that k × HIGH is exact.
-C = tuple(1 / math.factorial(n) for n in range(14))
 
 
 def exp(row: Array) -> Array:
@@ -42,13 +41,12 @@ def _rest(x: Array, k: Array) -> Array:
 
 
 def _near_zero(r: Array) -> Array:
-    """e^r"""
-    r2 = r * r
-    r4 = r2 * r2
-    low = (C[2] + C[3] * r) + (C[4] + C[5] * r) * r2
-    middle = (C[6] + C[7] * r) + (C[8] + C[9] * r) * r2
-    high = (C[10] + C[11] * r) + (C[12] + C[13] * r) * r2
-    return 1.0 + (r + r2 * (low + r4 * (middle + r4 * high)))
+    """e^r = (even + odd) / (even - odd), which is Padé's approximant of degree 6."""
+    v = r * r
+    v2 = v * v
+    even = (1.0 + 5 / 44 * v) + v2 * (1 / 792 + 1 / 665280 * v)
+    odd = r * ((0.5 + 1 / 66 * v) + 1 / 15840 * v2)
+    return 1.0 + (odd + odd) / (even - odd)
 
 
 def log(row: Array) -> Array:

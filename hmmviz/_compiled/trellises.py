@@ -10,14 +10,13 @@ from typing import Literal
 
 import numpy as np
 
-from hmmviz import arrays
 from hmmviz._compiled import wide
 from hmmviz._compiled.arrows import Transitions, mapped, transitions
 from hmmviz._compiled.blocks import Block, Blocks
 from hmmviz._compiled.cores import Turn
 from hmmviz._compiled.emissions import levelled
 from hmmviz._compiled.kernel import LONG, loop
-from hmmviz._compiled.rows import as_rows, dot, largest, max_plus, smallest, total
+from hmmviz._compiled.rows import as_rows, dot, largest, log_rows, max_plus, smallest, total
 from hmmviz.arrays import LOWEST, Array
 
 TINY = 1e-100
@@ -34,7 +33,7 @@ def is_long(steps: int, width: int) -> bool:
 
 @loop(writes="edge table sums")
 def _forward(edge: Array, a: Transitions, b: Array, y: Array, whole: bool, table: Array, sums: Array) -> bool:
-    """Fill in P(y_t | y_1..t-1), and P(x_t | y_1..t), which lacks its factor b(y_t) unless it is `whole`.
+    """Fill in P(x_t | y_1..t) `whole`, or else that without its factor b(y_t), and P(y_t | y_1..t-1).
 
     `edge` holds the prediction for the first step, and becomes that for the step after the last.
     """
@@ -43,8 +42,11 @@ def _forward(edge: Array, a: Transitions, b: Array, y: Array, whole: bool, table
     for t in range(len(y)):
         alpha = prior * b[y[t]]
         mass = total(alpha)
-        table[t] = (alpha if whole else prior) / mass
-        sums[t], before = mass / before, mass
+        if whole:
+            table[t] = alpha / mass
+        else:
+            table[t], sums[t] = prior / mass, mass / before
+        before = mass
         prior = dot(alpha, a)
         if not SMALL < smallest(prior) <= mass < 1 / SMALL:
             if not smallest(prior) >= TINY:
@@ -73,6 +75,11 @@ def _backward(
     return True
 
 
+@loop(writes="cells")
+def _take_logs(cells: Array) -> None:
+    log_rows(as_rows((cells,))[0], len(cells))
+
+
 class _Sums:
     """α or β, a block at a time. `edge` holds the logs of what the next block begins with."""
 
@@ -93,7 +100,8 @@ class _Sums:
         # While it waits for its turn, the block is made ready to go the way that the last one went.
         factors, parts = (None, self._split(levels)) if self.went_wide else (family.factors(levels), None)
         with turn:
-            is_plain = not any(-math.inf < x < LOG_TINY for x in self.edge.tolist())
+            first = self.edge.tolist()
+            is_plain = not any(-math.inf < x < LOG_TINY for x in first)
             if is_plain:
                 b, peaks = factors or family.factors(levels)
                 given = (peaks, y) if self.backward else (y, self.kind == "filtered")
@@ -108,7 +116,9 @@ class _Sums:
             wide.join(table, powers, scales, self.backward, in_logs=self.kind != "filtered")
             scales += peaks.take(y)
         elif self.kind != "filtered":
-            arrays.log(table, out=table)
+            _take_logs.sized(table.size / 2, 1)(table.reshape(-1, 1))
+            if -math.inf in first:  # No later column of a plain block holds a 0.
+                table[-1 if self.backward else 0, np.isneginf(first)] = -math.inf
         if self.kind == "log_filtered":
             if is_plain:  # A factor may have underflowed, so its own log is used.
                 table += (family.log_table(levels) - np.maximum(peaks, LOWEST)[:, None]).take(y, axis=0)
@@ -170,5 +180,5 @@ def _unscale(logs: Array, scales: Array, direction: int, table: Array) -> None:
 def unscaled(logs: Array, scales: Array, direction: int) -> Array:
     """Each row plus the sum of its own scale and those before it (1) or after it (-1)."""
     table = np.empty(logs.shape)
-    _unscale.sized(len(logs) / 5, logs.shape[1])(logs, scales, direction, table)
+    _unscale.sized(len(logs), logs.shape[1])(logs, scales, direction, table)
     return table

@@ -1,7 +1,5 @@
 """Viterbi for many long sequences. It keeps the back-pointers, a byte each, and only the last column of δ."""
 
-import math
-
 import numpy as np
 
 from hmmviz._compiled.arrows import Transitions, transitions
@@ -9,7 +7,7 @@ from hmmviz._compiled.blocks import Block, Blocks
 from hmmviz._compiled.cores import Turn
 from hmmviz._compiled.kernel import loop
 from hmmviz._compiled.rows import as_rows, first_tied, first_to_reach, largest, max_plus
-from hmmviz.arrays import Array, tied_with
+from hmmviz.arrays import LOWEST, Array, tied_with
 
 DRIFT = 100.0  # δ is brought back to 0 when it strays this far, so that ties keep their digits.
 
@@ -37,11 +35,11 @@ def max_product(
         for t in range(bounds[s], bounds[s + 1]):
             # δ_j(t) = [max_i δ_i(t-1) · a_ij] · b_j(y_t), where the bracket is the prior
             delta = prior + log_b[y[t]]
-            if DRIFT < abs(largest(delta)) < math.inf:
-                outside = largest(log_b[y[t]])
+            if abs(largest(delta)) > DRIFT:
+                outside = max(largest(log_b[y[t]]), LOWEST)
                 delta = prior + (log_b[y[t]] - outside)
                 offset += outside + largest(delta)
-                delta = delta - largest(delta)
+                delta = delta - max(largest(delta), LOWEST)
             prior = max_plus(delta, log_a)
             # ψ_j(t+1) = argmax_i δ_i(t) · a_ij
             pointers[t] = first_to_reach(delta, log_a, tied_with(prior))
@@ -69,7 +67,7 @@ def best_paths(log_chain: tuple[Array, Array, Array], blocks: Blocks) -> tuple[A
     pointers, path = np.empty((T, N), dtype=np.uint8 if N <= 256 else np.uint16), np.empty(T, dtype=np.intp)
     priors, lasts, scores = np.empty((S, N)), np.empty((S, N)), np.zeros(S)
     priors[:] = log_start
-    recursion, trace = max_product.sized(T, N, log_a), trace_back.sized(T / 4, N)
+    recursion, trace = max_product.sized(T, N, log_a), trace_back.sized(T, N)
 
     def advance(block: Block, turn: Turn) -> None:
         emitted, own = blocks.log_table(block.steps), block.sequences
