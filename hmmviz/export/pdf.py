@@ -3,7 +3,8 @@
 import io
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import numpy as np
 import PIL.Image
 from matplotlib.ft2font import FT2Font, Kerning
 from matplotlib.textpath import TextPath
+from reportlab import rl_config
 from reportlab.lib.colors import HexColor
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
@@ -28,6 +30,7 @@ from hmmviz.drawing.theme import paint
 from hmmviz.drawing.truetype import cjk_subset
 
 _FACES = {(False, False): "", (True, False): "-Bold", (False, True): "-Oblique", (True, True): "-BoldOblique"}
+_STRAIGHT = {shapes.MOVE: "%.2f %.2f m", shapes.LINE: "%.2f %.2f l", shapes.CLOSE: "h"}
 
 
 class _Run(NamedTuple):
@@ -80,6 +83,16 @@ def unprintable(text: str) -> set[str]:
     return {each for each in wide if not _has(_font(cjk_subset(wide, FORMS[0])), each)}
 
 
+@contextmanager
+def _binary_streams() -> Iterator[None]:
+    """By default ReportLab spells compressed data out in ASCII, which is slow and a quarter larger."""
+    before, rl_config.useA85 = rl_config.useA85, 0
+    try:
+        yield
+    finally:
+        rl_config.useA85 = before
+
+
 class Printer:
     """Makes PDFs of any of these pages. Each holds only its own letters, and no date, so its bytes repeat."""
 
@@ -97,6 +110,7 @@ class Printer:
             cjk = [_font(cjk_subset(wide, language))] if wide else []
             self._others[language] = [_latin(False, False), *cjk]
 
+    @_binary_streams()
     def pdf(self, title: str, pages: Iterable[Canvas]) -> bytes:
         """One file of pages, at the printer's scale in points to the pixel."""
         buffer, scale = io.BytesIO(), self._scale
@@ -188,7 +202,11 @@ def _outline(shape: Shape) -> str:
     (vertices, codes), (fill, edge, weight, dash, _), _ = shape
     dashes = " ".join(f"{length * weight:.2f}" for length in DASHES.get(dash, ()))
     words = [f"{_colour(fill)} rg {_colour(edge)} RG {weight:.2f} w [{dashes}] 0 d"]
-    points, last = zip(codes.tolist(), (vertices @ (1, 1j)).tolist(), strict=True), 0j
+    kinds, ending = codes.tolist(), "B" if fill and edge else "f" if fill else "S" if edge else "n"
+    if _STRAIGHT.keys() >= set(kinds):  # A chart's line can be long, so it is formatted all at once.
+        numbers = tuple(vertices[codes != shapes.CLOSE].ravel().tolist())
+        return " ".join([*words, *map(_STRAIGHT.__getitem__, kinds), ending]) % numbers
+    points, last = zip(kinds, (vertices @ (1, 1j)).tolist(), strict=True), 0j
     for code, point in points:
         if code == shapes.QUADRATIC:
             end = next(points)[1]
@@ -201,4 +219,4 @@ def _outline(shape: Shape) -> str:
             through, operator = [point], "m" if code == shapes.MOVE else "l"
         words += [*(f"{each.real:.2f} {each.imag:.2f}" for each in through), operator]
         last = through[-1] if through else last
-    return " ".join([*words, "B" if fill and edge else "f" if fill else "S" if edge else "n"])
+    return " ".join([*words, ending])

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pictures import figure_of
 from PIL import Image
+from reportlab import rl_config
 
 import hmmviz as hv
 from hmmviz.drawing.canvas import Canvas
@@ -105,3 +106,8 @@ def test_a_save_that_stops_midway_leaves_the_earlier_file_and_no_thread(tmp_path
         hv.save(view, file)
     assert file.read_bytes() == b"earlier" and list(tmp_path.iterdir()) == [file]
     assert not any(thread.name.startswith("ThreadPoolExecutor") for thread in threading.enumerate())
+
+
+def test_a_pdf_has_binary_streams_and_leaves_the_setting_of_reportlab_alone():
+    before, pages = rl_config.useA85, [record(progress(), 0)]
+    assert b"ASCII85" not in Printer(pages, scale=1).pdf("", pages) and rl_config.useA85 == before
