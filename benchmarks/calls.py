@@ -98,6 +98,10 @@ def alignment(p):
     return p.profile.align(p.rows[0].replace("-", ""))
 
 
+def fit(p, y, emission):
+    return hv.baum_welch(hv.random_model(p.n, y, emission=emission, seed=0), y, **BRIEF)
+
+
 # What can be shown, by its name in the table of views. A word after the name tells variants apart.
 SUBJECTS = {
     "HMM": lambda p: p.model,
@@ -155,6 +159,9 @@ CALLS = {
     "disagreement": lambda p: hv.disagreement(p.model),
     "count": lambda p: hv.count(p.corpus),
     "viterbi_training": lambda p: hv.viterbi_training(*p.symbols, **BRIEF),
+    "fit counts": lambda p: fit(p, np.abs(p.numbers[1]).astype(int), "poisson"),
+    "fit mixtures": lambda p: fit(p, p.numbers[1], "mixture"),
+    "fit with a stationary start": lambda p: hv.baum_welch(*p.symbols, stationary=True, **BRIEF),
     "random_model": lambda p: hv.random_model(p.n, p.numbers[1], emission="gaussian"),
     "criteria": lambda p: [score(*p.symbols) for score in (hv.aic, hv.bic, hv.held_out)],
     "match_states": lambda p: hv.match_states(p.model, p.model),
@@ -173,6 +180,7 @@ CALLS = {
         each.replace("A", "A ").split() for each in p.pieces
     ),
     "profile scores": lambda p: p.profile.scores([row.replace("-", "") for row in p.rows]),
+    "tag by beam": lambda p: p.tagger.evaluate(p.corpus[: 1 + p.length // 100], width=3),
     "speech features": lambda p: apps.left_to_right([apps.features(each) for each in p.said], 3),
 }
 # These are timed as parts of the calls above, or by benchmarks/applications.py on real text.
@@ -210,6 +218,19 @@ def subject_rows(make, p, timed):
             timed(f"{name}: {control}", act, hv.Player(view, middle), control, value)
 
 
+def attribute_rows(make, p, timed):
+    """Each public property, and each method that needs no argument. One may use what another has computed."""
+    if (subject := timed("make", make, p)) is None:
+        return
+    for name, member in inspect.getmembers(type(subject)):
+        if not name.startswith("_") and isinstance(member, property | cached_property):
+            timed(name, getattr, subject, name)
+        elif not name.startswith("_") and inspect.isfunction(member):
+            wanted = list(inspect.signature(member).parameters.values())[1:]
+            if all(each.default is not each.empty for each in wanted):
+                timed(f"{name}()", member, subject)
+
+
 def export_rows(make, p, timed):
     """Files that hold many steps are given the last four."""
     view = view_of(make(p))
@@ -237,6 +258,7 @@ def workbench_rows(p, timed):
 
 SECTIONS = {
     **{name: partial(subject_rows, make) for name, make in SUBJECTS.items()},
+    **{f"parts of {name}": partial(attribute_rows, make) for name, make in SUBJECTS.items()},
     **{f"export {name}": partial(export_rows, SUBJECTS[name]) for name in ("Forward", "Posterior", "Run")},
     **{name: lambda p, timed, call=call: timed("call", call, p) for name, call in CALLS.items()},
     "workbook": workbook_rows,
