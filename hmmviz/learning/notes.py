@@ -68,7 +68,8 @@ class Notes:
 
 def _may_have_copies(model: HMM) -> bool:
     """Compare just one number of each state, which is quick and rules out copies in nearly every model."""
-    firsts = sorted(model.emission.as_table()[:, :1].ravel().tolist())
+    table = next(iter(model.emission.parameters.values()), np.empty(0))
+    firsts = sorted(table.reshape(model.n_states, -1)[:, :1].ravel().tolist())
     return any(high - low <= 2 * SAME * abs(high) for low, high in pairwise(firsts))
 
 

@@ -21,6 +21,7 @@ StopReason = Literal["converged", "max_iter", "interrupted"]
 
 HISTORY = 4_000_000  # Parameters that a run keeps (32 MB). Models beyond that are recomputed when read.
 ALL_HISTORIES = 10 * HISTORY  # The same, for all the runs of one search.
+FEWEST_KEPT = 4  # Models, however large they are.
 
 
 class History(Sequence[HMM]):
@@ -30,10 +31,13 @@ class History(Sequence[HMM]):
         self.algorithm = algorithm
         self._capacity = min(HISTORY, ALL_HISTORIES // runs)  # The runs of one search share one limit.
         self._kept: dict[int, HMM | Array] = {}  # A row from a leap becomes a model when it is read.
-        self._room = 0
         self._spacing = 1
         self._length = 0
         self._replayed: dict[int, HMM] = {}  # The last model read, so that stepping forward is cheap.
+
+    @cached_property
+    def _room(self) -> int:
+        return max(FEWEST_KEPT, self._capacity // (self[0].n_parameters + 1))
 
     def record(self, k: int, model: HMM | Array) -> None:
         """Make `model` number k, and the last."""
@@ -41,8 +45,7 @@ class History(Sequence[HMM]):
         self._length = k + 1
         if (k - 1) % self._spacing:
             self._kept.pop(k - 1, None)
-        self._room = self._room or max(4, self._capacity // (self[0].n_parameters + 1))
-        if len(self._kept) > self._room:
+        if len(self._kept) > FEWEST_KEPT and len(self._kept) > self._room:
             self._spacing *= 2
             self._kept = {n: kept for n, kept in self._kept.items() if n % self._spacing == 0 or n == k}
 
