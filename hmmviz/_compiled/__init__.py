@@ -31,7 +31,15 @@ compiled for each N, with a row held in the processor's vector registers, or on 
 """
 
 from hmmviz._compiled.blocks import Block, Blocks, Plan, plan
-from hmmviz._compiled.climbs import Climb, Steps, Work, count_steps, gaussian_steps, symbol_steps
+from hmmviz._compiled.climbs import (
+    Climb,
+    Steps,
+    Work,
+    count_steps,
+    gaussian_steps,
+    mixture_steps,
+    symbol_steps,
+)
 from hmmviz._compiled.cores import Turn, on_both_cores, side_by_side
 from hmmviz._compiled.correlations import has_few_products, product_sums, whitening_of
 from hmmviz._compiled.detours import until_detour
@@ -47,7 +55,7 @@ from hmmviz._compiled.emissions import (
     shares,
 )
 from hmmviz._compiled.kernel import quicker, repeated
-from hmmviz._compiled.mixtures import mixed
+from hmmviz._compiled.mixtures import divided, mixed, mixed_in_logs
 from hmmviz._compiled.passes import both_passes, expect_passes, log_likelihoods, stacked_log_likelihoods
 from hmmviz._compiled.trellises import Sums, is_long, long_maxima, long_sums, unscaled
 from hmmviz._compiled.viterbi import best_paths

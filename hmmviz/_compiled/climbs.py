@@ -1,4 +1,4 @@
-"""Many iterations of Baum-Welch in one call, for symbols, counts and Gaussians.
+"""Many iterations of Baum-Welch in one call, for symbols, counts, Gaussians and their mixtures.
 
 Between two compiled passes, Python takes longer than both, and holds the GIL. So here an iteration is a list
 of compiled loops. Most are those that `BaumWelch` calls. The rest are a second copy of the plainest M-step,
@@ -8,14 +8,13 @@ plain, which `BaumWelch` then makes.
 
 import math
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from hmmviz._compiled import correlations, emissions
+from hmmviz._compiled import correlations, emissions, mixtures
 from hmmviz._compiled.arrows import aligned
-from hmmviz._compiled.kernel import Call, Loop, call, locked, loop
+from hmmviz._compiled.kernel import Call, as_program, call, loop
 from hmmviz._compiled.scaled import NO_ROWS, Carried, scaled_backward, scaled_forward
 from hmmviz.arrays import EMPTY, Array
 
@@ -33,7 +32,7 @@ class Work(NamedTuple):
     """γ, summed for each level."""
     occupancy: Array
     alarms: Array
-    """A number for each state. A loop sets one to NaN if the iteration is not plain."""
+    """Two numbers for each state or component. A loop sets one to NaN if the iteration is not plain."""
 
 
 Steps = tuple[tuple[Call, ...], tuple[Call, ...]]
@@ -48,29 +47,28 @@ def _score_symbols(probabilities: Array, b: Array) -> None:
 
 
 @loop(writes="probabilities")
-def _next_symbols(weights: Array, probabilities: Array) -> None:
+def _next_rows(counts: Array, down: int, across: int, probabilities: Array) -> None:
+    """Each count over its row's total. Entry (i, k) is at i · `down` + k · `across`."""
     N, K = probabilities.shape
     for i in range(N):
         total = 0.0
         for k in range(K):
-            total += weights[k, i]
+            total += counts[i * down + k * across]
         for k in range(K):
-            probabilities[i, k] = weights[k, i] / total
+            probabilities[i, k] = counts[i * down + k * across] / total
 
 
 def symbol_steps(work: Work) -> Steps:
     table = work.parameters.reshape(len(work.occupancy), -1)
-    return (_score_symbols.bound(1, table, work.b),), (_next_symbols.bound(1, work.weights, table),)
+    update = _next_rows.bound(1, work.weights.ravel(), 1, len(table), table)
+    return (_score_symbols.bound(1, table, work.b),), (update,)
 
 
 @loop(writes="per_state b")
-def _score_counts(
-    y: Array, log_factorials: Array, rates: Array, per_state: Array, b: Array, large: Call
-) -> None:
+def _score_counts(y: Array, log_factorials: Array, rates: Array, per_state: Array, b: Array) -> None:
+    """Set λ and log λ, and the log masses of the counts that have a log factorial."""
     for i in range(len(rates)):
         per_state[0, i], per_state[1, i] = rates[i], math.log(rates[i])
-    if large[0]:
-        call(large)
     for r in range(len(y)):
         if y[r] < len(log_factorials):
             for i in range(len(rates)):
@@ -89,11 +87,10 @@ def _next_counts(y: Array, weights: Array, occupancy: Array, rates: Array) -> No
 def count_steps(levels: Array, log_factorials: Array, work: Work) -> Steps:
     N, y, rates = len(work.occupancy), levels.astype(float), work.parameters
     per_state, positive = np.empty((2, N)), np.maximum(y, 1.0)
-    arguments = positive, np.log(positive), per_state, work.b
-    is_needed = y.max() >= len(log_factorials)
-    large = emissions._log_masses.bound(N, *arguments) if is_needed else (0, locked(arguments))
-    score = _score_counts.bound(1, y, log_factorials, rates, per_state, work.b, large)
-    return (score, _as_factors(work)), (_next_counts.bound(1, y, work.weights, work.occupancy, rates),)
+    score = [_score_counts.bound(1, y, log_factorials, rates, per_state, work.b)]
+    if y.max() >= len(log_factorials):  # This writes every row, so the small counts are scored again.
+        score += [emissions._log_masses.bound(N, positive, np.log(positive), per_state, work.b), *score]
+    return (*score, _as_factors(work)), (_next_counts.bound(1, y, work.weights, work.occupancy, rates),)
 
 
 @loop(writes="constants sums")
@@ -135,6 +132,22 @@ def _next_gaussians(
 
 def gaussian_steps(y: Array, least: Array, work: Work) -> Steps:
     """For y (T×D), as long as no state is thinner than one with the `least` variances."""
+    return _gaussian_steps(y, least, work)[0]
+
+
+def mixture_steps(y: Array, least: Array, M: int, work: Work) -> Steps:
+    """The same with no NaN in y. The components are fitted as if they were states, each to its share of γ."""
+    N = len(work.occupancy)
+    w, factors = work.parameters[: N * M].reshape(N, M), np.empty((len(y), N * M))
+    own = work._replace(parameters=work.parameters[N * M :], b=factors, weights=factors, occupancy=w.ravel())
+    (score, update), counts = _gaussian_steps(y, least, own)
+    add = mixtures.add_components.bound(1, factors.reshape(-1, N, M), w, work.b)
+    divide = mixtures.divide.bound(1, work.weights, work.b, w, factors.reshape(-1, N, M))
+    return (*score, add), (divide, *update, _next_rows.bound(1, counts, M, 1, w))
+
+
+def _gaussian_steps(y: Array, least: Array, work: Work) -> tuple[Steps, Array]:
+    """The steps, and where they leave each state's Σ γ."""
     D, N = y.shape[1], len(work.occupancy)
     means, spreads = (part.reshape(N, -1) for part in (work.parameters[: N * D], work.parameters[N * D :]))
     pairs = correlations.pairs_of(D)[: spreads.shape[1]]
@@ -143,13 +156,13 @@ def gaussian_steps(y: Array, least: Array, work: Work) -> Steps:
     update = _next_gaussians.bound(1, pairs, least, sums, means, spreads, excess, work.alarms[:1])
     if len(pairs) == D:
         score = begin, emissions._log_densities.bound(N, y, *constants, work.b), _as_factors(work)
-        return score, (emissions._moments.bound(N, y, work.weights, constants[0], sums), update)
+        return (score, (emissions._moments.bound(N, y, work.weights, constants[0], sums), update)), sums[0]
     (roots, whitening), log_peaks = np.empty((2, D * D, N)), np.empty((1, N))
     whiten = correlations.whiten.bound(1, spreads.reshape(N, D, D), roots, whitening, log_peaks)
     densities = emissions._correlated.bound(N, y, constants[0], whitening, log_peaks, work.b)
     products = correlations.add_products.bound(N, y, pairs, work.weights, constants[0], sums)
     is_definite = correlations.whiten.bound(1, excess, roots, whitening, work.alarms[1:])
-    return (begin, whiten, densities, _as_factors(work)), (products, update, is_definite)
+    return ((begin, whiten, densities, _as_factors(work)), (products, update, is_definite)), sums[0]
 
 
 def _as_factors(work: Work) -> Call:
@@ -189,8 +202,9 @@ def _next_chain(
         start[i] /= starts
 
 
+@loop(writes="scores models")
 def _climb(
-    iteration: tuple[Call, ...],
+    iteration: Array,
     model: Array,
     each_score: Array,
     alarms: Array,
@@ -201,7 +215,8 @@ def _climb(
     models: Array,
 ) -> int:
     for k in range(len(scores)):
-        call(iteration)
+        for row in range(len(iteration)):
+            call(iteration, row)
         score = alarm = 0.0
         for s in range(len(each_score)):
             score += each_score[s]
@@ -216,12 +231,6 @@ def _climb(
             return k + 1
         before = score
     return len(scores)
-
-
-@cache
-def _climb_for(shape: tuple[int, ...]) -> Loop:
-    """Each family's loops have arguments of their own, and so need a caller of their own."""
-    return Loop(_climb, ["scores", "models"])
 
 
 class Climb:
@@ -240,9 +249,10 @@ class Climb:
             self.model[N + N * N :],
         )
         # Whatever an iteration adds to is a part of one array, so that it is cleared all at once.
-        zeros = aligned(np.empty((1, (N + 2 + S + levels) * N + S)))[0]
-        table = zeros[:-S].reshape(-1, N)
-        moves, alarms, doubts, summed = table[:N], table[N : N + 2], table[N + 2 :][:S], table[N + 2 + S :]
+        cells, columns = (N + S + levels) * N, max(N, emissions.FEW_LOGS)
+        zeros = aligned(np.empty((1, cells + 2 * columns + S)))[0]
+        table, alarms = zeros[:cells].reshape(-1, N), zeros[cells:-S].reshape(2, columns)
+        moves, doubts, summed = table[:N], table[N : N + S], table[N + S :]
         carried = Carried.at_start(start, (S, N))._replace(doubts=doubts, offsets=zeros[-S:])
         b, log_factors, occupancy = np.zeros((R, N)), np.zeros(R), np.empty(N)
         alphas, scales = np.empty((T, N)), np.empty(T)
@@ -251,7 +261,7 @@ class Climb:
             Work(parameters, b, log_factors, summed if levels else alphas, occupancy, alarms)
         )
         sums = carried.priors, True, moves, NO_ROWS, NO_ROWS, summed  # γ(1) takes the place of the priors.
-        iteration = (
+        self._calls = (
             _begin.bound(1, start, a, carried.priors, into, out_of, zeros),
             *score,
             scaled_forward.bound(N, into, ending, b, log_factors, rows, bounds, *carried, alphas, scales),
@@ -259,8 +269,7 @@ class Climb:
             _next_chain.bound(1, carried.priors, carried.lasts, moves, start, a, occupancy, alarms),
             *update,
         )
-        self._loop = _climb_for(tuple(len(arguments) for _, arguments in iteration))
-        self._arguments = iteration, self.model, carried.scores, alarms.ravel(), T
+        self._arguments = as_program(self._calls), self.model, carried.scores, alarms.ravel(), T
 
     def __call__(self, model: list[Array], limit: int, tol: float, score: float) -> tuple[Array, Array]:
         """Up to `limit` iterations: the score that each E-step found, and the model that each M-step made.
@@ -269,5 +278,5 @@ class Climb:
         """
         np.concatenate(model, axis=None, out=self.model)
         scores, models = np.empty(limit), np.empty((limit, len(self.model)))
-        done = self._loop.sized(math.inf, 1)(*self._arguments, tol, score, scores, models)
+        done = _climb.sized(math.inf, 1)(*self._arguments, tol, score, scores, models)
         return scores[:done], models[:done]

@@ -3,6 +3,7 @@
 import inspect
 import zlib
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -14,6 +15,7 @@ from numba.extending import intrinsic
 
 from hmmviz._compiled import operators, rows  # noqa: F401 (importing `operators` defines them)
 from hmmviz._compiled.arrows import aligned
+from hmmviz._compiled.kernel import WORDS
 from hmmviz._compiled.registers import ArrowTable, Chunks, LogTable, Row, Table
 
 # numba renews its cache when a loop's own file changes. This renews it when the operations do.
@@ -71,31 +73,35 @@ def _for_width(width: int) -> dict[str, Any]:
     return {"spread": spread, "as_rows": as_rows, "all_at_once": range, "call": _call}
 
 
-def address_of(machine_code: Any, arguments: tuple[Any, ...]) -> int:
+def address_of(machine_code: Any, arguments: tuple[Any, ...], n_words: int) -> int:
     """Where a compiled loop begins. A call by address checks nothing, so the arguments are checked here."""
     (compiled,) = machine_code.overloads.values()
     for given, wanted in zip(map(numba.typeof, arguments), compiled.signature.args, strict=True):
         is_array = isinstance(given, types.Array)
         if (given.copy(readonly=not wanted.mutable) if is_array else given) != wanted:
             raise TypeError(f"{machine_code.__name__} takes {wanted}, not {given}.")
+    fields = compiled.target_context.get_arg_packer(compiled.signature.args).argument_types
+    bits = [64 if field.is_pointer else getattr(field, "width", 0) for field in fields]
+    # Floats go in other registers, and some processors pack two narrow integers into one word.
+    if not (n_words == len(bits) < WORDS and all(bits) and all(64 in pair for pair in pairwise(bits))):
+        raise TypeError(f"The arguments of {machine_code.__name__} cannot be passed as words.")
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
 @intrinsic
-def _call(typing: Any, bound: Any) -> Any:
-    """A call by address, or several in turn, so that the caller's machine code serves rows of any length."""
-    is_single = isinstance(bound[0], types.Integer)
+def _call(typing: Any, program: Any, row: Any) -> Any:
+    """Call the address in a row's first word. The loop ignores the words beyond its own arguments."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        calls = values if is_single else cgutils.unpack_tuple(builder, values[0])
-        for kind, each in zip([bound] if is_single else bound, calls, strict=True):
-            address, packed = cgutils.unpack_tuple(builder, each)
-            kinds, arguments, rules = tuple(kind[1]), cgutils.unpack_tuple(builder, packed), context.call_conv
-            function = builder.inttoptr(address, rules.get_function_type(types.none, kinds).as_pointer())
-            rules.call_function(builder, function, types.none, kinds, arguments)
+        data = context.make_array(program)(context, builder, values[0]).data
+        first = builder.gep(data, [builder.mul(values[1], values[1].type(WORDS))])
+        address, *words = (builder.load(cgutils.gep(builder, first, k)) for k in range(WORDS))
+        kinds, rules = (program.dtype,) * len(words), context.call_conv
+        function = builder.inttoptr(address, rules.get_function_type(types.none, kinds).as_pointer())
+        rules.call_function(builder, function, types.none, kinds, words)
         return context.get_dummy_value()
 
-    return types.none(bound), emit
+    return types.none(program, types.int64), emit
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any) -> Any:

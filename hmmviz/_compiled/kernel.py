@@ -3,19 +3,19 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hmmviz._compiled.arrows import Arrows, Transitions
 from hmmviz._compiled.cores import aside
 from hmmviz._compiled.rows import WIDEST
-from hmmviz.arrays import read_only
+from hmmviz.arrays import Array
 
 SECONDS_PER_STEP = 1e-5  # Roughly, for an uncompiled loop,
 SECONDS_PER_TERM = 2e-9  # and this much more for each of a step's N² terms.
@@ -25,17 +25,35 @@ LONG = 2_000  # Steps. No textbook example is this long.
 _compiling = threading.Lock()
 _repeats = ContextVar("repeats", default=1)
 
-Call = tuple[int, tuple[Any, ...]]
-"""The address of a loop's machine code, and its arguments. Other machine code can `call` it."""
+WORDS = 160  # The most that a `Call` may hold.
 
 
-def call(bound: Call | tuple[Call, ...]) -> None:
+class Call(NamedTuple):
+    """A compiled loop with its arguments, which other machine code can `call`."""
+
+    words: list[int]
+    """The address of the machine code, and then the arguments as it takes them."""
+    arguments: tuple[Any, ...]
+    """The words hold only addresses, so the arrays live as long as the call does."""
+
+
+def as_program(calls: Sequence[Call]) -> Array:
+    """A row of words for each call. Its caller need know no types, and so is quick to compile."""
+    program = np.zeros((len(calls), WORDS), np.int64)
+    for row, each in zip(program, calls, strict=True):
+        row[: len(each.words)] = each.words
+    return program
+
+
+def call(program: Array, row: int) -> None:
     raise NotImplementedError("Only machine code can call by address.")
 
 
-def locked(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Arguments whose types do not depend on which of their arrays could be written to."""
-    return tuple(read_only(each.view()) if isinstance(each, np.ndarray) else each for each in arguments)
+def _words(argument: Any) -> tuple[int, ...]:
+    """An integer, or numba's fields for an array that it does not own."""
+    if not isinstance(argument, np.ndarray):
+        return (int(argument),)
+    return 0, 0, argument.size, argument.itemsize, argument.ctypes.data, *argument.shape, *argument.strides
 
 
 @contextmanager
@@ -144,12 +162,13 @@ class Loop:
             (each.dtype, each.ndim, each.flags.c_contiguous) if isinstance(each, np.ndarray) else type(each)
             for each in arguments
         )
+        words = [word for each in arguments for word in _words(each)]
         if kinds not in kernel.addresses:
             kernel.prepare(arguments)
             from hmmviz._compiled import compiler
 
-            kernel.addresses[kinds] = compiler.address_of(kernel.machine_code, arguments)
-        return kernel.addresses[kinds], locked(arguments)
+            kernel.addresses[kinds] = compiler.address_of(kernel.machine_code, arguments, len(words))
+        return Call([kernel.addresses[kinds], *words], arguments)
 
     def at_once(self, steps: int, width: int, terms: int = 1) -> Callable[..., Any]:
         """`sized`, for a loop over `all_at_once` with this many terms in each cell.

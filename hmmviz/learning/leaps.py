@@ -9,7 +9,7 @@ import numpy as np
 from hmmviz import _compiled
 from hmmviz.arrays import IN_ORDER, Array
 from hmmviz.learning.baum_welch import BaumWelch
-from hmmviz.model import HMM, Categorical, Gaussian, Poisson
+from hmmviz.model import HMM, Categorical, Emission, Gaussian, GaussianMixture, Poisson
 from hmmviz.model.full_gaussian import FullGaussian
 from hmmviz.model.poisson import LOG_FACTORIALS
 
@@ -52,19 +52,13 @@ class Leaps:
         if type(emission) is Poisson:
             return cls(algorithm, model, partial(_compiled.count_steps, levels, LOG_FACTORIALS))
         y = levels.reshape(len(levels), -1)
-        if (type(emission) is Gaussian and emission.means.size <= _compiled.FEW_LOGS) or (
-            type(emission) is FullGaussian
-            and y.shape[1] > 1
-            and _compiled.has_few_products(y, N)
-            and not np.isnan(y).any()
-        ):
-            columns = y.T.copy()
-            low, high = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
-            with np.errstate(all="ignore"):  # No variance is at its floor while it is above this.
-                least = emission.variance_floor * (high - low) ** 2
-                has_scale = (least > 1e-30 * np.maximum(-low, high) ** 2).all()
-            if has_scale:
-                return cls(algorithm, model, partial(_compiled.gaussian_steps, y, least))
+        if type(emission) is GaussianMixture:
+            if not np.isnan(y).any() and (least := _least_variances(emission.components, y)) is not None:
+                return cls(
+                    algorithm, model, partial(_compiled.mixture_steps, y, least, emission.weights.shape[1])
+                )
+        elif (least := _least_variances(emission, y)) is not None:
+            return cls(algorithm, model, partial(_compiled.gaussian_steps, y, least))
         return None
 
     def from_model(self, model: HMM, most: int, score: float) -> tuple[list[float], Array]:
@@ -75,9 +69,29 @@ class Leaps:
         return scores.tolist(), models
 
 
+def _least_variances(emission: Emission, y: Array) -> Array | None:
+    """If these are Gaussians that can leap, a variance for each dimension that is surely above the floor."""
+    if not (
+        (type(emission) is Gaussian and emission.means.size <= _compiled.FEW_LOGS)
+        or (
+            type(emission) is FullGaussian
+            and y.shape[1] > 1
+            and _compiled.has_few_products(y, emission.n_states)
+            and not np.isnan(y).any()
+        )
+    ):
+        return None
+    columns = y.T.copy()
+    low, high = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
+    with np.errstate(all="ignore"):
+        least = emission.variance_floor * (high - low) ** 2
+        return least if (least > 1e-30 * np.maximum(-low, high) ** 2).all() else None
+
+
 def _reach(algorithm: BaumWelch, model: HMM) -> int:
     """The most iterations in one leap."""
-    return CELLS // (algorithm.data.values.size * model.n_states + 10 * model.n_parameters)
+    width = model.emission.weights.size if type(model.emission) is GaussianMixture else model.n_states
+    return CELLS // (algorithm.data.values.size * width + 10 * model.n_parameters)
 
 
 def unpacked(row: Array, like: HMM) -> HMM:

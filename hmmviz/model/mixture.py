@@ -1,5 +1,6 @@
 """Emissions from a mixture of Gaussians. Rabiner (1989), equations 49 to 54."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from hmmviz import _compiled
-from hmmviz.arrays import BLOCK, Array, cumulative, log, reestimate_rows
+from hmmviz.arrays import BLOCK, LOWEST, Array, cumulative, log, reestimate_rows
 from hmmviz.model import checks, labelled
 from hmmviz.model.categorical import Categorical
 from hmmviz.model.clustering import k_means, known_mean
@@ -109,35 +110,31 @@ class GaussianMixture(Emission):
         rows = checks.rescaled(self.weights)
         return self if rows is self.weights else self._with(weights=rows)
 
-    @cached_property
-    def _layers(self) -> tuple[list[Gaussian], Array]:
-        """Each state's first component, then each state's second, and so on; and their log weights (M×N)."""
-        M, arrays = self.weights.shape[1], self.components.parameters
-        layers = ({name: array[m::M].copy() for name, array in arrays.items()} for m in range(M))
-        return [self.components._with(**layer) for layer in layers], log(self.weights.T.copy())
-
-    def _mixed(self, values: Array, share: bool = False) -> Array:
-        layers, log_weights = self._layers
-        return _compiled.mixed((layer.log_table(values) for layer in layers), log_weights, len(values), share)
-
     def log_likelihoods(self, values: Array) -> Array:
         """log Σ_m w_im N(y; μ_im, σ²_im)"""
-        if len(blocks := self._blocks(values)) < 2:
-            return self._mixed(values)
-        table = np.empty((len(values), self.n_states))
-        for steps in blocks:
-            table[steps] = self._mixed(values[steps])
+        table, log_weights = np.empty((len(values), self.n_states)), log(self.weights)
+        for steps in self._blocks(values):
+            table[steps] = _compiled.mixed_in_logs(self.components.log_table(values[steps]), log_weights)
         return table
 
     def _blocks(self, values: Array) -> list[slice]:
-        """Stretches in which the tables of all the components fit in the processor's cache."""
-        size = 16 + 4 * BLOCK // self.weights.size
+        """Stretches in which the table of all the components fits in the processor's cache."""
+        size = 16 + BLOCK // self.weights.size
         return [slice(t, t + size) for t in range(0, len(values), size)]
 
     def log_table(self, values: Array) -> Array:
         table = self.log_likelihoods(values)
         table[np.flatnonzero(~self.observed(values))] = 0
         return table
+
+    def factors(self, values: Array) -> tuple[Array, Array]:
+        """The components' own factors are added up, which takes no logs."""
+        table, log_scales = np.empty((len(values), self.n_states)), np.empty(len(values))
+        for steps in self._blocks(values):
+            each, log_scales[steps] = self.components.factors(values[steps])
+            table[steps] = _compiled.mixed(each, self.weights)
+        table[np.flatnonzero(~self.observed(values))] = 1
+        return table, log_scales
 
     def draw(self, states: Array, uniforms: Array, rng: np.random.Generator) -> Array:
         picked = (cumulative(self.weights)[states] <= uniforms[:, None]).sum(axis=1)
@@ -180,14 +177,13 @@ class GaussianMixture(Emission):
 
     def _shares(self, values: Array, weights: Array) -> Array:
         """Each state's weight at each step, divided between its components: a column for each of the N·M."""
-        shares = np.empty((len(values), self.weights.size))
-        for steps in self._blocks(values):
-            terms = self._mixed(values[steps], share=True)
-            for m, term in enumerate(terms):
-                np.multiply(
-                    term.ravel(), weights[steps].ravel(), out=shares[steps].reshape(-1, len(terms))[:, m]
-                )
-        return shares
+        shares = _compiled.divided(weights, self.components.factors(values)[0], self.weights)
+        if math.isfinite(shares.sum()):
+            return shares
+        # A state has weight where all its factors underflow, so each state needs a scale of its own.
+        terms = np.maximum(self.components.log_table(values), LOWEST) + log(self.weights).ravel()
+        own = _compiled.shares(terms.reshape(-1, self.weights.shape[1]))
+        return (own * weights.reshape(-1, 1)).reshape(shares.shape)
 
     def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
         """The components' own sums, when each takes its share of γ_i(t); and `counts`, the N×M totals."""

@@ -10,6 +10,7 @@ import pytest
 
 import hmmviz as hv
 from hmmviz._compiled.emissions import level
+from hmmviz._compiled.kernel import loop
 from hmmviz.learning import run as runs
 from hmmviz.learning.leaps import Leaps
 from hmmviz.learning.progress import Progress
@@ -26,8 +27,16 @@ def with_holes(y):
     return y
 
 
+def mixture(means, *variances, **covariances):
+    return hv.GaussianMixture(
+        np.full(np.shape(means)[:2], 1 / len(means[0])), means, *variances, **covariances
+    )
+
+
 SYMBOLS = np.random.default_rng(0).dirichlet(np.ones(30), 3)
 TILTED = [[1, 0.9, 0], [0.9, 1, -0.3], [0, -0.3, 2]]
+CORNERS = 6 * np.array([np.eye(3), -np.eye(3)])
+CLOUDS = mixture(CORNERS, covariances=np.broadcast_to(TILTED, (2, 3, 3, 3)))
 CASES = {
     "symbols": (3, "categorical", lambda: drawn(SYMBOLS)),
     "many sequences": (3, "categorical", lambda: drawn(SYMBOLS, 9, 50)),
@@ -37,6 +46,9 @@ CASES = {
     "measurements": (3, "gaussian", lambda: drawn(hv.Gaussian([0, 2, 500], 1), 3001)),
     "vectors": (3, "gaussian", lambda: [with_holes(drawn(hv.Gaussian([[0, 1], [2, 0], [5, 5]], 1))[0])]),
     "correlated": (3, "gaussian-full", lambda: drawn(hv.Gaussian(np.eye(3), covariances=TILTED), 300, 2)),
+    "mixtures": (2, "gaussian-mixture", lambda: drawn(mixture([[0, 9], [4, 500]], 1), 300, 2)),
+    "mixed vectors": (2, mixture(CORNERS, 1), lambda: drawn(mixture(CORNERS, 1))),
+    "mixed and correlated": (2, CLOUDS, lambda: drawn(CLOUDS, 900)),
     "spikes": (3, "gaussian", lambda: [np.r_[drawn(hv.Gaussian([0, 3], 1))[0].round(), 40]]),
 }
 
@@ -66,19 +78,19 @@ def test_each_run_is_the_one_that_baum_welch_makes_to_the_last_bit(name):
     with patch.object(Leaps, "from_model", counted):
         search = hv.restarts(n, *make(), emission=family, max_iter=40)
     assert max(leapt) > 2 and not search.interrupted
-    assert any(run.collapsed for run in search.runs) == (name == "spikes")
+    assert any(run.collapsed for run in search.runs) == (name == "spikes") or name.startswith("mix")
     for run in search.runs:
         assert_same(run, hv.baum_welch(run.models[0], *run.sequences, **run.settings))
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(32))
 def test_awkward_data_and_models_give_the_same_bits_too(seed):
     """Outliers make passes untrusted, rounding brings floors, and gaps and stops rule leaps out."""
     rng = np.random.default_rng(seed)
-    family = ["categorical", "poisson", "gaussian"][seed % 3]
+    family = ["categorical", "poisson", "gaussian", "gaussian-mixture"][seed % 4]
     y = rng.poisson(rng.choice([0.2, 4, 4000], 12).repeat(10)) % (5 if family == "categorical" else 10**6)
-    y = y + rng.choice([0, 1e-3, 1]) * rng.normal(size=120) * (family == "gaussian")
-    y[rng.integers(120, size=3 * (seed > 20))] = np.nan
+    y = y + rng.choice([0, 1e-3, 1]) * rng.normal(size=120) * ("gaussian" in family)
+    y[rng.integers(120, size=3 * (seed > 27))] = np.nan
     search = hv.restarts(3, *np.split(y, rng.choice([1, 3])), emission=family, seed=seed, max_iter=20)
     for run in search.runs:
         assert_same(run, hv.baum_welch(run.models[0], *run.sequences, **run.settings))
@@ -88,11 +100,21 @@ def test_awkward_data_and_models_give_the_same_bits_too(seed):
 
 def test_a_call_by_address_with_the_wrong_types_is_refused():
     table, peaks = np.zeros((4, 3)), np.zeros(4)
-    address = level.bound(3, table, peaks)[0]
-    for wrong in [(table, peaks.astype(np.float32)), (table[:, ::2], peaks), (table,)]:
+    words = level.bound(3, table, peaks, True).words
+    for wrong in [(table, peaks.astype(np.float32), True), (table[:, ::2], peaks, True), (table,)]:
         with pytest.raises((TypeError, ValueError)):
             level.bound(3, *wrong)
-    assert level.bound(3, table, peaks)[0] == address
+    assert level.bound(3, table, peaks, True).words == words
+
+
+@loop(writes="table")
+def scale(table, by):
+    table[0] *= by
+
+
+def test_a_float_cannot_be_passed_by_address():
+    with pytest.raises(TypeError, match="words"):
+        scale.bound(1, np.ones(1), 2.0)
 
 
 def test_short_leaps_a_thinned_history_an_executor_and_pickling_change_nothing():
