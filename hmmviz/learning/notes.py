@@ -1,6 +1,6 @@
 """What went wrong in a run, in words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
@@ -52,10 +52,10 @@ class Notes:
         if held is not None and held.any():
             self._add("variance_floor", model, held, iteration)
 
-    def compare(self, first: HMM, last: HMM) -> None:
+    def compare(self, models: Sequence[HMM]) -> None:
         """Note the states that began as copies of each other, and that every update left so."""
-        if _may_have_copies(first):
-            twins = _copies(first) & _copies(last) & _same_transitions(first)
+        if len(models) > 1 and _may_have_copies(first := models[0]):
+            twins = _copies(first) & _copies(models[-1]) & _same_transitions(first)
             for group in twins[twins.sum(axis=1) > 1]:
                 self._add("inseparable", first, group, 0)
 

@@ -130,14 +130,13 @@ def train(
             raise
         scores.interrupted, scores.pairs = True, scores.pairs[: len(history)]
         scores.unscored = history[-1] if len(history) > len(scores.pairs) else None
-    if len(history) > 1:
-        notes.compare(history[0], history[-1])
+    notes.compare(history)
     found = tuple(note for note in notes.found if note.iteration < len(history))
     return Run(history, scores, found, notes.m_steps.get(len(history) - 1))
 
 
 def _leap(leaps: Leaps, model: HMM, history: History, scores: Scores, bar: Progress) -> HMM:
-    """Record the plain iterations from `model` on, and return the model that comes after them."""
+    """Record the plain iterations from `model` on, and return the next model if the run goes on."""
     first, before = len(history), scores.pairs[-1][1] if scores.pairs else -math.inf
     found, rows = leaps.from_model(model, leaps.algorithm.max_iter - first, before)
     if not found:
@@ -146,4 +145,4 @@ def _leap(leaps: Leaps, model: HMM, history: History, scores: Scores, bar: Progr
     history.record(first, model)
     history.extend(rows[:-1])
     bar.advance(len(found))
-    return unpacked(rows[-1].copy(), model)
+    return model if scores.converged else unpacked(rows[-1].copy(), model)
