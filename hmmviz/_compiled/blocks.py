@@ -51,7 +51,7 @@ def plan(bounds: Array, width: int, scoring: int, may_share: bool = True) -> Pla
         return Plan([Block(slice(0, T), slice(0, S), bounds)], False)
     count += count % 2 * is_shared
     lead = min(int(WAKING / shared), T // count // 2) if is_shared and shared else 0
-    blocks, starts, first, begin, depth = [], memoryview(bounds), 0, 0, 0
+    blocks, starts, first, begin, depth = [], bounds.data, 0, 0, 0
     for k in range(1, count + 1):
         last = min(T * k // count + lead, T)
         end = bisect_right(starts, last) - 1

@@ -88,8 +88,8 @@ define(rows.add_outers, (ArrowTable, Table, Table, Integer), types.none, lambda 
 define(series.at_least, (Row, Float), Row, Emitter.at_least)
 for each in (series.exp, series.log, series.twos, series.leftover, series.two_to, series.exponent):
     define(each, (Row,), Row, partial(Emitter.through, function=each))
-for each, function in ((rows.exp_rows, series.exp), (rows.log_rows, series.log)):
-    define(each, (Table, Integer), types.none, partial(Emitter.rows_through, function=function))
+for in_place, function in ((rows.exp_rows, series.exp), (rows.log_rows, series.log)):
+    define(in_place, (Table, Integer), types.none, partial(Emitter.rows_through, function=function))
 define(rows.over_steps, (Row,), Row, lambda e, row: row)
 define(rows.tied_with, (Row,), Row, Emitter.tied_with)
 define(rows.begins_with_nan, (Row,), types.boolean, Emitter.begins_with_nan)

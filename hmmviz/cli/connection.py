@@ -35,7 +35,7 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
         self._release()
         forward, unpack = partial(super().handle_outgoing_message, stream, outgoing_msg), self.session.unpack
         _signature, header, parent, _metadata, content, *_ = self.session.feed_identities(outgoing_msg)[1]
-        follows_reply, self._replied = self._replied, b'"_reply"' in content
+        follows_reply, self._replied = self._replied, b'"_reply"' in bytes(content)
         if (
             unpack(header)["msg_type"] == "status"
             and (request := unpack(parent)).get("msg_type") == "comm_msg"
