@@ -34,8 +34,9 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
         """
         self._release()
         forward, unpack = partial(super().handle_outgoing_message, stream, outgoing_msg), self.session.unpack
-        _signature, header, parent, _metadata, content, *_ = self.session.feed_identities(outgoing_msg)[1]
-        follows_reply, self._replied = self._replied, b'"_reply"' in bytes(content)
+        parts: list[Any] = self.session.feed_identities(outgoing_msg)[1]
+        _signature, header, parent, _metadata, content, *_ = parts
+        follows_reply, self._replied = self._replied, b'"_reply"' in content
         if (
             unpack(header)["msg_type"] == "status"
             and (request := unpack(parent)).get("msg_type") == "comm_msg"

@@ -32,7 +32,7 @@ def configure(*, language: str | None = None, notation: NotationLike | None = No
     """
     say = Wording.of(language, notation)
     settings.language = say.language
-    settings.notation = say.notation if isinstance(say.notation, str) else say.symbols
+    settings.notation = say.notation
 
 
 @lru_cache(4096)
@@ -91,7 +91,9 @@ class Wording:
             raise ValueError(f"language is {self.language!r}, but must be one of {list(LANGUAGES)}.")
         if not isinstance(self.first, Integral) or isinstance(self.first, bool) or abs(self.first) >= 10**12:
             raise ValueError(f"first must be a whole number, such as 0 or a year, not {self.first!r}.")
-        _ = self.symbols  # A bad notation fails here, and not in the middle of a picture.
+        symbols = self.symbols  # A bad notation fails here, and not in the middle of a picture.
+        if not isinstance(self.notation, str):  # A dict could not be part of a cache's key.
+            object.__setattr__(self, "notation", symbols)
 
     @classmethod
     def of(
