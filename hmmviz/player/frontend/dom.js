@@ -46,8 +46,11 @@ function change(element, property, value) {
   if (element[property] !== value) element[property] = value;
 }
 
+/** Set an element's text. Its node is kept, since a new one makes the browser check the styles of the whole notebook. */
 function write(element, text) {
-  change(element, "textContent", text);
+  const node = element.firstChild;
+  if (text && node?.nodeType === Node.TEXT_NODE && !node.nextSibling) change(node, "data", String(text));
+  else change(element, "textContent", text);
 }
 
 function setVariables(element, values) {
