@@ -1,6 +1,6 @@
 """Time hmmviz beside hmmlearn and dynamax, check that they agree, and print the tables of docs/speed.md.
 
-python benchmarks/algorithms.py              everything, in about ten minutes
+python benchmarks/algorithms.py              everything, in 10 to 15 minutes
 python benchmarks/algorithms.py gaussian     only the rows whose name holds this text
 python benchmarks/algorithms.py scale        or "sparse", "textbook" or "start": the tables that have no peer
 """
@@ -282,7 +282,8 @@ def textbook():
         row(f"{name}, uncompiled", ms(*best_times([call], 0.2)))
     kernel.PATIENCE = patience
     for name, call in large.items():
-        row(f"{name}, compiled", ms(*best_times([call], 3)))  # The first few calls do not compile.
+        best_times([call], 3)  # The first few calls do not compile, and the next wait for the compiler.
+        row(f"{name}, compiled", ms(*best_times([call])))
 
 
 RING = "hv.HMM(start=[0.001] * 1000, transition=np.roll(np.eye(1000), 1, 1), emission=[[0.4, 0.6]] * 1000)"
