@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext, suppress
 from contextvars import copy_context
-from functools import cache, partial
+from functools import partial
 from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import TypeVar
@@ -28,19 +28,26 @@ class _Helper:
 
     def __init__(self) -> None:
         self.tasks, self.hired = SimpleQueue[Callable[[], object]](), Lock()
-        try:
+        self.hired.acquire()
+
+    def start(self) -> None:
+        with suppress(RuntimeError):  # Where no thread can start, the helper is never free.
             Thread(target=self._serve, name="hmmviz", daemon=True).start()
-        except RuntimeError:
-            self.hired.acquire()
+            self.hired.release()
 
     def _serve(self) -> None:
         while True:
             self.tasks.get()()
 
 
-@cache
+_helpers: dict[int, _Helper] = {}  # By process, since a forked one does not inherit threads.
+
+
 def _helper_of(process: int) -> _Helper:
-    return _Helper()  # A forked process does not inherit threads.
+    # Several threads may ask at once, and only one of them can set the default.
+    if process not in _helpers and _helpers.setdefault(process, new := _Helper()) is new:
+        new.start()
+    return _helpers[process]
 
 
 def on_both_cores(work: Callable[[], object]) -> None:

@@ -123,6 +123,19 @@ def test_a_failed_task_stops_the_relay_and_frees_the_second_core(error, failing)
     assert sorted(cores.side_by_side(meeting.wait, meeting.wait)) == [0, 1]
 
 
+def test_first_calls_from_many_threads_start_one_helper(tmp_path):
+    code = """
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from hmmviz._compiled import side_by_side
+meeting = threading.Barrier(16, timeout=20)
+with ThreadPoolExecutor(16) as pool:
+    list(pool.map(lambda _: (meeting.wait(), side_by_side(int, int)), range(16)))
+print(sum(thread.name == "hmmviz" for thread in threading.enumerate()))
+"""
+    assert python(code, tmp_path) == ["1"]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks safely.")
 def test_a_forked_process_gets_a_second_core_of_its_own(tmp_path):
     code = """
