@@ -157,7 +157,9 @@ class Chunks:
         return self.build(lambda k: self.load(address, k)) if self.is_short else address
 
     def _buffer(self) -> Any:
-        place = cgutils.alloca_once(self.builder, ir.ArrayType(DOUBLE, self.count * self.lanes))
+        """Room for a row. numba's `alloca_once` would clear it, which takes LLVM a time that grows as N²."""
+        with self.builder.goto_entry_block():
+            place = self.builder.alloca(ir.ArrayType(DOUBLE, self.count * self.lanes))
         place.align = 64
         return self.builder.bitcast(place, cgutils.voidptr_t)
 
