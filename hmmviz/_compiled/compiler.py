@@ -59,7 +59,7 @@ def _for_width(width: int) -> dict[str, Any]:
     def as_rows(typing: Any, arrays: Any) -> Any:
         result = types.Tuple(
             [
-                Table(width, each.dtype) if isinstance(each, types.Array) else ArrowTable(width)
+                Table(width, each.dtype, each.mutable) if isinstance(each, types.Array) else ArrowTable(width)
                 for each in arrays
             ]
         )

@@ -21,6 +21,8 @@ TOGETHER = 8  # Chunks whose running results stay in registers.
 class Emitter(Chunks):
     """Writes the instructions of each operation. Most do what their namesakes in `rows.py` do."""
 
+    is_written = True  # Whether the loop may write to the table that the operation is on.
+
     def dot(self, row: Any, table: Any) -> Any:
         b = self.builder
         return self._fold([row], table, -0.0, lambda e, so_far, x, a, i, k: b.fadd(so_far, b.fmul(x, a)))
@@ -156,8 +158,11 @@ class Emitter(Chunks):
             begin = end
 
     def read(self, table: Any, t: Any) -> Any:
+        """Row t. A long one is copied only if the table may change."""
         address = self.address(table, t)
-        return self.build(lambda k: self.load(address, k))
+        if self.is_written or self.is_short:
+            return self.build(lambda k: self.load(address, k))
+        return self.builder.bitcast(address, cgutils.voidptr_t)
 
     def write(self, table: Any, t: Any, row: Any) -> None:
         def converted(chunk: Any) -> Any:

@@ -10,7 +10,7 @@ from numba.extending import lower_builtin, type_callable
 
 from hmmviz._compiled import rows, series
 from hmmviz._compiled.machine import Emitter
-from hmmviz._compiled.registers import DOUBLE, ArrowTable, LogRow, LogTable, Row, Table
+from hmmviz._compiled.registers import ArrowTable, LogRow, LogTable, Row, Table
 
 Float, Integer = types.Float, types.Integer
 
@@ -45,8 +45,10 @@ def define(function: Any, kinds: tuple[type, ...], result: Any, emit: Callable[.
                 else value
             )
 
-        entry = context.get_value_type(signature.args[0].dtype) if kinds[0] is Table else DOUBLE
-        made = emit(Emitter(builder, width(signature.args), entry), *map(unpacked, signature.args, values))
+        emitter, first = Emitter(builder, width(signature.args)), signature.args[0]
+        if isinstance(first, Table):
+            emitter.entry, emitter.is_written = context.get_value_type(first.dtype), first.is_written
+        made = emit(emitter, *map(unpacked, signature.args, values))
         return context.get_dummy_value() if made is None else made
 
 

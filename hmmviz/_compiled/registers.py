@@ -30,9 +30,9 @@ class Row(types.Type):
 class Table(types.Type):
     """The address of a C-ordered array of floats or small whole numbers, with `width` columns."""
 
-    def __init__(self, width: int, dtype: Any) -> None:
-        self.width, self.dtype = width, dtype
-        super().__init__(f"Table({width}, {dtype})")
+    def __init__(self, width: int, dtype: Any, is_written: bool) -> None:
+        self.width, self.dtype, self.is_written = width, dtype, is_written
+        super().__init__(f"Table({width}, {dtype}, {is_written})")
 
 
 class ArrowTable(types.Type):
@@ -91,8 +91,8 @@ class Chunks:
     `lanes`, it keeps every row in memory.
     """
 
-    def __init__(self, builder: Any, width: int, entry: Any = DOUBLE, lanes: int | None = None) -> None:
-        self.builder, self.width, self.entry = builder, width, entry
+    def __init__(self, builder: Any, width: int, lanes: int | None = None) -> None:
+        self.builder, self.width, self.entry = builder, width, DOUBLE
         self.lanes = min(lanes or LANES, 1 << width.bit_length() - 1)
         self.count, self.is_short = -(-width // self.lanes), width <= SHORT and not lanes
 

@@ -3,7 +3,7 @@
 α is divided by its largest entry whenever it gets small. That alone is not enough: one state may fall so far
 behind another that it underflows, and yet explain the rest of the data. So once any state is that far
 behind, the forward pass also carries `doubt`: the most that underflow can have taken from each α, in units
-of 1e-300. Doubt follows the same recursion as α, and grows by 1 wherever something may have been lost.
+of 1e-300. Doubt follows the same recursion as α, and grows by 2 at each step, for its two products.
 
 A sequence is trusted if its doubt ends under 1e-100 of its likelihood. That vouches for the backward pass as
 well. It uses the same scales, so β_i(t) is the weight with which a doubt in α_i(t) reaches the end: β is then
@@ -50,6 +50,7 @@ def scaled_forward(
     """
     keep = len(scales) > 0
     a, ending, b, priors, doubts, lasts, alphas = as_rows((a, ending, b, priors, doubts, lasts, alphas))
+    fresh = ending[0] * 0.0 + 2.0
     for s in range(len(scores)):
         if math.isnan(offsets[s]):
             continue
@@ -61,11 +62,10 @@ def scaled_forward(
             alpha = prior * b[y[t]]
             # prior_j = Σ_i α_i(t) · a_ij
             if in_doubt:
-                doubt = (carried + 1.0) * b[y[t]] + 1.0
+                doubt = carried * b[y[t]] + 2.0
                 prior, carried = two_dots(alpha, doubt, a)
             else:
-                doubt = b[y[t]] + 1.0
-                prior = dot(alpha, a)
+                doubt, prior = fresh, dot(alpha, a)
 
             score += log_factors[y[t]]
             scale = 1.0
