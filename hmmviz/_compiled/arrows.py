@@ -1,5 +1,6 @@
 """The transitions as a loop reads them: a whole table, or only the arrows if those are few."""
 
+import weakref
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
@@ -23,30 +24,52 @@ class Arrows(NamedTuple):
 Transitions: TypeAlias = Array | Arrows
 
 
-def transitions(table: Array, absent: float = 0.0) -> Transitions:
-    """An N×N table, in which `absent` means no arrow, in the form that is quicker to read."""
+_known: dict[int, dict[tuple[float, bool], Arrows | None]] = {}  # By the `id` of a table that is alive.
+
+
+def transitions(table: Array, absent: float = 0.0, turned: bool = False) -> Transitions:
+    """An N×N table, or its transpose if `turned`, in the form that is quicker to read.
+
+    `absent` means no arrow.
+    """
+    return _arrows(table, absent, turned) or aligned(table.T if turned else table)
+
+
+def both_ways(table: Array) -> tuple[Transitions, Transitions]:
+    """The `transitions` of a table and of its transpose, both in one form."""
+    if (into := _arrows(table, 0.0, False)) and (out_of := _arrows(table, 0.0, True)):
+        return into, out_of
+    return aligned(table), aligned(table.T)
+
+
+def _arrows(table: Array, absent: float, turned: bool) -> Arrows | None:
+    """The arrows, if they are few. A model's table cannot change, so it is searched only once."""
+    if len(table) < FEWEST:
+        return None
+    if not table.flags.writeable and id(table) not in _known:
+        _known[id(table)] = {}
+        weakref.finalize(table, _known.pop, id(table), None)
+    known = _known.get(id(table), {})
+    if (absent, turned) not in known:
+        known[absent, turned] = _search(table.T if turned else table, absent)
+    return known[absent, turned]
+
+
+def _search(table: Array, absent: float) -> Arrows | None:
     N = len(table)
-    if N < FEWEST or GATHERING * np.count_nonzero(present := table != absent) > N * N:
-        return aligned(table)
+    if GATHERING * np.count_nonzero(present := table != absent) > N * N:
+        return None
     is_turned = not present.flags.c_contiguous  # A table is searched in the order of its memory.
     sources, targets = np.divmod(np.flatnonzero(present.T if is_turned else present), N)[:: 1 - 2 * is_turned]
     order, counts = targets.argsort(kind="stable"), np.bincount(targets, minlength=N + GROUP)
     depths = np.maximum.reduce([counts[k : k + N] for k in range(GROUP)], dtype=np.int32)
     if GATHERING * depths.sum() > N * N:
-        return aligned(table)
+        return None
     sources, targets, shape = sources[order], targets[order], (max(1, depths.max()), N)
     places = np.arange(len(targets)) - (counts.cumsum() - counts)[targets], targets
     arrows = Arrows(np.zeros(shape, np.int32), np.full(shape, absent), depths)
     arrows.sources[places], arrows.weights[places] = sources, table[sources, targets]
     return arrows
-
-
-def both_ways(table: Array) -> tuple[Transitions, Transitions]:
-    """The `transitions` of a table and of its transpose, both in one form."""
-    into = transitions(table)
-    if isinstance(into, Arrows) and isinstance(out_of := transitions(table.T), Arrows):
-        return into, out_of
-    return aligned(table) if isinstance(into, Arrows) else into, aligned(table.T)
 
 
 def aligned(table: Array) -> Array:

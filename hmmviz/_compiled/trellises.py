@@ -86,7 +86,7 @@ class _Sums:
     def __init__(self, edge: Array, log_a: Array, blocks: Blocks, kind: Sums) -> None:
         T, N = len(blocks.values), len(edge)
         self.edge, self.blocks, self.kind, self.backward = edge, blocks, kind, kind == "log_beta"
-        self.a = mapped(np.exp, transitions(log_a.T if self.backward else log_a, -np.inf))
+        self.a = mapped(np.exp, transitions(log_a, -np.inf, turned=self.backward))
         self.plain = (_backward if self.backward else _forward).sized(T, N, self.a)
         self.table, self.scales, self.went_wide = np.empty((T, N)), np.empty(T + 1), False
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmviz import _compiled
-from hmmviz.arrays import BLOCK, Array, cumulative, log, read_only
+from hmmviz.arrays import BLOCK, Array, log, read_only
 from hmmviz.inference.forward import forward, impossible
 from hmmviz.inference.paths import joint_log_probabilities
 from hmmviz.inference.result import Path
@@ -91,9 +91,7 @@ def sample(model: HMM, length: int, seed: Any = None) -> Sample:
     if not isinstance(seed, Integral):
         seed = int(generator(seed).integers(2**53))
     for_states, for_emissions = generator(seed).spawn(2)
-    rows = np.zeros((N + 1, N + 1))
-    rows[:N, : model.exits.shape[1]], rows[N, :N] = model.exits, model.start
-    totals, state, done, stop = cumulative(rows), N, 0, None
+    totals, state, done, stop = model._running_totals, N, 0, None
     blocks, draws = [], []
     while done < length and stop is None:
         steps = length if model.stop is None else min(length - done, max(64, min(done, BLOCK)))

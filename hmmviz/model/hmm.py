@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmviz.arrays import Array, Immutable, log, read_only
+from hmmviz.arrays import Array, Immutable, cumulative, log, read_only
 from hmmviz.model import checks, labelled
 from hmmviz.model.alphabet import Alphabet
 from hmmviz.model.categorical import Categorical
@@ -114,6 +114,14 @@ class HMM(Immutable, Tabular):
     def exits(self) -> Array:
         """Each state's ways out, summing to 1: its transitions, then its stop if there is one."""
         return self.transition if self.stop is None else np.column_stack([self.transition, self.stop])
+
+    @cached_property
+    def _running_totals(self) -> Array:
+        """What a sample's draws land in: a row for each state's `exits`, and a last one for `start`."""
+        N = self.n_states
+        rows = np.zeros((N + 1, N + 1))
+        rows[:N, : self.exits.shape[1]], rows[N, :N] = self.exits, self.start
+        return read_only(cumulative(rows))
 
     def normalised(self) -> HMM:
         """This model with each rounded row rescaled to sum to 1, for work that needs whole distributions."""

@@ -64,3 +64,16 @@ def test_sparse_models_match_a_reference_in_logs(shape, seed):
         assert_allclose(hv.forward(model, y).log_alpha, log_alpha, rtol=1e-11)
         assert_allclose(hv.backward(model, y).log_beta, log_beta, rtol=1e-11, atol=1e-12)
         assert_allclose(expected_counts(model, y).transition, moves, rtol=1e-9, atol=1e-100)
+
+
+def test_a_table_is_searched_once_and_forgotten_with_its_model(monkeypatch):
+    searches, search, before = [], arrows._search, set(arrows._known)
+    monkeypatch.setattr(arrows, "_search", lambda *given: searches.append(given[1]) or search(*given))
+    for seed in (0, 2, 4):  # A new table may be given the address of the one before it.
+        model = sparse_hmm("scattered", 131, seed)
+        y = hv.sample(model, 5, seed=0).observations
+        for _ in range(3):
+            assert_allclose(hv.log_likelihood(model, y), float(in_logs(model, y)[0]), rtol=1e-11)
+        del model
+        assert set(arrows._known) <= before
+    assert len(searches) == 3
