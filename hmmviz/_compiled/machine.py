@@ -33,23 +33,21 @@ class Emitter(Chunks):
             return cgutils.pack_array(b, [self.dot(one, table), self.dot(other, table)])
         # The two rows are dealt together, so that one load fetches a source's entry in both.
         woven, e = Chunks(b, 2 * self.width, lanes=2 * self.lanes), Emitter(b, self.width, lanes=GROUP)
-        both = Chunks(b, 2 * self.width, lanes=2 * GROUP)
-        woven.is_short = self.is_short
+        woven.is_short, second = self.is_short, e._buffer()
         pairs = woven.in_memory(woven.build(lambda k: self._weave(self.chunk(one, k), self.chunk(other, k))))
 
         def along(k: Any) -> Any:
             def arrow(n: Any, now: list[Any]) -> list[Any]:
+                # With the four states in the order 0, 2, 1, 3, no lane has to cross the middle of a register.
                 x, weights, _ = e._arrows(pairs, table, n, k, 2)
-                return [b.fadd(*now, b.fmul(x, e._weave(weights, weights)))]
+                x, weights = e.pick((0, 1, 4, 5, 2, 3, 6, 7), x), e.pick((0, 0, 2, 2, 1, 1, 3, 3), weights)
+                return [b.fadd(*now, b.fmul(x, weights))]
 
-            return e._repeatedly(e._depth(table, k), [both.repeat(DOUBLE(-0.0))], arrow)[0]
+            (sums,) = e._repeatedly(e._depth(table, k), [ir.VectorType(DOUBLE, 8)([-0.0] * 8)], arrow)
+            b.store(e.pick((1, 5, 3, 7), sums), e.at(second, e.column(k)), align=1)
+            return e.pick((0, 4, 2, 6), sums)
 
-        sums, places = both.build(along), range(2 * self.lanes)
-
-        def half(lanes: range) -> Any:
-            return self.build(lambda k: self.pick(lanes, woven.load(sums, k)))
-
-        return cgutils.pack_array(b, [half(places[0::2]), half(places[1::2])])
+        return cgutils.pack_array(b, [self.from_memory(e.build(along)), self.from_memory(second)])
 
     def max_plus(self, row: Any, table: Any) -> Any:
         b, flags = self.builder, ("nnan", "nsz")  # They let LLVM drop the first comparison, with -inf.

@@ -78,10 +78,10 @@ def scaled_forward(
                     alpha, doubt = alpha / scale, doubt / scale
                     prior = dot(alpha, a)
                     score += math.log(scale)
-                is_stale = scale != 1.0 or not in_doubt
-                in_doubt = smallest(prior) < SAFE * largest(doubt)
-                if in_doubt and is_stale:
-                    carried = dot(doubt, a)
+                if scale != 1.0 or not in_doubt:
+                    in_doubt = smallest(prior) < SAFE * largest(doubt)
+                    if in_doubt:
+                        carried = dot(doubt, a)
             if keep:
                 alphas[t], scales[t] = alpha, scale
         priors[s], doubts[s], offsets[s] = prior, carried * (1.0 if in_doubt else 0.0), score
