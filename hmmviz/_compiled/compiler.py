@@ -38,7 +38,7 @@ def compile_loop(
         kind.copy(readonly=name not in writes, layout="C") if isinstance(kind, types.Array) else kind
         for name, kind in zip(inspect.signature(source).parameters, map(numba.typeof, example), strict=True)
     )
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
     try:
         return numba.njit(signature, cache=True, **options)(copy)
     except (RuntimeError, OSError):  # Neither the package's folder nor the user's cache can be written.
