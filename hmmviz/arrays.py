@@ -27,7 +27,7 @@ def numbered(steps: int) -> Array:
 
 def read_only(array: Array) -> Array:
     """The same array, locked against writing."""
-    array.setflags(write=False)
+    array.setflags(False)
     return array
 
 
@@ -90,7 +90,7 @@ def reestimate_rows(old: Array, counts: Array, pseudocount: float, frozen: Array
     if frozen is not None:
         counts = np.where(frozen, 0.0, counts)
     totals = row_totals(counts)
-    if frozen is None and totals.min(initial=1.0) > EMPTY:
+    if frozen is None and np.count_nonzero(totals > EMPTY) == totals.size:
         return counts / totals
     new = np.divide(counts, totals, out=old.copy(), where=totals > EMPTY)
     if frozen is None:
@@ -110,7 +110,7 @@ class Immutable:
     def __setstate__(self, fields: dict[str, Any]) -> None:
         for value in fields.values():
             if isinstance(value, np.ndarray):
-                value.setflags(write=False)
+                value.setflags(False)
         self.__dict__.update(fields)
 
     def _set(self, **fields: Any) -> None:

@@ -49,7 +49,7 @@ class Notes:
         self.m_steps[iteration] = model, {key: sums for key, sums in counts.emission.items() if key[0] != "_"}
         self.m_steps.pop(iteration - 2, None)
         held = model.emission.at_floor(counts.emission, self.frozen)
-        if held is not None and held.any():
+        if held is not None and np.count_nonzero(held):
             self._add("variance_floor", model, held, iteration)
 
     def compare(self, models: Sequence[HMM]) -> None:

@@ -36,13 +36,13 @@ def check_size(cells: int, what: str, instead: str, limit: int = MAX_CELLS) -> N
 
 
 def whole_number(value: Any, name: str, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)) or int(value) < least:
         raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
 
 
 def non_negative(value: Any, name: str) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+    if not isinstance(value, (float, Real)) or not 0 <= float(value) < np.inf:
         raise ValueError(f"{name} must be a finite number, 0 or more, not {value!r}.")
     return float(value)
 

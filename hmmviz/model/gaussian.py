@@ -134,7 +134,7 @@ class Gaussian(Emission):
             centres, excess = centres + shift, shift * first
             squares = np.maximum(second - excess, 0)
             # Squares about a far-off centre lose digits, so then they are summed again about the new one.
-            if (excess <= 100 * squares).all():
+            if np.count_nonzero(excess <= 100 * squares) == excess.size:
                 break
         found = {"weights": total.T, "sums": (total * centres).T, "squares": squares.T}
         return {name: array.reshape(self.means.shape) for name, array in found.items()}
@@ -179,7 +179,7 @@ class Gaussian(Emission):
     def _held(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
         """Which variances the floor holds up."""
         held = statistics["squares"] / np.maximum(statistics["weights"], EMPTY) < self.variances
-        if held.any():
+        if np.count_nonzero(held):
             held &= (self.variances <= self._floor(statistics)) & (statistics["weights"] > EMPTY)
             held &= ~frozen.get("variances", np.False_)
         return held

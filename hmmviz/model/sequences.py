@@ -38,7 +38,7 @@ def is_missing(value: Any) -> bool:
 
 def as_sequence(y: Any) -> Any:
     """A list, tuple, string or array with at least one observation."""
-    if not (isinstance(y, list | tuple | str) or (type(y) is np.ndarray and y.ndim)):
+    if not ((type(y) is np.ndarray and y.ndim) or isinstance(y, list | tuple | str)):
         if isinstance(y, np.ma.MaskedArray):
             y = y.tolist()
         elif hasattr(y, "__array__") and np.ndim(y):
