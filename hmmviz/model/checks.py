@@ -150,9 +150,9 @@ def check_sums(
 
 def rescaled(rows: Array) -> Array:
     """Rows that sum to 1. If all of them already do, this is the same array."""
-    sums = rows.sum(axis=-1, keepdims=True)
-    rounded = np.abs(sums - 1) > ROUNDING
-    return np.where(rounded, rows / sums, rows) if rounded.any() else rows
+    sums = np.add.reduce(rows, axis=-1, keepdims=True)
+    rounded = np.abs(sums - 1.0) > ROUNDING
+    return np.where(rounded, rows / sums, rows) if np.count_nonzero(rounded) else rows
 
 
 def _require_probabilities(good: Array, values: Array, name: str, states: Sequence[Any] | None) -> None:
