@@ -188,6 +188,11 @@ def test_fasta_keeps_ids(tmp_path):
     assert read_fasta(tmp_path / "a.fa") == {"x|1": "ACGTNN", "y": "TT"}
 
 
+def test_a_formula_with_no_result_in_another_column_does_not_make_its_row_a_summary():
+    file = workbook(Data=[["day", "y"], [1, 3], ["=A2+1", 1], [3, 2]])
+    assert hv.read_sequences(file, "y") == [[3, 1, 2]]
+
+
 def test_workbooks():
     rows = [["Diary"], [], [None, "Day", "Y", "Z"], [None, 1, 2.5, "007"], [], [None, 2, None, "=1+1"]]
     file = workbook(Notes=[["Read me"]], Data=rows)

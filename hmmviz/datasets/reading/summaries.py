@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any
 
-from hmmviz.datasets.reading.values import is_numeric
+from hmmviz.datasets.reading.values import UNCALCULATED, is_numeric
 
 TAIL = 10  # This many rows are near the end.
 LONGEST_GROUP = 366  # Rows under one subtotal.
@@ -23,7 +23,7 @@ def by_label(values: list[str], labels: list[str], first: bool) -> set[int]:
     for i in range(len(labels))[-TAIL:]:
         word = first and re.search(r"\d", labels[0]) and is_numeric(labels[0]) and not is_numeric(labels[i])
         note = NOTE.fullmatch(labels[i]) and not NOTE.fullmatch(labels[0]) and is_numeric(values[i])
-        if (word or note) and labels.count(labels[i]) == 1:
+        if (word or note) and labels.count(labels[i]) == 1 and labels[i] != UNCALCULATED:
             found.add(i)
     return found
 
