@@ -34,6 +34,8 @@ class Block(NamedTuple):
     bounds: Array
     depth: int = 0
     """How many blocks come before it, back to one that begins with a new sequence."""
+    goes_on: bool = False
+    """Whether its last sequence ends in a later block."""
 
 
 class Plan(NamedTuple):
@@ -61,7 +63,7 @@ def plan(bounds: Array, width: int, scoring: int, may_share: bool = True) -> Pla
         if last > first:
             own = bounds[begin : end + goes_on + 1] - first
             own[0], own[-1] = 0, last - first
-            blocks.append(Block(slice(first, last), slice(begin, end + goes_on), own, depth))
+            blocks.append(Block(slice(first, last), slice(begin, end + goes_on), own, depth, goes_on))
             first, begin, depth = last, end, (depth + 1) * goes_on
     return Plan(blocks, is_shared and may_share)
 
@@ -87,8 +89,7 @@ class Blocks(NamedTuple):
 
     def ended_in(self, block: Block) -> tuple[slice, Array]:
         """The sequences whose last step is in a block, and their bounds."""
-        first, last = block.sequences.start, block.sequences.stop
-        last -= int(self.bounds[last] > block.steps.stop)
+        first, last = block.sequences.start, block.sequences.stop - block.goes_on
         return slice(first, last), self.bounds[first : last + 1]
 
     def each(self, task: Callable[[Block, Turn], None], backward: bool = False) -> None:

@@ -47,12 +47,15 @@ def max_product(
 
 
 @loop(writes="scores path")
-def trace_back(pointers: Array, lasts: Array, bounds: Array, scores: Array, path: Array) -> None:
+def trace_back(
+    pointers: Array, lasts: Array, log_ending: Array, bounds: Array, scores: Array, path: Array
+) -> None:
     """Add each sequence's best last δ to its score, and follow the pointers from there to its first state."""
-    (rows,) = as_rows((lasts,))
+    lasts, log_ending = as_rows((lasts, log_ending))
     for s in range(len(scores)):
-        scores[s] += largest(rows[s])
-        state = path[bounds[s + 1] - 1] = first_tied(rows[s])
+        last = lasts[s] + log_ending[0]
+        scores[s] += largest(last)
+        state = path[bounds[s + 1] - 1] = first_tied(last)
         for t in range(bounds[s + 1] - 2, bounds[s] - 1, -1):
             state = path[t] = pointers[t, state]
 
@@ -65,8 +68,7 @@ def best_paths(log_chain: tuple[Array, Array, Array], blocks: Blocks) -> tuple[A
     log_start, log_a, log_ending = log_chain[0], transitions(log_chain[1], -np.inf), log_chain[2]
     S, T, N = len(blocks.bounds) - 1, len(blocks.values), len(log_start)
     pointers, path = np.empty((T, N), dtype=np.uint8 if N <= 256 else np.uint16), np.empty(T, dtype=np.intp)
-    priors, lasts, scores = np.empty((S, N)), np.empty((S, N)), np.zeros(S)
-    priors[:] = log_start
+    priors, lasts, scores = log_start[None].repeat(S, 0), np.empty((S, N)), np.zeros(S)
     recursion, trace = max_product.sized(T, N, log_a), trace_back.sized(T, N)
 
     def advance(block: Block, turn: Turn) -> None:
@@ -76,7 +78,7 @@ def best_paths(log_chain: tuple[Array, Array, Array], blocks: Blocks) -> tuple[A
                 log_a, *emitted, block.bounds, priors[own], lasts[own], scores[own], pointers[block.steps]
             )
         own, bounds = blocks.ended_in(block)
-        trace(pointers, lasts[own] + log_ending, bounds, scores[own], path)
+        trace(pointers, lasts[own], log_ending[None], bounds, scores[own], path)
 
     blocks.each(advance)
     return path, scores, pointers

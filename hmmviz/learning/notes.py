@@ -43,27 +43,30 @@ class Notes:
 
     def after_e_step(self, model: HMM, counts: Counts, iteration: int) -> None:
         if counts.occupancy.min() < NEARLY_EMPTY:
-            self._add("emptied", model, counts.occupancy < NEARLY_EMPTY, iteration)
+            self.add("emptied", model, counts.occupancy < NEARLY_EMPTY, iteration)
 
     def after_m_step(self, model: HMM, counts: Counts, iteration: int) -> None:
         self.m_steps[iteration] = model, {key: sums for key, sums in counts.emission.items() if key[0] != "_"}
         self.m_steps.pop(iteration - 2, None)
         held = model.emission.at_floor(counts.emission, self.frozen)
         if held is not None and np.count_nonzero(held):
-            self._add("variance_floor", model, held, iteration)
+            self.add("variance_floor", model, held, iteration)
 
-    def compare(self, models: Sequence[HMM]) -> None:
-        """Note the states that began as copies of each other, and that every update left so."""
-        if len(models) > 1 and _may_have_copies(first := models[0]):
-            twins = _copies(first) & _copies(models[-1]) & _same_transitions(first)
-            for group in twins[twins.sum(axis=1) > 1]:
-                self._add("inseparable", first, group, 0)
-
-    def _add(self, kind: Kind, model: HMM, which: Array, iteration: int) -> None:
+    def add(self, kind: Kind, model: HMM, which: Array, iteration: int) -> None:
         named = {state for note in self.found if note.kind == kind for state in note.states}
         states = tuple(state for state in model.names(np.flatnonzero(which)) if state not in named)
         if states:
             self.found.append(Note(kind, states, iteration))
+
+
+def inseparable(models: Sequence[HMM]) -> list[Note]:
+    """Notes of the states that began as copies of each other, and that every update left so."""
+    notes = Notes({})
+    if len(models) > 1 and _may_have_copies(first := models[0]):
+        twins = _copies(first) & _copies(models[-1]) & _same_transitions(first)
+        for group in twins[twins.sum(axis=1) > 1]:
+            notes.add("inseparable", first, group, 0)
+    return notes.found
 
 
 def _may_have_copies(model: HMM) -> bool:

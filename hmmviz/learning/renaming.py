@@ -27,7 +27,7 @@ def renamed(found: Found, like: HMM, order: Sequence[int] = ()) -> Found:
         replace(
             run,
             models=_RenamedHistory(run.models, algorithm, like, order),
-            notes=tuple(replace(note, states=tuple(map(names.get, note.states))) for note in run.notes),
+            _notes=tuple(replace(note, states=tuple(map(names.get, note.states))) for note in run._notes),
         )
         for run in runs
     )

@@ -13,7 +13,7 @@ from hmmviz.inference.result import step_index
 from hmmviz.language import say
 from hmmviz.learning.baum_welch import BaumWelch, Counts, Method, log_prior
 from hmmviz.learning.leaps import unpacked
-from hmmviz.learning.notes import Note
+from hmmviz.learning.notes import Note, inseparable
 from hmmviz.model import HMM, Observations
 from hmmviz.model.tabular import Tabular
 
@@ -148,7 +148,7 @@ class Run(Tabular):
 
     models: History
     _scores: Scores
-    notes: tuple[Note, ...]
+    _notes: tuple[Note, ...]
     _last_m_step: tuple[HMM, dict[str, Array]] | None
 
     @property
@@ -163,6 +163,11 @@ class Run(Tabular):
     @property
     def stop_reason(self) -> StopReason:
         return self._scores.final[2]
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        """What went wrong, if anything did."""
+        return *self._notes, *inseparable(self.models)
 
     @cached_property
     def collapsed(self) -> bool:

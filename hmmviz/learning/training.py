@@ -130,7 +130,6 @@ def train(
             raise
         scores.interrupted, scores.pairs = True, scores.pairs[: len(history)]
         scores.unscored = history[-1] if len(history) > len(scores.pairs) else None
-    notes.compare(history)
     found = tuple(note for note in notes.found if note.iteration < len(history))
     return Run(history, scores, found, notes.m_steps.get(len(history) - 1))
 

@@ -31,7 +31,8 @@ def test_blocks_cover_each_step_once_and_know_their_sequences(lengths, width, sc
     for before, block in pairwise(found):
         assert block.steps.start == before.steps.stop
         assert block.depth == (0 if block.steps.start in bounds else before.depth + 1)
-    for steps, sequences, own, _ in found:
+    for steps, sequences, own, _, goes_on in found:
+        assert goes_on == (steps.stop not in bounds)
         whole = bounds[sequences.start : sequences.stop + 1]
         assert_array_equal(own + steps.start, whole.clip(steps.start, steps.stop))
         assert (np.diff(own) > 0).all()
