@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hmmviz import arrays
-from hmmviz._compiled.kernel import loop
+from hmmviz._compiled.kernel import loop, together
 from hmmviz._compiled.rows import all_at_once, as_rows, begins_with_nan, exp_rows, largest, spread, where
 from hmmviz._compiled.series import at_least
 from hmmviz.arrays import BLOCK, LOWEST, Array
@@ -34,7 +34,7 @@ def levelled(log_table: Array) -> tuple[Array, Array]:
 def as_factors(log_table: Array) -> tuple[Array, Array]:
     """Factors of at most 1 from a table of logs, which is used up, and the log of each row's scale."""
     table, log_scales = np.ascontiguousarray(log_table), np.empty(len(log_table))
-    level.sized(max(len(table), table.size / 8), table.shape[1])(table, log_scales, True)
+    level.sized(together(max(len(table), table.size / 8)), table.shape[1])(table, log_scales, True)
     return table, log_scales
 
 

@@ -82,6 +82,8 @@ class Kernel:
     thick and fast that they add up. Idle time forgives them, so editing a small model never compiles.
     """
 
+    is_any_wanted = False
+
     def __init__(self, source: Callable[..., Any], writes: list[str], width: int) -> None:
         self.source, self.writes, self.width = source, writes, width
         self.machine_code: Callable[..., Any] | None = None
@@ -97,6 +99,7 @@ class Kernel:
         self.long_calls += steps >= LONG
         seconds = _repeats.get() * steps * (SECONDS_PER_STEP + SECONDS_PER_TERM * self.width**2)
         self.wanted |= self.long_calls > 1 or self.busy + seconds >= PATIENCE
+        Kernel.is_any_wanted |= self.wanted
 
     @property
     def will_compile(self) -> bool:
@@ -127,6 +130,11 @@ class Kernel:
         self.idle_since = time.perf_counter()
         self.busy += self.idle_since - began
         return result
+
+
+def together(steps: float) -> float:
+    """What to count for steps that numpy takes all at once. Alone, they seldom repay loading the compiler."""
+    return steps if Kernel.is_any_wanted else steps / 50
 
 
 class Loop:
@@ -175,7 +183,7 @@ class Loop:
 
         On long rows numpy is nearly as quick as machine code, so only time already spent counts.
         """
-        return self.sized(steps * max(1, terms * width / 8) if width <= 128 else 0, width)
+        return self.sized(together(steps * max(1, terms * width / 8)) if width <= 128 else 0, width)
 
 
 def loop(writes: str) -> Callable[[Callable[..., Any]], Loop]:

@@ -15,7 +15,7 @@ from hmmviz._compiled.arrows import Transitions, mapped, transitions
 from hmmviz._compiled.blocks import Block, Blocks
 from hmmviz._compiled.cores import Turn
 from hmmviz._compiled.emissions import levelled
-from hmmviz._compiled.kernel import LONG, loop
+from hmmviz._compiled.kernel import LONG, loop, together
 from hmmviz._compiled.rows import as_rows, dot, largest, log_rows, max_plus, smallest, total
 from hmmviz.arrays import LOWEST, Array
 
@@ -116,7 +116,7 @@ class _Sums:
             wide.join(table, powers, scales, self.backward, in_logs=self.kind != "filtered")
             scales += peaks.take(y)
         elif self.kind != "filtered":
-            _take_logs.sized(table.size / 2, 1)(table.reshape(-1, 1))
+            _take_logs.sized(together(table.size / 2), 1)(table.reshape(-1, 1))
             if -math.inf in first:  # No later column of a plain block holds a 0.
                 table[-1 if self.backward else 0, np.isneginf(first)] = -math.inf
         if self.kind == "log_filtered":

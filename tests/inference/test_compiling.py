@@ -29,6 +29,15 @@ print(*{"numba", "scipy", "matplotlib", "tqdm"} & set(sys.modules))
     assert python(code, Path(hv.__file__).parent.parent) == []
 
 
+def test_one_trellis_of_a_few_thousand_steps_does_not_wait_for_the_compiler():
+    code = """
+import sys, numpy as np, hmmviz as hv
+model = hv.HMM(start=[0.05] * 20, transition=[[0.05] * 20] * 20, emission=hv.Gaussian(range(20), 9))
+print(hv.forward(model, np.ones(8_000)).log_alpha.shape[0], "numba" in sys.modules)
+"""
+    assert python(code, Path(hv.__file__).parent.parent) == ["8000", "False"]
+
+
 def test_compiled_code_is_cached_and_runs_with_nowhere_to_cache(tmp_path):
     # A file in the place of each cache folder stops even root from writing there.
     shutil.copytree(
