@@ -286,7 +286,16 @@ def textbook():
         row(f"{name}, compiled", ms(*best_times([call])))
 
 
-RING = "hv.HMM(start=[0.001] * 1000, transition=np.roll(np.eye(1000), 1, 1), emission=[[0.4, 0.6]] * 1000)"
+SETUP = """
+import hmmviz as hv, numpy as np
+model, y = hv.examples.casino()
+def ring(N):
+    return hv.HMM(start=[1 / N] * N, transition=np.roll(np.eye(N), 1, 1), emission=[[0.4, 0.6]] * N)
+def ladder(N):
+    moves = 0.99 * np.eye(N) + 0.01 * np.eye(N, k=1)
+    moves[-1, -1] = 1
+    return hv.HMM(start=np.eye(N)[0], transition=moves, emission=hv.Gaussian(range(N), 1))
+"""
 
 
 def start():
@@ -294,15 +303,15 @@ def start():
     for name, call in {
         "Baum-Welch on the ice-cream diary": "hv.baum_welch(*hv.examples.ice_cream())",
         "likelihood, 300,000 rolls": "hv.log_likelihood(model, y * 1000)",
-        "likelihood, a ring of 1,000 states × 5,000": f"hv.log_likelihood({RING}, [0, 1] * 2500)",
+        "likelihood, a ring of 1,000 states × 5,000": "hv.log_likelihood(ring(1000), [0, 1] * 2500)",
+        "likelihood, a ring of 4,000 states × 5,000": "hv.log_likelihood(ring(4000), [0, 1] * 2500)",
+        "2 updates, a ring of 1,000 states × 5,000": "hv.baum_welch(ring(1000), [0, 1] * 2500, max_iter=2)",
+        "2 updates in logs, 60 Gaussians left to right × 100,000": (
+            "hv.baum_welch(ladder(60), np.linspace(60, 0, 100_000), max_iter=2)"
+        ),
         "10 updates, 300,000 rolls": "hv.baum_welch(model, y * 1000, max_iter=10, tol=None)",
     }.items():
-        command = [
-            sys.executable,
-            "-c",
-            f"import hmmviz as hv, numpy as np; model, y = hv.examples.casino(); {call}",
-        ]
-        seconds = []
+        command, seconds = [sys.executable, "-c", SETUP + call], []
         with tempfile.TemporaryDirectory() as cache:
             for _ in range(2):
                 began = time.perf_counter()
