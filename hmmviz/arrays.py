@@ -1,5 +1,6 @@
 """Small array helpers that every layer shares."""
 
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -106,6 +107,13 @@ class Immutable:
         raise AttributeError(
             f"{type(self).__name__} cannot be changed. Use .replace(...) for a changed copy."
         )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves out what can be worked out again."""
+        kind, fields = type(self), self.__dict__.items()
+        return {
+            name: each for name, each in fields if not isinstance(getattr(kind, name, 0), cached_property)
+        }
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         for value in fields.values():

@@ -27,7 +27,7 @@ def gamma_from(forward: Forward, backward: Backward) -> Array:
 
 def xi_from(forward: Forward, backward: Backward, first: int, last: int) -> Array:
     """ξ_ij(t) = α_i(t) a_ij b_j(y_t+1) β_j(t+1) / P(y) for first ≤ t < last: a column for each a_ij > 0."""
-    i, j = forward.model.transition.nonzero()
+    i, j = forward.model._arrows
     ahead = forward.log_emissions[first + 1 : last + 1] + backward.log_relative[first + 1 : last + 1]
     behind, ahead = forward.log_filtered[first:last].take(i, axis=1), _compiled.levelled(ahead)[0]
     logs = behind + forward.model.log_transition[i, j] + ahead.take(j, axis=1)
@@ -63,7 +63,7 @@ class Posterior(Result):
 
     def _xi(self, first: int, last: int) -> Array:
         xi = np.zeros((last - first, *self.model.transition.shape))
-        xi[:, self.model.transition > 0] = xi_from(self.forward, self.backward, first, last)
+        xi[:, *self.model._arrows] = xi_from(self.forward, self.backward, first, last)
         return xi
 
     @cached_property
@@ -137,13 +137,13 @@ def expectations(model: HMM, data: Batch) -> Expectations:
         model.chain, data.blocks(model.emission), levels, rows, count=True
     )
     for s, forward, backward in _untrusted(model, data, scores):
-        gamma, arrows = gamma_from(forward, backward), model.transition > 0
+        gamma, arrows = gamma_from(forward, backward), model._arrows
         firsts[s], lasts[s] = gamma[0], gamma[-1]
         if by_level:
             np.add.at(weights, rows[data.spans[s]], gamma)
         else:
             weights[data.spans[s]] = gamma
-        block = max(1, BLOCK // max(model.n_states, int(arrows.sum())))
+        block = max(1, BLOCK // max(model.n_states, len(arrows[0])))
         for t in range(0, len(gamma) - 1, block):
             transitions[arrows] += xi_from(forward, backward, t, min(t + block, len(gamma) - 1)).sum(axis=0)
     total = np.add.reduce

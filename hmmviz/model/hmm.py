@@ -116,6 +116,11 @@ class HMM(Immutable, Tabular):
         return self.transition if self.stop is None else np.column_stack([self.transition, self.stop])
 
     @cached_property
+    def _arrows(self) -> tuple[Array, ...]:
+        """The i and the j of each a_ij > 0."""
+        return np.divmod(np.flatnonzero(self.transition > 0), self.n_states)
+
+    @cached_property
     def _running_totals(self) -> Array:
         """What a sample's draws land in: a row for each state's `exits`, and a last one for `start`."""
         N = self.n_states

@@ -1,5 +1,7 @@
 """A model with few arrows is worked along those alone, and gives what its whole table gives."""
 
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -77,3 +79,13 @@ def test_a_table_is_searched_once_and_forgotten_with_its_model(monkeypatch):
         del model
         assert set(arrows._known) <= before
     assert len(searches) == 3
+
+
+def test_using_a_model_adds_nothing_to_its_pickle():
+    model = sparse_hmm("scattered", 45, seed=1)
+    before, y = len(pickle.dumps(model)), hv.sample(model, 5, seed=0).observations
+    xi, found = hv.posterior(model, y).xi, results(model, y)
+    stored = pickle.dumps(model)
+    assert len(stored) == before
+    assert_array_equal(hv.posterior(pickle.loads(stored), y).xi, xi)
+    assert_array_equal(results(pickle.loads(stored), y)[1], found[1])
