@@ -28,7 +28,7 @@ def numbered(steps: int) -> Array:
 
 def read_only(array: Array) -> Array:
     """The same array, locked against writing."""
-    array.setflags(False)
+    array.setflags(write=False)
     return array
 
 
@@ -118,7 +118,7 @@ class Immutable:
     def __setstate__(self, fields: dict[str, Any]) -> None:
         for value in fields.values():
             if isinstance(value, np.ndarray):
-                value.setflags(False)
+                value.setflags(write=False)
         self.__dict__.update(fields)
 
     def _set(self, **fields: Any) -> None:

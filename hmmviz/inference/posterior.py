@@ -62,8 +62,8 @@ class Posterior(Result):
         return self._xi(t, t + 1)[0]
 
     def _xi(self, first: int, last: int) -> Array:
-        xi = np.zeros((last - first, *self.model.transition.shape))
-        xi[:, *self.model._arrows] = xi_from(self.forward, self.backward, first, last)
+        xi, (i, j) = np.zeros((last - first, *self.model.transition.shape)), self.model._arrows
+        xi[:, i, j] = xi_from(self.forward, self.backward, first, last)
         return xi
 
     @cached_property
