@@ -1,7 +1,7 @@
 """Small array helpers that every layer shares."""
 
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -103,6 +103,12 @@ def reestimate_rows(old: Array, counts: Array, pseudocount: float, frozen: Array
 class Immutable:
     """A value whose attributes are set once, and whose arrays stay read-only through pickling."""
 
+    _cached: ClassVar[list[str]]  # The attributes that are worked out from the others when first read.
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls._cached = [name for name in dir(cls) if isinstance(getattr(cls, name, None), cached_property)]
+
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(
             f"{type(self).__name__} cannot be changed. Use .replace(...) for a changed copy."
@@ -110,10 +116,7 @@ class Immutable:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle leaves out what can be worked out again."""
-        kind, fields = type(self), self.__dict__.items()
-        return {
-            name: each for name, each in fields if not isinstance(getattr(kind, name, 0), cached_property)
-        }
+        return {name: each for name, each in self.__dict__.items() if name not in self._cached}
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         for value in fields.values():

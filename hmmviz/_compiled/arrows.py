@@ -10,7 +10,7 @@ from hmmviz.arrays import Array
 
 FEWEST = 24  # With fewer states, a whole table is as quick as any list of arrows.
 GATHERING = 6  # An arrow costs about this many entries of a whole table.
-GROUP = 4  # The states that machine code takes side by side.
+GROUP = 4  # The states that machine code takes side by side. `two_dots` in machine.py relies on four.
 
 
 class Arrows(NamedTuple):

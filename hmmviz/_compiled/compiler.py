@@ -38,6 +38,7 @@ def compile_loop(
         kind.copy(readonly=name not in writes, layout="C") if isinstance(kind, types.Array) else kind
         for name, kind in zip(inspect.signature(source).parameters, map(numba.typeof, example), strict=True)
     )
+    # No loop makes an array, so none needs the reference counts of `_nrt`.
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
     try:
         return numba.njit(signature, cache=True, **options)(copy)

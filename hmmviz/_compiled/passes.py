@@ -78,7 +78,7 @@ def both_passes(chain: Chain, blocks: Blocks, levels: Array, rows: Array, count:
         )
 
     def advance(block: Block, turn: Turn) -> None:
-        steps, sequences, own_bounds = block[:3]
+        steps, sequences, own_bounds = block.steps, block.sequences, block.bounds
         emitted = b, log_factors, rows[steps]
         if in_parts:
             emitted = *factors(levels[steps]), numbered(steps.stop - steps.start)

@@ -209,6 +209,7 @@ class Categorical(Emission):
         if windows.shape[1] > 1:
             owners = np.arange(len(windows)).repeat(windows.shape[1])
             return profiles(owners, kinds[windows.ravel()], len(windows)) / shares**0.25
+        # np.roll would take longer than all the rest of this on short data.
         neighbours = (np.concatenate([kinds[cut:], kinds[:cut]]) for cut in (-1, 1))
         sides = [profiles(values, side, len(counts)) / np.sqrt(shares) for side in neighbours]
         return np.hstack(sides)[values[windows[:, 0]]]

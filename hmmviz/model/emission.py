@@ -47,7 +47,6 @@ class Emission(Immutable, ABC):
 
     symbols: tuple[Any, ...] | None = None
     _names: tuple[str, ...]
-    _cached: ClassVar[list[str]]
     _labelled: Mapping[str, Any] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
@@ -56,13 +55,13 @@ class Emission(Immutable, ABC):
         holder = FAMILIES.get(cls.family)
         if not (holder and holder.is_reserved and holder.__module__.startswith("hmmviz.")):
             FAMILIES[cls.family] = cls
-        cls._cached = [name for name in dir(cls) if isinstance(getattr(cls, name, None), cached_property)]
         # These methods bypass `log_likelihoods`, so a subclass that rewrites it must not inherit them.
         for method in ("log_table", "factors", "extent", "contour", "ellipses"):
             if "log_likelihoods" in vars(cls) and method not in vars(cls):
                 setattr(cls, method, vars(Emission)[method])
         if "separation" in vars(cls) and "marks" not in vars(cls):  # Marks hold for one measure only.
             cls.marks = Emission.marks  # type: ignore[method-assign]
+        super().__init_subclass__()
 
     def __init__(self, **parameters: Any) -> None:
         arrays = {name: labelled.numbers(values, name) for name, values in parameters.items()}

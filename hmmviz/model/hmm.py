@@ -155,8 +155,8 @@ class HMM(Immutable, Tabular):
         """A copy that skips validation, for arrays that the library has just computed."""
         transition, stop = (exits, None) if self.stop is None else (exits[:, :-1].copy(), exits[:, -1].copy())
         new = object.__new__(HMM)
-        new.__dict__.update(states=self.states, excerpt=self.excerpt, observed=self.observed)
-        new._set(start=start, transition=transition, emission=emission, stop=stop)
+        new._set(excerpt=self.excerpt, observed=self.observed)
+        new._set(states=self.states, start=start, transition=transition, emission=emission, stop=stop)
         return new
 
     def permute(self, order: Sequence[int], states: Iterable[Hashable] | None = None) -> HMM:
