@@ -16,24 +16,25 @@ from numba.extending import intrinsic
 from hmmviz._compiled import operators, rows  # noqa: F401 (importing `operators` defines them)
 from hmmviz._compiled.arrows import aligned
 from hmmviz._compiled.kernel import WORDS
-from hmmviz._compiled.registers import ArrowTable, Chunks, LogTable, Row, Table
+from hmmviz._compiled.registers import ArrowTable, Chunks, Layout, LogTable, Row, Table
 
 # numba renews its cache when a loop's own file changes. This renews it when the operations do.
 _VERSION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 def compile_loop(
-    source: Any, writes: list[str], width: int, example: tuple[Any, ...], variant: str = "", **names: Any
+    source: Any, writes: list[str], layout: Layout, example: tuple[Any, ...], variant: str = "", **names: Any
 ) -> Callable[..., Any]:
-    """Compile `source` for rows of one width and for arguments like `example`, or load it from the cache.
+    """Compile `source` for rows of one layout and for arguments like `example`, or load it from the cache.
 
     `names` are further globals. `variant` must differ whenever they do.
     """
     called = (source.__globals__.get(name) for name in source.__code__.co_names)
     helpers = (f for f in called if isinstance(f, FunctionType) and f.__module__ == source.__module__)
     names = {helper.__name__: numba.njit(inline="always")(helper) for helper in helpers} | names
-    copy = FunctionType(source.__code__, source.__globals__ | _for_width(width) | names)
-    copy.__qualname__ = f"{source.__name__}{variant}_{width}_{_VERSION:x}"  # Each has its own cache file.
+    copy = FunctionType(source.__code__, source.__globals__ | _for_layout(layout) | names)
+    # Each has its own cache file.
+    copy.__qualname__ = f"{source.__name__}{variant}_{layout.width}_{_VERSION:x}"
     signature = tuple(
         kind.copy(readonly=name not in writes, layout="C") if isinstance(kind, types.Array) else kind
         for name, kind in zip(inspect.signature(source).parameters, map(numba.typeof, example), strict=True)
@@ -46,22 +47,22 @@ def compile_loop(
         return numba.njit(signature, **options)(copy)
 
 
-def _for_width(width: int) -> dict[str, Any]:
-    """The names of `rows.py` whose meaning depends on the width alone."""
+def _for_layout(layout: Layout) -> dict[str, Any]:
+    """The names of `rows.py` whose meaning depends on the layout alone."""
 
     @intrinsic
     def spread(typing: Any, number: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return Chunks(builder, width).each(lambda chunk: chunk, values[0])
+            return Chunks(builder, *layout).each(lambda chunk: chunk, values[0])
 
-        return Row(width)(number), emit
+        return Row(layout)(number), emit
 
     @intrinsic
     def as_rows(typing: Any, arrays: Any) -> Any:
         result = types.Tuple(
             [
-                Table(width, each.dtype, each.mutable) if isinstance(each, types.Array) else ArrowTable(width)
-                for each in arrays
+                Table(layout, a.dtype, a.mutable) if isinstance(a, types.Array) else ArrowTable(layout)
+                for a in arrays
             ]
         )
 
@@ -113,7 +114,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any) -> Any:
     return builder.bitcast(context.make_array(kind)(context, builder, array).data, cgutils.voidptr_t)
 
 
-def compile_recursion(source: Any, width: int, example: tuple[Any, ...]) -> Callable[..., None]:
+def compile_recursion(source: Any, layout: Layout, example: tuple[Any, ...]) -> Callable[..., None]:
     """Machine code for `source(edge, transition, emissions, trellis)`, which takes the same `Logs`."""
     sums_to_one = example[-1].sums_to_one
 
@@ -126,7 +127,7 @@ def compile_recursion(source: Any, width: int, example: tuple[Any, ...]) -> Call
             table.length = builder.extract_value(context.make_helper(builder, logs, values[0]).shape, 0)
             return table._getvalue()
 
-        return LogTable(width, sums_to_one)(logs, second), emit
+        return LogTable(layout, sums_to_one)(logs, second), emit
 
     def arrays(edge: Any, transition: Any, emissions: Any, trellis: Any) -> tuple[Any, ...]:
         a = transition.logs
@@ -135,7 +136,7 @@ def compile_recursion(source: Any, width: int, example: tuple[Any, ...]) -> Call
     # numba renews its cache only when the file of `_fill` changes, so the recursion's file goes in the name.
     variant = f"_{source.__name__}_{sums_to_one}_{zlib.crc32(Path(inspect.getfile(source)).read_bytes()):x}"
     names = {"recursion": _inlined(source), "as_logs": as_logs}
-    fill = compile_loop(_fill, ["table", "scales"], width, arrays(*example), variant, **names)
+    fill = compile_loop(_fill, ["table", "scales"], layout, arrays(*example), variant, **names)
     return lambda *logs: fill(*arrays(*logs))
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hmmviz import arrays
-from hmmviz._compiled.kernel import loop, together
+from hmmviz._compiled.kernel import Loop, loop, together
 from hmmviz._compiled.rows import all_at_once, as_rows, begins_with_nan, exp_rows, largest, spread, where
 from hmmviz._compiled.series import at_least
 from hmmviz.arrays import BLOCK, LOWEST, Array
@@ -77,6 +77,21 @@ def _log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, t
 
 
 @loop(writes="table")
+def _one_dimension(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
+    """`_log_densities` where there is nothing to add up. It takes half as long to run, and to compile."""
+    means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
+    mean, sharp, log_peak = means[0], sharpness[0], log_peaks[0]
+    for t in all_at_once(len(y)):
+        x = spread(y[t, 0])
+        z = (x - mean) * sharp
+        table[t] = where(x == x, log_peak - z * z, 0.0)
+
+
+def densities(D: int) -> Loop:
+    return _one_dimension if D == 1 else _log_densities
+
+
+@loop(writes="table")
 def _correlated(y: Array, means: Array, whitening: Array, log_peaks: Array, table: Array) -> None:
     """log b_i(y_t) = log peak_i - |W_i (y_t - μ_i)|², where W is lower triangular."""
     D = y.shape[1]
@@ -115,7 +130,7 @@ def _moments(y: Array, gammas: Array, centres: Array, sums: Array) -> None:
 def gaussian_log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array) -> Array:
     """log b_i(y_t) (T×N) of y (T×D). The parameters are D×N, and the sharpness is 1 / √(2σ²)."""
     y, table = np.ascontiguousarray(y, dtype=float), np.empty((len(y), means.shape[1]))
-    _log_densities.at_once(*table.shape, y.shape[1])(y, means, sharpness, log_peaks, table)
+    densities(y.shape[1]).at_once(*table.shape, y.shape[1])(y, means, sharpness, log_peaks, table)
     return table
 
 

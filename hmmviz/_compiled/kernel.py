@@ -84,8 +84,8 @@ class Kernel:
 
     is_any_wanted = False
 
-    def __init__(self, source: Callable[..., Any], writes: list[str], width: int) -> None:
-        self.source, self.writes, self.width = source, writes, width
+    def __init__(self, loop: "Loop", width: int) -> None:
+        self.loop, self.width = loop, width
         self.machine_code: Callable[..., Any] | None = None
         self.addresses: dict[tuple[Any, ...], int] = {}  # By the kinds of arguments that were checked.
         self.wanted = False
@@ -111,10 +111,11 @@ class Kernel:
         with _compiling:
             if self.machine_code:
                 return
-            if self.writes:
-                self.machine_code = compiler.compile_loop(self.source, self.writes, self.width, example)
+            loop, layout = self.loop, compiler.Layout.of(self.width, self.loop.is_chained)
+            if loop.writes:
+                self.machine_code = compiler.compile_loop(loop.source, loop.writes, layout, example)
             else:
-                self.machine_code = compiler.compile_recursion(self.source, self.width, example)
+                self.machine_code = compiler.compile_recursion(loop.source, layout, example)
 
     def prepare(self, arguments: tuple[Any, ...]) -> None:
         if not self.machine_code and self.will_compile:
@@ -126,7 +127,7 @@ class Kernel:
             return self.machine_code(*arguments)
         began = time.perf_counter()
         with np.errstate(all="ignore"):
-            result = self.source(*arguments)
+            result = self.loop.source(*arguments)
         self.idle_since = time.perf_counter()
         self.busy += self.idle_since - began
         return result
@@ -140,8 +141,8 @@ def together(steps: float) -> float:
 class Loop:
     """Call as `loop.sized(steps, N)(...)`, with C-ordered arrays whose types never change."""
 
-    def __init__(self, source: Callable[..., Any], writes: list[str]) -> None:
-        self.source, self.writes = source, writes
+    def __init__(self, source: Callable[..., Any], writes: list[str], is_chained: bool = False) -> None:
+        self.source, self.writes, self.is_chained = source, writes, is_chained
         self.__doc__ = source.__doc__
         self.__wrapped__ = source
         self.kernels: dict[tuple[int, bool], Kernel] = {}
@@ -149,9 +150,7 @@ class Loop:
     def sized(self, steps: float, width: int, table: Transitions | None = None) -> Callable[..., Any]:
         """The function to call for this much work, on rows of this length, with transitions like `table`."""
         key = width, isinstance(table, Arrows)
-        kernel = self.kernels.get(key) or self.kernels.setdefault(
-            key, Kernel(self.source, self.writes, width)
-        )
+        kernel = self.kernels.get(key) or self.kernels.setdefault(key, Kernel(self, width))
         if kernel.machine_code:
             return kernel.machine_code
         kernel.expect(steps)
@@ -186,9 +185,12 @@ class Loop:
         return self.sized(together(steps * max(1, terms * width / 8)) if width <= 128 else 0, width)
 
 
-def loop(writes: str) -> Callable[[Callable[..., Any]], Loop]:
-    """Mark a function as a loop over steps, naming the arrays that it writes to."""
-    return lambda source: Loop(source, writes.split())
+def loop(writes: str, is_chained: bool = False) -> Callable[[Callable[..., Any]], Loop]:
+    """Mark a function as a loop over steps, naming the arrays that it writes to.
+
+    It `is_chained` if a step does little but wait for the `dot` of the step before.
+    """
+    return lambda source: Loop(source, writes.split(), is_chained)
 
 
 @cache

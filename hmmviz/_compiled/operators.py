@@ -18,13 +18,13 @@ Float, Integer = types.Float, types.Integer
 def define(function: Any, kinds: tuple[type, ...], result: Any, emit: Callable[..., Any]) -> None:
     """`function` of these kinds compiles to `emit(emitter, *values)`. `result` is a type, or makes one."""
 
-    def width(given: Any) -> int:
-        return next(kind.width for kind in given if hasattr(kind, "width"))
+    def layout(given: Any) -> Any:
+        return next(kind.layout for kind in given if isinstance(kind, Row | Table | ArrowTable | LogTable))
 
     def typer(*given: Any) -> Any:
         if tuple(type(types.unliteral(kind)) for kind in given) != kinds:
             return None
-        return result if isinstance(result, types.Type) else result(width(given))
+        return result if isinstance(result, types.Type) else result(layout(given))
 
     typers: list[Any] = [
         lambda a: typer(a),
@@ -45,7 +45,7 @@ def define(function: Any, kinds: tuple[type, ...], result: Any, emit: Callable[.
                 else value
             )
 
-        emitter, first = Emitter(builder, width(signature.args)), signature.args[0]
+        emitter, first = Emitter(builder, *layout(signature.args)), signature.args[0]
         if isinstance(first, Table):
             emitter.entry, emitter.is_written = context.get_value_type(first.dtype), first.is_written
         made = emit(emitter, *map(unpacked, signature.args, values))
@@ -80,7 +80,7 @@ define(operator.setitem, (Table, Integer, Row), types.none, Emitter.write)
 
 for kind, add in ((Table, Emitter.add_outer), (ArrowTable, Emitter.add_along)):
     define(rows.dot, (Row, kind), Row, Emitter.dot)
-    define(rows.two_dots, (Row, Row, kind), lambda width: types.UniTuple(Row(width), 2), Emitter.two_dots)
+    define(rows.two_dots, (Row, Row, kind), lambda layout: types.UniTuple(Row(layout), 2), Emitter.two_dots)
     define(rows.max_plus, (Row, kind), Row, Emitter.max_plus)
     define(rows.wide_dot, (Row, Row, kind, Row), Row, Emitter.wide_dot)
     define(rows.first_to_reach, (Row, kind, Row), Row, Emitter.first_to_reach)

@@ -7,7 +7,7 @@ whenever it runs: a loop must not read a row after the line that made it has run
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import binding, ir
 from numba import types
@@ -19,28 +19,40 @@ LANES = 8 if binding.get_host_cpu_features().get("avx512f") else 4
 SHORT = 64
 
 
-class Row(types.Type):
-    """`width` floats. A truth value is 1 or 0."""
+class Layout(NamedTuple):
+    """A row's `width`, and the most lanes that one of its chunks may have."""
 
-    def __init__(self, width: int) -> None:
-        self.width = width
-        super().__init__(f"{type(self).__name__}({width})")
+    width: int
+    most_lanes: int
+
+    @classmethod
+    def of(cls, width: int, is_chained: bool) -> "Layout":
+        """A chained step waits for numbers to cross between lanes, so a very short row has fewer of those."""
+        return cls(width, (1 if width == 2 else 2) if is_chained and width <= 6 else LANES)
+
+
+class Row(types.Type):
+    """A row of floats. A truth value is 1 or 0."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        super().__init__(f"{type(self).__name__}({layout})")
 
 
 class Table(types.Type):
-    """The address of a C-ordered array of floats or small whole numbers, with `width` columns."""
+    """The address of a C-ordered array of rows, of floats or small whole numbers."""
 
-    def __init__(self, width: int, dtype: Any, is_written: bool) -> None:
-        self.width, self.dtype, self.is_written = width, dtype, is_written
-        super().__init__(f"Table({width}, {dtype}, {is_written})")
+    def __init__(self, layout: Layout, dtype: Any, is_written: bool) -> None:
+        self.layout, self.dtype, self.is_written = layout, dtype, is_written
+        super().__init__(f"Table({layout}, {dtype}, {is_written})")
 
 
 class ArrowTable(types.Type):
     """The addresses of the three arrays of `Arrows`."""
 
-    def __init__(self, width: int) -> None:
-        self.width = width
-        super().__init__(f"ArrowTable({width})")
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        super().__init__(f"ArrowTable({layout})")
 
 
 class LogRow(Row):
@@ -50,9 +62,9 @@ class LogRow(Row):
 class LogTable(types.Type):
     """A table of `Logs` and a second array: a trellis's scales, or the transpose of the transitions."""
 
-    def __init__(self, width: int, sums_to_one: bool) -> None:
-        self.width, self.sums_to_one = width, sums_to_one
-        super().__init__(f"LogTable({width}, {sums_to_one})")
+    def __init__(self, layout: Layout, sums_to_one: bool) -> None:
+        self.layout, self.sums_to_one = layout, sums_to_one
+        super().__init__(f"LogTable({layout}, {sums_to_one})")
 
 
 @register_model(LogTable)
@@ -73,9 +85,9 @@ class _ArrowTableModel(models.StructModel):
 @register_model(LogRow)
 class _RowModel(models.PrimitiveModel):
     def __init__(self, manager: Any, row: Row) -> None:
-        chunks = Chunks(None, row.width)
+        chunks = Chunks(None, *row.layout)
         in_registers = ir.ArrayType(ir.VectorType(DOUBLE, chunks.lanes), chunks.count)
-        super().__init__(manager, row, in_registers if row.width <= SHORT else cgutils.voidptr_t)
+        super().__init__(manager, row, in_registers if chunks.is_short else cgutils.voidptr_t)
 
 
 @register_model(Table)
@@ -91,9 +103,9 @@ class Chunks:
     `lanes`, it keeps every row in memory.
     """
 
-    def __init__(self, builder: Any, width: int, lanes: int | None = None) -> None:
+    def __init__(self, builder: Any, width: int, most_lanes: int = LANES, lanes: int | None = None) -> None:
         self.builder, self.width, self.entry = builder, width, DOUBLE
-        self.lanes = min(lanes or LANES, 1 << width.bit_length() - 1)
+        self.lanes = min(lanes or most_lanes, 1 << width.bit_length() - 1)
         self.count, self.is_short = -(-width // self.lanes), width <= SHORT and not lanes
 
     def repeat(self, number: Any) -> Any:
