@@ -82,7 +82,7 @@ def running(way):
     def forced(self, steps, width, table=None):
         if way == "compiled":
             return sized(self, np.inf, width, table)
-        return Kernel(self.source, self.writes, width)
+        return Kernel(self, width)
 
     with patch.object(Loop, "sized", forced):
         yield

@@ -78,7 +78,7 @@ def _log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, t
 
 @loop(writes="table")
 def _one_dimension(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
-    """`_log_densities` where there is nothing to add up. It takes half as long to run, and to compile."""
+    """`_log_densities` where there is nothing to add up. It is quicker to run, and far quicker to compile."""
     means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
     mean, sharp, log_peak = means[0], sharpness[0], log_peaks[0]
     for t in all_at_once(len(y)):

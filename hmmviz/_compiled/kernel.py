@@ -111,7 +111,7 @@ class Kernel:
         with _compiling:
             if self.machine_code:
                 return
-            loop, layout = self.loop, compiler.Layout.of(self.width, self.loop.is_chained)
+            loop, layout = self.loop, compiler.Layout.of(self.width, self.width <= self.loop.narrow)
             if loop.writes:
                 self.machine_code = compiler.compile_loop(loop.source, loop.writes, layout, example)
             else:
@@ -141,8 +141,8 @@ def together(steps: float) -> float:
 class Loop:
     """Call as `loop.sized(steps, N)(...)`, with C-ordered arrays whose types never change."""
 
-    def __init__(self, source: Callable[..., Any], writes: list[str], is_chained: bool = False) -> None:
-        self.source, self.writes, self.is_chained = source, writes, is_chained
+    def __init__(self, source: Callable[..., Any], writes: list[str], narrow: int = 0) -> None:
+        self.source, self.writes, self.narrow = source, writes, narrow
         self.__doc__ = source.__doc__
         self.__wrapped__ = source
         self.kernels: dict[tuple[int, bool], Kernel] = {}
@@ -185,12 +185,12 @@ class Loop:
         return self.sized(together(steps * max(1, terms * width / 8)) if width <= 128 else 0, width)
 
 
-def loop(writes: str, is_chained: bool = False) -> Callable[[Callable[..., Any]], Loop]:
+def loop(writes: str, narrow: int = 0) -> Callable[[Callable[..., Any]], Loop]:
     """Mark a function as a loop over steps, naming the arrays that it writes to.
 
-    It `is_chained` if a step does little but wait for the `dot` of the step before.
+    Rows of up to `narrow` states get few lanes. That suits a step which mostly waits for the one before it.
     """
-    return lambda source: Loop(source, writes.split(), is_chained)
+    return lambda source: Loop(source, writes.split(), narrow)
 
 
 @cache

@@ -78,7 +78,7 @@ class Emitter(Chunks):
                 b.fcmp_ordered(">", goal, self.repeat(DOUBLE(-math.inf))), found, found.type(None)
             )
 
-        found = self._fold([row], table, 0.0, step, backwards=True)
+        found = self._fold([row], table, self.width - 1.0, step, backwards=True)
         return self.each(if_reached, found, goal) if hasattr(table, "depths") else found
 
     def log_dot(self, row: Any, table: Any) -> Any:

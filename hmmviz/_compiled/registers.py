@@ -26,9 +26,9 @@ class Layout(NamedTuple):
     most_lanes: int
 
     @classmethod
-    def of(cls, width: int, is_chained: bool) -> "Layout":
-        """A chained step waits for numbers to cross between lanes, so a very short row has fewer of those."""
-        return cls(width, (1 if width == 2 else 2) if is_chained and width <= 6 else LANES)
+    def of(cls, width: int, is_narrow: bool) -> "Layout":
+        """A narrow row has two chunks or more, so that no number has far to go between lanes."""
+        return cls(width, (2 if width > 2 else 1) if is_narrow else LANES)
 
 
 class Row(types.Type):

@@ -27,7 +27,7 @@ SAFE = 1e-200  # A probability this large is 1e100 units of doubt.
 NO_ROWS, NO_SCALES = np.empty((0, 0)), np.empty(0)
 
 
-@loop(writes="priors doubts offsets lasts scores alphas scales", is_chained=True)
+@loop(writes="priors doubts offsets lasts scores alphas scales", narrow=6)
 def scaled_forward(
     a: Transitions,
     ending: Array,

@@ -31,7 +31,7 @@ def is_long(steps: int, width: int) -> bool:
     return steps >= LONG or steps * width * width >= MANY_TERMS
 
 
-@loop(writes="edge table sums", is_chained=True)
+@loop(writes="edge table sums", narrow=6)
 def _forward(edge: Array, a: Transitions, b: Array, y: Array, whole: bool, table: Array, sums: Array) -> bool:
     """Fill in P(x_t | y_1..t) `whole`, or else that without its factor b(y_t), and P(y_t | y_1..t-1).
 
@@ -56,7 +56,7 @@ def _forward(edge: Array, a: Transitions, b: Array, y: Array, whole: bool, table
     return True
 
 
-@loop(writes="edge table scales", is_chained=True)
+@loop(writes="edge table scales", narrow=6)
 def _backward(
     edge: Array, a_transposed: Transitions, b: Array, peaks: Array, y: Array, table: Array, scales: Array
 ) -> bool:

@@ -12,7 +12,7 @@ from hmmviz.arrays import LOWEST, Array, tied_with
 DRIFT = 100.0  # δ is brought back to 0 when it strays this far, so that ties keep their digits.
 
 
-@loop(writes="priors lasts scores pointers")
+@loop(writes="priors lasts scores pointers", narrow=2)
 def max_product(
     log_a: Transitions,
     log_b: Array,
@@ -68,7 +68,8 @@ def best_paths(log_chain: tuple[Array, Array, Array], blocks: Blocks) -> tuple[A
     log_start, log_a, log_ending = log_chain[0], transitions(log_chain[1], -np.inf), log_chain[2]
     S, T, N = len(blocks.bounds) - 1, len(blocks.values), len(log_start)
     pointers, path = np.empty((T, N), dtype=np.uint8 if N <= 256 else np.uint16), np.empty(T, dtype=np.intp)
-    priors, lasts, scores = log_start[None].repeat(S, 0), np.empty((S, N)), np.zeros(S)
+    priors, lasts, scores = np.empty((S, N)), np.empty((S, N)), np.zeros(S)
+    priors[:] = log_start
     recursion, trace = max_product.sized(T, N, log_a), trace_back.sized(T, N)
 
     def advance(block: Block, turn: Turn) -> None:

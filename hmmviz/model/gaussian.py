@@ -136,8 +136,8 @@ class Gaussian(Emission):
             # Squares about a far-off centre lose digits, so then they are summed again about the new one.
             if np.count_nonzero(excess <= 100 * squares) == excess.size:
                 break
-        found = {"weights": total.T, "sums": (total * centres).T, "squares": squares.T}
-        return {name: array.reshape(self.means.shape) for name, array in found.items()}
+        found = {"weights": total, "sums": total * centres, "squares": squares}
+        return {name: _by_state(array, self.width) for name, array in found.items()}
 
     def reestimate(
         self,
@@ -185,7 +185,8 @@ class Gaussian(Emission):
         return held
 
     def at_floor(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
-        return np.logical_or.reduce(_columns(self._held(statistics, frozen)), axis=1)
+        held = self._held(statistics, frozen)
+        return held.any(axis=1) if self.width else held
 
     def collapsed(
         self, statistics: Mapping[str, Array], frozen: Mapping[str, Array], values: Array, exits: Array
@@ -274,3 +275,8 @@ def _columns(array: Array) -> Array:
 def _by_dimension(parameters: Array) -> Array:
     """A row of N states for each dimension."""
     return parameters.T.copy() if parameters.ndim == 2 else parameters[None]
+
+
+def _by_state(rows: Array, width: int | None) -> Array:
+    """The inverse of `_by_dimension`."""
+    return rows.T if width else rows[0]
