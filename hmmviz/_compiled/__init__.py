@@ -48,6 +48,7 @@ from hmmviz._compiled.emissions import (
     as_factors,
     c_log,
     correlated_log_densities,
+    gaussian_factors,
     gaussian_log_densities,
     gaussian_moments,
     levelled,

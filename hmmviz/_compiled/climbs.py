@@ -155,8 +155,13 @@ def _gaussian_steps(y: Array, least: Array, work: Work) -> tuple[Steps, Array]:
     begin = _gaussian_constants.bound(1, means, spreads, constants, sums)
     update = _next_gaussians.bound(1, pairs, least, sums, means, spreads, excess, work.alarms[:1])
     if len(pairs) == D:
-        score = begin, emissions.densities(D).bound(N, y, *constants, work.b), _as_factors(work)
-        return (score, (emissions._moments.bound(N, y, work.weights, constants[0], sums), update)), sums[0]
+        score = (
+            (emissions._log_densities.bound(N, y, *constants, work.b), _as_factors(work))
+            if D > 1
+            else (emissions._one_dimension.bound(N, y, *constants, work.b, work.log_factors),)
+        )
+        moments = emissions._moments.bound(N, y, work.weights, constants[0], sums)
+        return ((begin, *score), (moments, update)), sums[0]
     (roots, whitening), log_peaks = np.empty((2, D * D, N)), np.empty((1, N))
     whiten = correlations.whiten.bound(1, spreads.reshape(N, D, D), roots, whitening, log_peaks)
     densities = emissions._correlated.bound(N, y, constants[0], whitening, log_peaks, work.b)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from hmmviz import arrays
-from hmmviz._compiled.kernel import Loop, loop, together
+from hmmviz._compiled.kernel import loop, together
 from hmmviz._compiled.rows import all_at_once, as_rows, begins_with_nan, exp_rows, largest, spread, where
+from hmmviz._compiled.scaled import NO_SCALES
 from hmmviz._compiled.series import at_least
 from hmmviz.arrays import BLOCK, LOWEST, Array
 
@@ -76,19 +77,22 @@ def _log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, t
             table[t] = peak - squares
 
 
-@loop(writes="table")
-def _one_dimension(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
-    """`_log_densities` where there is nothing to add up. It is quicker to run, and far quicker to compile."""
+@loop(writes="table log_scales")
+def _one_dimension(
+    y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array, log_scales: Array
+) -> None:
+    """`_log_densities` where there is nothing to add up. Given `log_scales`, it makes factors as `level` does."""
     means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
     mean, sharp, log_peak = means[0], sharpness[0], log_peaks[0]
     for t in all_at_once(len(y)):
         x = spread(y[t, 0])
         z = (x - mean) * sharp
-        table[t] = where(x == x, log_peak - z * z, 0.0)
-
-
-def densities(D: int) -> Loop:
-    return _one_dimension if D == 1 else _log_densities
+        row = where(x == x, log_peak - z * z, 0.0)
+        if len(log_scales):
+            log_scales[t] = largest(row)
+            row = row - at_least(spread(log_scales[t]), LOWEST)
+        table[t] = row
+    exp_rows(table, len(log_scales))
 
 
 @loop(writes="table")
@@ -130,8 +134,22 @@ def _moments(y: Array, gammas: Array, centres: Array, sums: Array) -> None:
 def gaussian_log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array) -> Array:
     """log b_i(y_t) (T×N) of y (T×D). The parameters are D×N, and the sharpness is 1 / √(2σ²)."""
     y, table = np.ascontiguousarray(y, dtype=float), np.empty((len(y), means.shape[1]))
-    densities(y.shape[1]).at_once(*table.shape, y.shape[1])(y, means, sharpness, log_peaks, table)
+    if y.shape[1] > 1:
+        _log_densities.at_once(*table.shape, y.shape[1])(y, means, sharpness, log_peaks, table)
+    else:
+        _one_dimension.at_once(*table.shape)(y, means, sharpness, log_peaks, table, NO_SCALES)
     return table
+
+
+def gaussian_factors(y: Array, means: Array, sharpness: Array, log_peaks: Array) -> tuple[Array, Array]:
+    """`as_factors` of `gaussian_log_densities`."""
+    if y.shape[1] > 1:
+        return as_factors(gaussian_log_densities(y, means, sharpness, log_peaks))
+    y, found = np.ascontiguousarray(y, dtype=float), (np.empty((len(y), means.shape[1])), np.empty(len(y)))
+    _one_dimension.sized(together(max(len(y), found[0].size / 8)), means.shape[1])(
+        y, means, sharpness, log_peaks, *found
+    )
+    return found
 
 
 def gaussian_moments(y: Array, gammas: Array, centres: Array) -> tuple[Array, Array, Array]:

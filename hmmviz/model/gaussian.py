@@ -74,6 +74,9 @@ class Gaussian(Emission):
     def log_table(self, values: Array) -> Array:
         return self.log_likelihoods(values)  # It already gives 0 at a gap.
 
+    def factors(self, values: Array) -> tuple[Array, Array]:
+        return _compiled.gaussian_factors(_columns(values), *self._constants)
+
     def draw(self, states: Array, uniforms: Array, rng: np.random.Generator) -> Array:
         return rng.normal(self.means[states], np.sqrt(self.variances[states]))
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import struct
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, time, timedelta
 from functools import cached_property, partial, reduce
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from operator import iadd
 from typing import TYPE_CHECKING, Any
 
@@ -240,7 +241,7 @@ class Batch:
 
 
 def _bounds(lengths: list[int]) -> Array:
-    return np.fromiter(accumulate(lengths, initial=0), np.int64, len(lengths) + 1)
+    return np.add.accumulate(np.frombuffer(struct.pack(f"{len(lengths) + 1}q", 0, *lengths), np.int64))
 
 
 def _joined(sequences: Sequence[Any]) -> Any:
