@@ -16,6 +16,7 @@ from numba.extending import intrinsic
 from hmmviz._compiled import operators, rows  # noqa: F401 (importing `operators` defines them)
 from hmmviz._compiled.arrows import aligned
 from hmmviz._compiled.kernel import WORDS
+from hmmviz._compiled.optimiser import LightCompiler
 from hmmviz._compiled.registers import ArrowTable, Chunks, Layout, LogTable, Row, Table
 
 # numba renews its cache when a loop's own file changes. This renews it when the operations do.
@@ -41,6 +42,7 @@ def compile_loop(
     )
     # No loop makes an array, so none needs the reference counts of `_nrt`.
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+    options["pipeline_class"] = LightCompiler
     try:
         return numba.njit(signature, cache=True, **options)(copy)
     except (RuntimeError, OSError):  # Neither the package's folder nor the user's cache can be written.

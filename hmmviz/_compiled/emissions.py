@@ -81,7 +81,7 @@ def _log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, t
 def _one_dimension(
     y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array, log_scales: Array
 ) -> None:
-    """`_log_densities` where there is nothing to add up. Given `log_scales`, it makes factors as `level` does."""
+    """`_log_densities` with nothing to add up. Given `log_scales`, it goes on to factors as `level` does."""
     means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
     mean, sharp, log_peak = means[0], sharpness[0], log_peaks[0]
     for t in all_at_once(len(y)):

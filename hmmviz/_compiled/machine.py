@@ -16,6 +16,7 @@ from hmmviz._compiled.rows import STRIP
 from hmmviz.arrays import LOWEST
 
 TOGETHER = 8  # Chunks whose running results stay in registers.
+UNROLLED = 8  # A loop of no more turns is written out.
 
 
 class Emitter(Chunks):
@@ -222,6 +223,10 @@ class Emitter(Chunks):
     def _repeatedly(self, times: Any, initial: list[Any], step: Any, backwards: bool = False) -> list[Any]:
         """A loop that replaces some running results by `step(i, results)`."""
         b = self.builder
+        if isinstance(times, ir.Constant) and times.constant <= UNROLLED:
+            for i in range(times.constant)[:: -1 if backwards else 1]:
+                initial = step(INDEX(i), initial)
+            return initial
         places = [cgutils.alloca_once_value(b, value) for value in initial]
         with cgutils.for_range(b, times) as counter:
             i = b.sub(b.sub(times, INDEX(1)), counter.index) if backwards else counter.index

@@ -73,9 +73,9 @@ def both_passes(chain: Chain, blocks: Blocks, levels: Array, rows: Array, count:
     firsts = carried.priors  # The priors are no longer needed by then, so their array is reused for γ(1).
 
     def go_back(own: slice, bounds: Array) -> None:
-        backward(
-            a_transposed, ending, b, rows, bounds, carried.scores[own], scales, table, firsts[own], *sums
-        )
+        scores = carried.scores[own]
+        if not all(map(math.isnan, scores)):  # Otherwise the loop need not even be compiled.
+            backward(a_transposed, ending, b, rows, bounds, scores, scales, table, firsts[own], *sums)
 
     def advance(block: Block, turn: Turn) -> None:
         steps, sequences, own_bounds = block.steps, block.sequences, block.bounds

@@ -17,6 +17,7 @@ from numba.extending import models, register_model
 DOUBLE, INDEX, LANE = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
 LANES = 8 if binding.get_host_cpu_features().get("avx512f") else 4
 SHORT = 64
+LONG_LANES = 16  # A loop over a long row takes several registers at a time.
 
 
 class Layout(NamedTuple):
@@ -28,7 +29,9 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, width: int, is_narrow: bool) -> "Layout":
         """A narrow row has two chunks or more, so that no number has far to go between lanes."""
-        return cls(width, (2 if width > 2 else 1) if is_narrow else LANES)
+        if is_narrow:
+            return cls(width, 2 if width > 2 else 1)
+        return cls(width, LANES if width <= SHORT else LONG_LANES)
 
 
 class Row(types.Type):
@@ -124,17 +127,23 @@ class Chunks:
         """Chunk k of a row, or of a number repeated along a row."""
         if value.type == DOUBLE:
             return self.repeat(value)
-        return self.builder.extract_value(value, k) if self.is_short else self.load(value, k, DOUBLE)
+        if not self.is_short:
+            return self.load(value, k, DOUBLE)
+        return value.chunks[k] if hasattr(value, "chunks") else self.builder.extract_value(value, k)
 
     def build(self, make: Callable[[Any], Any]) -> Any:
         """The row whose chunk k is `make(k)`."""
-        if self.is_short:
-            return cgutils.pack_array(self.builder, [make(k) for k in range(self.count)])
-        return self.store(make, self._buffer())
+        if not self.is_short:
+            return self.store(make, self._buffer())
+        row = cgutils.pack_array(self.builder, chunks := [make(k) for k in range(self.count)])
+        row.chunks = chunks  # The next operation need not unpack them.
+        return row
 
     def each(self, operation: Callable[..., Any], *values: Any) -> Any:
         """Apply an operation to rows, chunk by chunk."""
-        return self.build(lambda k: operation(*(self.chunk(value, k) for value in values)))
+        repeated = [value.type == DOUBLE and self.repeat(value) for value in values]
+        pairs = list(zip(repeated, values, strict=True))
+        return self.build(lambda k: operation(*(same or self.chunk(value, k) for same, value in pairs)))
 
     def all_but_the_last(self, visit: Callable[[Any], Any]) -> None:
         if self.is_short:
