@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from hmmviz import arrays
+from hmmviz._compiled.arrows import FEWEST
 from hmmviz._compiled.kernel import loop, together
-from hmmviz._compiled.rows import all_at_once, as_rows, begins_with_nan, exp_rows, largest, spread, where
+from hmmviz._compiled.rows import all_at_once, as_rows, exp_rows, largest, spread, where
 from hmmviz._compiled.scaled import NO_SCALES
 from hmmviz._compiled.series import at_least
 from hmmviz.arrays import BLOCK, LOWEST, Array
@@ -46,6 +47,19 @@ def shares(log_table: Array) -> Array:
     return table
 
 
+def shares_in_parts(log_table: Array, N: int) -> Array:
+    """`shares`, N columns at a time. EM loses arrows as it goes, and each count would need a new loop."""
+    if N < FEWEST:
+        return shares(log_table)
+    T, width = log_table.shape
+    parts = np.pad(log_table, [(0, 0), (0, -width % N)], constant_values=-np.inf) if width % N else log_table
+    K, (factors, peaks) = parts.shape[1] // N, as_factors(parts.reshape(-1, N))
+    factors, peaks = factors.reshape(T, K, N), peaks.reshape(T, K).T.copy()
+    weights = np.exp(peaks - peaks.max(axis=0))
+    factors *= (weights / np.einsum("kt,tk->t", weights, np.einsum("tkn->tk", factors))).T[:, :, None]
+    return factors.reshape(T, K * N)[:, :width]
+
+
 def c_log(parameters: Array) -> Array:
     """The logs. Up to FEW_LOGS of them have the C library's last bits, which machine code has too."""
     if parameters.size > FEW_LOGS:
@@ -56,7 +70,7 @@ def c_log(parameters: Array) -> Array:
 
 @loop(writes="table")
 def _log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
-    """log b_i(y_t) = Σ_d [log peak_di - (y_td - μ_di)² / 2σ²_di], over the dimensions that are not NaN."""
+    """log b_i(y_t) = Σ_d [log peak_di - (y_td - μ_di)² / 2σ²_di]"""
     means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
     whole = log_peaks[0]
     for d in range(1, y.shape[1]):
@@ -68,13 +82,19 @@ def _log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, t
             z = (spread(y[t, d]) - means[d]) * sharpness[d]
             squares = squares + z * z
         table[t] = whole - squares
-        if begins_with_nan(squares):  # The same sums are made again, without the gaps.
-            squares = peak = log_peaks[0] * 0.0
-            for d in range(y.shape[1]):
-                x = spread(y[t, d])
-                z = (x - means[d]) * sharpness[d]
-                squares, peak = squares + where(x == x, z * z, 0.0), peak + where(x == x, log_peaks[d], 0.0)
-            table[t] = peak - squares
+
+
+@loop(writes="table")
+def _with_gaps(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
+    """The same sums, over the dimensions that are not NaN."""
+    means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
+    for t in all_at_once(len(y)):
+        squares = peak = log_peaks[0] * 0.0
+        for d in range(y.shape[1]):
+            x = spread(y[t, d])
+            z = (x - means[d]) * sharpness[d]
+            squares, peak = squares + where(x == x, z * z, 0.0), peak + where(x == x, log_peaks[d], 0.0)
+        table[t] = peak - squares
 
 
 @loop(writes="table log_scales")
@@ -134,10 +154,14 @@ def _moments(y: Array, gammas: Array, centres: Array, sums: Array) -> None:
 def gaussian_log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array) -> Array:
     """log b_i(y_t) (T×N) of y (T×D). The parameters are D×N, and the sharpness is 1 / √(2σ²)."""
     y, table = np.ascontiguousarray(y, dtype=float), np.empty((len(y), means.shape[1]))
-    if y.shape[1] > 1:
-        _log_densities.at_once(*table.shape, y.shape[1])(y, means, sharpness, log_peaks, table)
-    else:
+    if (D := y.shape[1]) == 1:
         _one_dimension.at_once(*table.shape)(y, means, sharpness, log_peaks, table, NO_SCALES)
+        return table
+    _log_densities.at_once(*table.shape, D)(y, means, sharpness, log_peaks, table)
+    if len(gaps := np.flatnonzero(np.isnan(table[:, 0]))):
+        again = np.empty((len(gaps), means.shape[1]))
+        _with_gaps.at_once(*again.shape, D)(y.take(gaps, axis=0), means, sharpness, log_peaks, again)
+        table[gaps] = again
     return table
 
 

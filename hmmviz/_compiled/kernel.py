@@ -1,5 +1,6 @@
 """When to compile. Both ways of running a loop give the same bits, so the choice never shows in a result."""
 
+import gc
 import math
 import threading
 import time
@@ -66,6 +67,18 @@ def repeated(times: int) -> Iterator[None]:
         _repeats.reset(token)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The compiler makes so many objects that Python would go through all of a notebook's, again and again."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
 @cache
 def _has_compiler() -> bool:
     try:  # Interrupts go to the main thread. One inside numba would break it until a restart.
@@ -108,7 +121,7 @@ class Kernel:
     def _compile(self, example: tuple[Any, ...]) -> None:
         from hmmviz._compiled import compiler
 
-        with _compiling:
+        with _compiling, _without_collecting():
             if self.machine_code:
                 return
             loop, layout = self.loop, compiler.Layout.of(self.width, self.width <= self.loop.narrow)

@@ -98,11 +98,6 @@ def smallest(row: Array) -> Any:
     return row[row.argmin()]
 
 
-def begins_with_nan(row: Array) -> Any:
-    """Of rows that are taken `all_at_once`, whether any does."""
-    return np.isnan(row[..., 0]).any()
-
-
 def where(condition: Any, yes: Any, no: Any) -> Any:
     return np.where(condition, yes, no)
 

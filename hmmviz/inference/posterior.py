@@ -31,7 +31,7 @@ def xi_from(forward: Forward, backward: Backward, first: int, last: int) -> Arra
     ahead = forward.log_emissions[first + 1 : last + 1] + backward.log_relative[first + 1 : last + 1]
     behind, ahead = forward.log_filtered[first:last].take(i, axis=1), _compiled.levelled(ahead)[0]
     logs = behind + forward.model.log_transition[i, j] + ahead.take(j, axis=1)
-    return _compiled.shares(logs) if len(i) else logs
+    return _compiled.shares_in_parts(logs, forward.model.n_states) if len(i) else logs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
