@@ -69,7 +69,7 @@ def repeated(times: int) -> Iterator[None]:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """The compiler makes so many objects that Python would go through all of a notebook's, again and again."""
+    """The compiler makes so many objects that the collector would keep going through all the user's."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:

@@ -24,6 +24,9 @@ class _Library(JITCodeLibrary):
         for function in module.functions:
             if function.name.startswith(HELPER):
                 function.add_function_attribute("alwaysinline")
+            elif function.name.startswith(WRAPPER):
+                function.add_function_attribute("noinline")
+                function.add_function_attribute("optnone")
         before, after = (binding.create_new_module_pass_manager() for _ in range(2))
         before.add_always_inliner_pass()
         before.add_sroa_pass()
