@@ -189,7 +189,7 @@ class Gaussian(Emission):
 
     def at_floor(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
         held = self._held(statistics, frozen)
-        return held.any(axis=1) if self.width else held
+        return np.logical_or.reduce(held, axis=1) if self.width else held
 
     def collapsed(
         self, statistics: Mapping[str, Array], frozen: Mapping[str, Array], values: Array, exits: Array
