@@ -47,6 +47,16 @@ def exp(logs: Array) -> Array:
         return np.exp(logs)
 
 
+def least(array: Array) -> float:
+    """`array.min()`, which on a few numbers takes several times as long."""
+    return float(array.item(array.argmin()))
+
+
+def most(array: Array) -> float:
+    """The same for `array.max()`."""
+    return float(array.item(array.argmax()))
+
+
 def tied_with(best: Any) -> Any:
     """The lowest log score that ties with `best`."""
     return best - (TIE + TIE / 100 * abs(best))
@@ -91,7 +101,7 @@ def reestimate_rows(old: Array, counts: Array, pseudocount: float, frozen: Array
     if frozen is not None:
         counts = np.where(frozen, 0.0, counts)
     totals = row_totals(counts)
-    if frozen is None and np.count_nonzero(totals > EMPTY) == totals.size:
+    if frozen is None and least(totals) > EMPTY:
         return counts / totals
     new = np.divide(counts, totals, out=old.copy(), where=totals > EMPTY)
     if frozen is None:

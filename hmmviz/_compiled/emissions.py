@@ -112,7 +112,8 @@ def _one_dimension(
             log_scales[t] = largest(row)
             row = row - at_least(spread(log_scales[t]), LOWEST)
         table[t] = row
-    exp_rows(table, len(log_scales))
+    if len(log_scales):
+        exp_rows(table, len(y))
 
 
 @loop(writes="table")

@@ -163,6 +163,13 @@ class Emitter(Chunks):
             return self.build(lambda k: self.load(address, k))
         return self.builder.bitcast(address, cgutils.voidptr_t)
 
+    def one_entry(self, table: Any, t: Any, i: Any) -> Any:
+        b, row = self.builder, self.address(table, t)
+        if self.entry != ir.IntType(8) or self.width not in (2, 4):
+            return b.zext(self.number(row, i, self.entry), INDEX)
+        word = b.zext(b.load(row, align=1, typ=ir.IntType(8 * self.width)), INDEX)
+        return b.and_(b.lshr(word, b.shl(i, INDEX(3))), INDEX(255))
+
     def write(self, table: Any, t: Any, row: Any) -> None:
         def converted(chunk: Any) -> Any:
             if self.entry == DOUBLE:

@@ -86,6 +86,11 @@ def log_rows(table: Array, count: int) -> None:
     table[:count] = log(table[:count])
 
 
+def entry(table: Array, t: int, i: int) -> Any:
+    """table[t, i]. Machine code fetches a short row of bytes before it knows i."""
+    return table[t, i]
+
+
 def total(row: Array) -> Any:
     return np.add.accumulate(row, axis=-1).T[-1]
 

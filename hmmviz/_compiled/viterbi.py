@@ -6,7 +6,7 @@ from hmmviz._compiled.arrows import Transitions, transitions
 from hmmviz._compiled.blocks import Block, Blocks
 from hmmviz._compiled.cores import Turn
 from hmmviz._compiled.kernel import loop
-from hmmviz._compiled.rows import as_rows, first_tied, first_to_reach, largest, max_plus
+from hmmviz._compiled.rows import as_rows, entry, first_tied, first_to_reach, largest, max_plus
 from hmmviz.arrays import LOWEST, Array, tied_with
 
 DRIFT = 100.0  # δ is brought back to 0 when it strays this far, so that ties keep their digits.
@@ -51,13 +51,13 @@ def trace_back(
     pointers: Array, lasts: Array, log_ending: Array, bounds: Array, scores: Array, path: Array
 ) -> None:
     """Add each sequence's best last δ to its score, and follow the pointers from there to its first state."""
-    lasts, log_ending = as_rows((lasts, log_ending))
+    pointers, lasts, log_ending = as_rows((pointers, lasts, log_ending))
     for s in range(len(scores)):
         last = lasts[s] + log_ending[0]
         scores[s] += largest(last)
         state = path[bounds[s + 1] - 1] = first_tied(last)
         for t in range(bounds[s + 1] - 2, bounds[s] - 1, -1):
-            state = path[t] = pointers[t, state]
+            state = path[t] = entry(pointers, t, state)
 
 
 def best_paths(log_chain: tuple[Array, Array, Array], blocks: Blocks) -> tuple[Array, Array, Array]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hmmviz.arrays import Array
+from hmmviz.arrays import Array, least
 from hmmviz.language import say
 from hmmviz.learning.baum_welch import Counts
 from hmmviz.model import HMM
@@ -42,7 +42,7 @@ class Notes:
         self.m_steps: dict[int, tuple[HMM, dict[str, Array]]] = {}  # The last two, with the family's sums.
 
     def after_e_step(self, model: HMM, counts: Counts, iteration: int) -> None:
-        if counts.occupancy.min() < NEARLY_EMPTY:
+        if least(counts.occupancy) < NEARLY_EMPTY:
             self.add("emptied", model, counts.occupancy < NEARLY_EMPTY, iteration)
 
     def after_m_step(self, model: HMM, counts: Counts, iteration: int) -> None:

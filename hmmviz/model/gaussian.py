@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from hmmviz import _compiled
-from hmmviz.arrays import EMPTY, Array
+from hmmviz.arrays import EMPTY, Array, least, most
 from hmmviz.model import labelled
 from hmmviz.model.clustering import known_mean, window_means
 from hmmviz.model.description import Domain, Ellipses, Quantity, Summand, Y
@@ -151,7 +151,7 @@ class Gaussian(Emission):
     ) -> Self:
         weights = np.maximum(statistics["weights"], EMPTY)
         centres, variances = statistics["sums"] / weights, statistics["squares"] / weights
-        if not frozen and variances.min() > self._above_floor(centres, variances) and weights.min() > EMPTY:
+        if not frozen and least(variances) > self._above_floor(centres, variances) and least(weights) > EMPTY:
             return self._with(means=centres, variances=variances)
         unused = weights <= EMPTY
         means = np.where(unused | frozen.get("means", False), self.means, centres)
@@ -168,7 +168,7 @@ class Gaussian(Emission):
 
         The data's own variance is at most the largest state's, plus the square of the means' range.
         """
-        return float((variances + centres * centres).max()) * 5 * (self.variance_floor + 1e-28)
+        return most(variances + centres * centres) * 5 * (self.variance_floor + 1e-28)
 
     def _floor(self, statistics: Mapping[str, Array]) -> Array:
         """The least variance for each dimension. Constant data has no scale, so its variances stay put."""
