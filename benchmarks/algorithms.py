@@ -291,10 +291,12 @@ import hmmviz as hv, numpy as np
 model, y = hv.examples.casino()
 def ring(N):
     return hv.HMM(start=[1 / N] * N, transition=np.roll(np.eye(N), 1, 1), emission=[[0.4, 0.6]] * N)
-def ladder(N):
+def ladder(N, M=1):
     moves = 0.99 * np.eye(N) + 0.01 * np.eye(N, k=1)
     moves[-1, -1] = 1
-    return hv.HMM(start=np.eye(N)[0], transition=moves, emission=hv.Gaussian(range(N), 1))
+    parts = np.full((N, M), 1 / M), np.arange(N * M).reshape(N, M) / M, 1
+    emission = hv.GaussianMixture(*parts) if M > 1 else hv.Gaussian(range(N), 1)
+    return hv.HMM(start=np.eye(N)[0], transition=moves, emission=emission)
 """
 
 
@@ -308,6 +310,9 @@ def start():
         "2 updates, a ring of 1,000 states × 5,000": "hv.baum_welch(ring(1000), [0, 1] * 2500, max_iter=2)",
         "2 updates in logs, 60 Gaussians left to right × 100,000": (
             "hv.baum_welch(ladder(60), np.linspace(60, 0, 100_000), max_iter=2)"
+        ),
+        "the same, with two components in each state": (
+            "hv.baum_welch(ladder(60, 2), np.linspace(60, 0, 100_000), max_iter=2)"
         ),
         "10 updates, 300,000 rolls": "hv.baum_welch(model, y * 1000, max_iter=10, tol=None)",
     }.items():

@@ -42,7 +42,7 @@ def compile_loop(
     )
     # No loop makes an array, so none needs the reference counts of `_nrt`.
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-    options |= {"pipeline_class": LightCompiler, "no_rewrites": True}
+    options["pipeline_class"] = LightCompiler
     try:
         return numba.njit(signature, cache=True, **options)(copy)
     except (RuntimeError, OSError):  # Neither the package's folder nor the user's cache can be written.

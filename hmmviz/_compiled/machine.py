@@ -165,7 +165,7 @@ class Emitter(Chunks):
 
     def one_entry(self, table: Any, t: Any, i: Any) -> Any:
         b, row = self.builder, self.address(table, t)
-        if self.entry != ir.IntType(8) or self.width not in (2, 4):
+        if self.entry != ir.IntType(8) or self.width not in (2, 4, 8):
             return b.zext(self.number(row, i, self.entry), INDEX)
         word = b.zext(b.load(row, align=1, typ=ir.IntType(8 * self.width)), INDEX)
         return b.and_(b.lshr(word, b.shl(i, INDEX(3))), INDEX(255))

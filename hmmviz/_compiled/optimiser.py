@@ -13,6 +13,7 @@ from numba.core.compiler import Compiler
 
 HELPER = "_ZN5numba"  # How the name of one of numba's own functions begins, such as `max`.
 WRAPPER = "_ZN7cpython"  # The same, for the function that unpacks Python's arguments.
+NEEDLESS = {"inline_closure_likes", "inline_overloads", "nopython_rewrites"}  # No loop has a use for them.
 
 
 class _Library(JITCodeLibrary):
@@ -40,6 +41,11 @@ class _Library(JITCodeLibrary):
 
 class LightCompiler(Compiler):
     """Pass as `pipeline_class`."""
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes[:] = [(kind, title) for kind, title in pipeline.passes if kind.name() not in NEEDLESS]
+        return [pipeline]
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)

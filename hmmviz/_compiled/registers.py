@@ -17,7 +17,7 @@ from numba.extending import models, register_model
 DOUBLE, INDEX, LANE = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
 LANES = 8 if binding.get_host_cpu_features().get("avx512f") else 4
 SHORT = 64
-LONG_LANES = 16  # A loop over a long row takes several registers at a time.
+LONG_LANES = 8  # A loop over a long row takes several registers at a time.
 
 
 class Layout(NamedTuple):

@@ -129,10 +129,8 @@ class _Sums:
         """Work a block in plain probabilities and move `edge` on, unless they underflow."""
 
         def edge_after(y: Array) -> Array | None:
-            edge, given = (
-                np.exp(self.edge)[None],
-                (peaks, y) if self.backward else (y, self.kind == "filtered"),
-            )
+            edge = np.exp(self.edge)[None]
+            given = (peaks, y) if self.backward else (y, self.kind == "filtered")
             return edge[0] if self.plain(edge, self.a, b, *given, table, scales) else None
 
         if self.is_on_trial:

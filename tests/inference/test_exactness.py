@@ -155,6 +155,23 @@ def test_compiled_and_uncompiled_give_the_same_bits(N, family):
             assert_array_equal(ours, theirs)
 
 
+@pytest.mark.parametrize("family", ["gaussian", "vector"])
+@pytest.mark.parametrize("N", [2, 4, 5, 8])
+def test_short_rows_with_gaps_match_a_reference_and_give_the_same_bits(N, family):
+    model = random_hmm(np.random.default_rng(N), N, family)
+    y = np.array(hv.sample(model, 90, seed=0).observations)
+    y.reshape(-1)[::7] = y[20:23] = np.nan
+    total, log_alpha, log_beta, _, best = (np.asarray(each, float) for each in in_logs(model, y))
+    with running("compiled"):
+        compiled = everything(model, y)
+        assert_allclose(hv.posterior(model, y).gamma, np.exp(log_alpha + log_beta - total), rtol=1e-10)
+        path = hv.viterbi(model, y).indices
+        assert hv.score_path(model, y, path).log_probability == pytest.approx(best, rel=1e-12)
+    with running("uncompiled"):
+        for ours, theirs in zip(everything(model, y), compiled, strict=True):
+            assert_array_equal(ours, theirs)
+
+
 @pytest.mark.parametrize("family", ["categorical", "poisson", "gaussian"])
 def test_sequences_that_straddle_blocks(family):
     model = random_hmm(np.random.default_rng(2), 2, family)

@@ -10,7 +10,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from oracle import in_logs, random_hmm, running
 
 import hmmviz as hv
+from hmmviz import _compiled
 from hmmviz._compiled import arrows
+from hmmviz.inference.result import read
 from hmmviz.learning import expected_counts
 
 
@@ -66,6 +68,17 @@ def test_sparse_models_match_a_reference_in_logs(shape, seed):
         assert_allclose(hv.forward(model, y).log_alpha, log_alpha, rtol=1e-11)
         assert_allclose(hv.backward(model, y).log_beta, log_beta, rtol=1e-11, atol=1e-12)
         assert_allclose(expected_counts(model, y).transition, moves, rtol=1e-9, atol=1e-100)
+
+
+@pytest.mark.parametrize("shape", ["left to right", "hub"])
+def test_counts_in_logs_match_a_reference(shape):
+    model = sparse_hmm(shape, 45, seed=1).replace(start=np.eye(45)[0])
+    y = np.array(hv.sample(model, 60, seed=0).observations)
+    y[[1, 30, 31]] = 400, -400, 400
+    assert np.isnan(_compiled.log_likelihoods(model.chain, read(model, y).blocks(model.emission))).all()
+    moves = in_logs(model, y)[3].astype(float)
+    assert_allclose(expected_counts(model, y).transition, moves, rtol=1e-9, atol=1e-100)
+    assert_allclose(hv.posterior(model, y).xi.sum(axis=0), moves, rtol=1e-9, atol=1e-100)
 
 
 def test_a_table_is_searched_once_and_forgotten_with_its_model(monkeypatch):
