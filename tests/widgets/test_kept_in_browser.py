@@ -204,6 +204,26 @@ def test_a_hurried_hand_loses_nothing(tabs, tmp_path):
             far.send(message)
         assert written(page, path)[0]["metadata"]["hmmviz"]["work"][0]["work"]["model"]["start"][0] == 0.25
 
+        # A late reply rebuilds the boxes in another language, while a hand is in the middle of a text.
+        box = player.locator("input:focus")
+        for label, language, begun, rest, value in [
+            (START, "日本語", "0.", "75", "player.model.start[0].item()"),
+            (None, "EN", "Walk Sh", "op", "player.observations"),
+        ]:
+            before, held = kernel(page, value), []
+            press(player, language)
+            (player.get_by_label(label) if label else player.locator(".hv-field input").first).fill(begun)
+            late, held = held, None
+            for far, message in late:
+                far.send(message)
+            settled(player)
+            expect(player).to_have_attribute("lang", "ja" if label else "en")
+            expect(box).to_have_value(begun)
+            assert kernel(page, value) == before
+            page.keyboard.type(rest + "\n")
+            settled(player)
+        assert kernel(page, "player.model.start[0].item(), player.observations") == "(0.75, ['Walk', 'Shop'])"
+
         enter(player, "Observations", "Walk Swim Swim")
         says(player, "not a symbol")
         press(player, "States…")

@@ -49,6 +49,7 @@ const CONTROLS = {
   field(control, player) {
     if (control.place === "explanation") return answerField(control, player);
     const input = textBox(control.label, (text) => player.act(control.name, text));
+    input.hvPlace = control.name;
     let value = null;
     // Refused text stays until the field's value changes, so a missing symbol can be added and the text sent again.
     return updating(h("label", { class: "hv-field" }, control.label, input), (now) => {

@@ -32,13 +32,16 @@ function reconcile(parent, items, keyOf, build) {
     const key = keyOf(item);
     return old.get(key)?.shift() ?? Object.assign(build(item), { hvKey: key });
   });
-  for (const unused of old.values()) unused.forEach((child) => child.remove());
+  const [unused, active] = [[...old.values()].flat(), document.activeElement];
+  const handOver = active?.hvPlace && unused.some((child) => child.contains(active)) && active.hvRetire();
+  unused.forEach((child) => child.remove());
   let next = parent.firstElementChild;
   children.forEach((child, index) => {
     if (child === next) next = next.nextElementSibling;
     else parent.insertBefore(child, next);
     child.hvUpdate?.(items[index]);
   });
+  if (handOver) handOver([...parent.querySelectorAll("input")].find((box) => box.hvPlace === active.hvPlace));
 }
 
 /** Set a property unless it has that value. The browser would lay out the same text again. */
@@ -126,6 +129,19 @@ function textBox(label, commit, { onLeaving = true } = {}) {
     if (typeof typed === "string" || !(typing || waiting)) put(typed ?? text);
   };
   input.hvRevert = () => input.hvShow(shown, null);
+  /** Before a box in use is removed. The result hands its focus and its half-typed text to the box with the same
+      `hvPlace`, or commits the text if there is none. */
+  input.hvRetire = () => {
+    const [typed, selection] = [typing, [input.selectionStart, input.selectionEnd]];
+    typing = false;
+    return (heir) => {
+      if (!heir) return typed && send();
+      heir.focus({ preventScroll: true });
+      if (!typed) return heir.select();
+      heir.hvShow(heir.value, input.value);
+      heir.setSelectionRange(...selection);
+    };
+  };
   return Object.assign(input, { hvWaiting: () => waiting > 0, hvOwn: () => typing || waiting > 0 });
 }
 

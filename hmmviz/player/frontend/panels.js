@@ -5,6 +5,7 @@ function showLabels(parent, groups, player) {
   const { words } = player.state;
   const row = (kind, index) => {
     const input = textBox("", (text) => player.act("rename", [kind, index, text]));
+    input.hvPlace = `${kind} ${index}`;
     const remove = button("×", () => player.act("remove", [kind, index]));
     return updating(h("span", {}, input, remove), ({ label }) => {
       input.hvShow(label);

@@ -58,6 +58,7 @@ function editableEntry(name, player) {
   });
   input.hvCell = (now, table) => {
     [cell, probabilities] = [now, table.probabilities];
+    input.hvPlace = String(now.entry);
     input.hvShow(now.text);
   };
   return input;
