@@ -155,9 +155,8 @@ def _gaussian_steps(y: Array, least: Array, work: Work) -> tuple[Steps, Array]:
     begin = _gaussian_constants.bound(1, means, spreads, constants, sums)
     update = _next_gaussians.bound(1, pairs, least, sums, means, spreads, excess, work.alarms[:1])
     if len(pairs) == D:
-        densities = emissions._with_gaps if np.isnan(y).any() else emissions._log_densities
         score = (
-            (densities.bound(N, y, *constants, work.b), _as_factors(work))
+            (emissions._log_densities.bound(N, y, *constants, work.b), _as_factors(work))
             if D > 1
             else (emissions._one_dimension.bound(N, y, *constants, work.b, work.log_factors),)
         )
@@ -165,10 +164,10 @@ def _gaussian_steps(y: Array, least: Array, work: Work) -> tuple[Steps, Array]:
         return ((begin, *score), (moments, update)), sums[0]
     (roots, whitening), log_peaks = np.empty((2, D * D, N)), np.empty((1, N))
     whiten = correlations.whiten.bound(1, spreads.reshape(N, D, D), roots, whitening, log_peaks)
-    correlated = emissions._correlated.bound(N, y, constants[0], whitening, log_peaks, work.b)
+    densities = emissions._correlated.bound(N, y, constants[0], whitening, log_peaks, work.b)
     products = correlations.add_products.bound(N, y, pairs, work.weights, constants[0], sums)
     is_definite = correlations.whiten.bound(1, excess, roots, whitening, work.alarms[1:])
-    return ((begin, whiten, correlated, _as_factors(work)), (products, update, is_definite)), sums[0]
+    return ((begin, whiten, densities, _as_factors(work)), (products, update, is_definite)), sums[0]
 
 
 def _as_factors(work: Work) -> Call:

@@ -1,13 +1,14 @@
 """The loops over observations: densities, their sums, and their logs as factors that cannot overflow."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from hmmviz import arrays
 from hmmviz._compiled.arrows import FEWEST
-from hmmviz._compiled.kernel import loop, together
-from hmmviz._compiled.rows import all_at_once, as_rows, exp_rows, largest, spread, where
+from hmmviz._compiled.kernel import Loop, loop, together
+from hmmviz._compiled.rows import all_at_once, as_rows, begins_with_nan, exp_rows, largest, spread, where
 from hmmviz._compiled.scaled import NO_SCALES
 from hmmviz._compiled.series import at_least
 from hmmviz.arrays import BLOCK, LOWEST, Array
@@ -33,10 +34,15 @@ def levelled(log_table: Array) -> tuple[Array, Array]:
     return table, peaks
 
 
+def _with_exp(each: Loop, table: Array) -> Callable[..., None]:
+    """`Loop.at_once`, for a loop that takes exponentials. numpy is slow at those even on long rows."""
+    return each.sized(together(max(len(table), table.size / 8)), table.shape[1])
+
+
 def as_factors(log_table: Array) -> tuple[Array, Array]:
     """Factors of at most 1 from a table of logs, which is used up, and the log of each row's scale."""
     table, log_scales = np.ascontiguousarray(log_table), np.empty(len(log_table))
-    level.sized(together(max(len(table), table.size / 8)), table.shape[1])(table, log_scales, True)
+    _with_exp(level, table)(table, log_scales, True)
     return table, log_scales
 
 
@@ -70,7 +76,7 @@ def c_log(parameters: Array) -> Array:
 
 @loop(writes="table")
 def _log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
-    """log b_i(y_t) = Σ_d [log peak_di - (y_td - μ_di)² / 2σ²_di]"""
+    """log b_i(y_t) = Σ_d [log peak_di - (y_td - μ_di)² / 2σ²_di], over the dimensions that are not NaN."""
     means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
     whole = log_peaks[0]
     for d in range(1, y.shape[1]):
@@ -82,19 +88,13 @@ def _log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array, t
             z = (spread(y[t, d]) - means[d]) * sharpness[d]
             squares = squares + z * z
         table[t] = whole - squares
-
-
-@loop(writes="table")
-def _with_gaps(y: Array, means: Array, sharpness: Array, log_peaks: Array, table: Array) -> None:
-    """The same sums, over the dimensions that are not NaN."""
-    means, sharpness, log_peaks, table = as_rows((means, sharpness, log_peaks, table))
-    for t in all_at_once(len(y)):
-        squares = peak = log_peaks[0] * 0.0
-        for d in range(y.shape[1]):
-            x = spread(y[t, d])
-            z = (x - means[d]) * sharpness[d]
-            squares, peak = squares + where(x == x, z * z, 0.0), peak + where(x == x, log_peaks[d], 0.0)
-        table[t] = peak - squares
+        if begins_with_nan(squares):  # The same sums are made again, without the gaps.
+            squares = peak = log_peaks[0] * 0.0
+            for d in range(y.shape[1]):
+                x = spread(y[t, d])
+                z = (x - means[d]) * sharpness[d]
+                squares, peak = squares + where(x == x, z * z, 0.0), peak + where(x == x, log_peaks[d], 0.0)
+            table[t] = peak - squares
 
 
 @loop(writes="table log_scales")
@@ -155,14 +155,10 @@ def _moments(y: Array, gammas: Array, centres: Array, sums: Array) -> None:
 def gaussian_log_densities(y: Array, means: Array, sharpness: Array, log_peaks: Array) -> Array:
     """log b_i(y_t) (T×N) of y (T×D). The parameters are D×N, and the sharpness is 1 / √(2σ²)."""
     y, table = np.ascontiguousarray(y, dtype=float), np.empty((len(y), means.shape[1]))
-    if (D := y.shape[1]) == 1:
+    if y.shape[1] > 1:
+        _log_densities.at_once(*table.shape, y.shape[1])(y, means, sharpness, log_peaks, table)
+    else:
         _one_dimension.at_once(*table.shape)(y, means, sharpness, log_peaks, table, NO_SCALES)
-        return table
-    _log_densities.at_once(*table.shape, D)(y, means, sharpness, log_peaks, table)
-    if len(gaps := np.flatnonzero(np.isnan(table[:, 0]))):
-        again = np.empty((len(gaps), means.shape[1]))
-        _with_gaps.at_once(*again.shape, D)(y.take(gaps, axis=0), means, sharpness, log_peaks, again)
-        table[gaps] = again
     return table
 
 
@@ -170,11 +166,10 @@ def gaussian_factors(y: Array, means: Array, sharpness: Array, log_peaks: Array)
     """`as_factors` of `gaussian_log_densities`."""
     if y.shape[1] > 1:
         return as_factors(gaussian_log_densities(y, means, sharpness, log_peaks))
-    y, found = np.ascontiguousarray(y, dtype=float), (np.empty((len(y), means.shape[1])), np.empty(len(y)))
-    _one_dimension.sized(together(max(len(y), found[0].size / 8)), means.shape[1])(
-        y, means, sharpness, log_peaks, *found
-    )
-    return found
+    table, log_scales = np.empty((len(y), means.shape[1])), np.empty(len(y))
+    score = _with_exp(_one_dimension, table)
+    score(np.ascontiguousarray(y, dtype=float), means, sharpness, log_peaks, table, log_scales)
+    return table, log_scales
 
 
 def gaussian_moments(y: Array, gammas: Array, centres: Array) -> tuple[Array, Array, Array]:

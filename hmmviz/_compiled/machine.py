@@ -186,6 +186,10 @@ class Emitter(Chunks):
         self.builder.store(scale, self.at(trellis.second, t))
         self.write(trellis.rows, t, self.each(self.builder.fsub, row, self._max(scale, DOUBLE(LOWEST))))
 
+    def begins_with_nan(self, row: Any) -> Any:
+        first = self.builder.extract_element(self.chunk(row, 0), LANE(0))
+        return self.builder.fcmp_unordered("uno", first, first)
+
     def total(self, row: Any) -> Any:
         return self._scan(row, DOUBLE(-0.0), lambda so_far, x, i: self.builder.fadd(so_far, x))
 

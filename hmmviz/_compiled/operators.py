@@ -94,6 +94,7 @@ for in_place, function in ((rows.exp_rows, series.exp), (rows.log_rows, series.l
     define(in_place, (Table, Integer), types.none, partial(Emitter.rows_through, function=function))
 define(rows.over_steps, (Row,), Row, lambda e, row: row)
 define(rows.tied_with, (Row,), Row, Emitter.tied_with)
+define(rows.begins_with_nan, (Row,), types.boolean, Emitter.begins_with_nan)
 define(rows.entry, (Table, Integer, Integer), types.int64, Emitter.one_entry)
 define(rows.first_tied, (Row,), types.int64, Emitter.first_tied)
 for name in ("total", "largest", "smallest"):

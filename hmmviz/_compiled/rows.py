@@ -103,6 +103,11 @@ def smallest(row: Array) -> Any:
     return row[row.argmin()]
 
 
+def begins_with_nan(row: Array) -> Any:
+    """Of rows that are taken `all_at_once`, whether any does."""
+    return np.isnan(row[..., 0]).any()
+
+
 def where(condition: Any, yes: Any, no: Any) -> Any:
     return np.where(condition, yes, no)
 

@@ -15,14 +15,13 @@ from hmmviz._compiled.arrows import Transitions, mapped, transitions
 from hmmviz._compiled.blocks import Block, Blocks
 from hmmviz._compiled.cores import Turn
 from hmmviz._compiled.emissions import levelled
-from hmmviz._compiled.kernel import LONG, Kernel, loop, together
+from hmmviz._compiled.kernel import LONG, loop, together
 from hmmviz._compiled.rows import as_rows, dot, largest, log_rows, max_plus, smallest, total
 from hmmviz.arrays import LOWEST, Array
 
 TINY = 1e-100
 LOG_TINY = math.log(TINY)
 SMALL = 1e-20  # A column is rescaled only when it strays this far, since the next step must wait for that.
-TRIAL = 400  # Steps that must go well in plain probabilities before that loop is worth compiling.
 MANY_TERMS = 1_000_000  # T × N², from which a short sequence counts as long.
 
 Sums = Literal["filtered", "log_filtered", "log_beta"]
@@ -88,9 +87,7 @@ class _Sums:
         T, N = len(blocks.values), len(edge)
         self.edge, self.blocks, self.kind, self.backward = edge, blocks, kind, kind == "log_beta"
         self.a = mapped(np.exp, transitions(log_a, -np.inf, turned=self.backward))
-        self.loop = _backward if self.backward else _forward
-        self.plain = self.loop.sized(TRIAL, N, self.a)
-        self.is_on_trial = isinstance(self.plain, Kernel)
+        self.plain = (_backward if self.backward else _forward).sized(T, N, self.a)
         self.table, self.scales, self.went_wide = np.empty((T, N)), np.empty(T + 1), False
 
     @cached_property
@@ -107,8 +104,11 @@ class _Sums:
             is_plain = not any(-math.inf < x < LOG_TINY for x in first)
             if is_plain:
                 b, peaks = factors or family.factors(levels)
-                is_plain = self._plainly(b, peaks, y, table, scales)
-            if not is_plain:
+                given = (peaks, y) if self.backward else (y, self.kind == "filtered")
+                is_plain = self.plain(edge := np.exp(self.edge)[None], self.a, b, *given, table, scales)
+            if is_plain:
+                self.edge = np.log(edge[0])
+            else:
                 b, peaks = parts or self._split(levels)
                 self.edge, powers = wide.fill(self.edge, self.wide_a, b, y, self.backward, table, scales)
             self.went_wide = not is_plain
@@ -124,22 +124,6 @@ class _Sums:
                 table += (family.log_table(levels) - np.maximum(peaks, LOWEST)[:, None]).take(y, axis=0)
                 scales[:] = np.log(scales) + peaks.take(y)
             np.minimum(table, 0, out=table)
-
-    def _plainly(self, b: Array, peaks: Array, y: Array, table: Array, scales: Array) -> bool:
-        """Work a block in plain probabilities and move `edge` on, unless they underflow."""
-
-        def edge_after(y: Array) -> Array | None:
-            edge = np.exp(self.edge)[None]
-            given = (peaks, y) if self.backward else (y, self.kind == "filtered")
-            return edge[0] if self.plain(edge, self.a, b, *given, table, scales) else None
-
-        if self.is_on_trial:
-            if edge_after(y[-TRIAL:] if self.backward else y[:TRIAL]) is None:
-                return False
-            self.plain, self.is_on_trial = self.loop.sized(*self.table.shape, self.a), False
-        if (edge := edge_after(y)) is not None:
-            self.edge = np.log(edge)
-        return edge is not None
 
     def _split(self, levels: Array) -> tuple[Array, Array]:
         log_b, peaks = levelled(self.blocks.family.log_table(levels))

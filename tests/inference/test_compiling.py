@@ -41,15 +41,15 @@ print(hv.forward(model, np.ones(8_000)).log_alpha.shape[0], "numba" in sys.modul
 def test_em_in_logs_compiles_no_loop_that_it_has_no_use_for():
     code = """
 import gc, numpy as np, hmmviz as hv
-from hmmviz._compiled import emissions, scaled, trellises, wide
+from hmmviz._compiled import emissions, scaled, wide
 moves = np.eye(30) + 0.01 * np.eye(30, k=1)
 model = hv.HMM(start=np.eye(30)[0], transition=(moves.T / moves.sum(1)).T, emission=hv.Gaussian(range(30), 1))
 hv.baum_welch(model, np.linspace(60, 0, 30_000), max_iter=1)
-for loop in wide._recur, emissions.level, scaled.scaled_backward, trellises._forward, trellises._backward:
+for loop in wide._recur, emissions.level, scaled.scaled_backward:
     print(sum(bool(kernel.machine_code) for kernel in loop.kernels.values()))
 print(gc.isenabled())
 """
-    assert python(code, Path(hv.__file__).parent.parent) == ["1", "1", "0", "0", "0", "True"]
+    assert python(code, Path(hv.__file__).parent.parent) == ["1", "1", "0", "True"]
 
 
 def test_compiled_code_is_cached_and_runs_with_nowhere_to_cache(tmp_path):
