@@ -113,7 +113,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any) -> Any:
     if not isinstance(kind, types.Array):
         pairs = zip(kind, cgutils.unpack_tuple(builder, array), strict=True)
         return cgutils.make_anonymous_struct(builder, [_address(context, builder, *pair) for pair in pairs])
-    return builder.bitcast(context.make_array(kind)(context, builder, array).data, cgutils.voidptr_t)
+    return builder.bitcast(context.data_model_manager[kind].get(builder, array, "data"), cgutils.voidptr_t)
 
 
 def compile_recursion(source: Any, layout: Layout, example: tuple[Any, ...]) -> Callable[..., None]:
