@@ -16,7 +16,7 @@ from hmmviz._compiled.rows import STRIP
 from hmmviz.arrays import LOWEST
 
 TOGETHER = 8  # Chunks whose running results stay in registers.
-UNROLLED = 8  # A loop of no more turns is written out.
+UNROLLED = 10  # A search back through this many states is written out, which LLVM would not do.
 
 
 class Emitter(Chunks):
@@ -230,8 +230,8 @@ class Emitter(Chunks):
     def _repeatedly(self, times: Any, initial: list[Any], step: Any, backwards: bool = False) -> list[Any]:
         """A loop that replaces some running results by `step(i, results)`."""
         b = self.builder
-        if isinstance(times, ir.Constant) and times.constant <= UNROLLED:
-            for i in range(times.constant)[:: -1 if backwards else 1]:
+        if backwards and isinstance(times, ir.Constant) and times.constant <= UNROLLED:
+            for i in reversed(range(times.constant)):
                 initial = step(INDEX(i), initial)
             return initial
         places = [cgutils.alloca_once_value(b, value) for value in initial]
