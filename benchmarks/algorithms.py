@@ -291,12 +291,17 @@ import hmmviz as hv, numpy as np
 model, y = hv.examples.casino()
 def ring(N):
     return hv.HMM(start=[1 / N] * N, transition=np.roll(np.eye(N), 1, 1), emission=[[0.4, 0.6]] * N)
-def ladder(N, M=1):
+def ladder(N):
     moves = 0.99 * np.eye(N) + 0.01 * np.eye(N, k=1)
     moves[-1, -1] = 1
-    parts = np.full((N, M), 1 / M), np.arange(N * M).reshape(N, M) / M, 1
-    emission = hv.GaussianMixture(*parts) if M > 1 else hv.Gaussian(range(N), 1)
-    return hv.HMM(start=np.eye(N)[0], transition=moves, emission=emission)
+    return hv.HMM(start=np.eye(N)[0], transition=moves, emission=hv.Gaussian(range(N), 1))
+def troubled(N, T):  # Mixtures of vectors on a ring with short cuts. One of two sequences has outliers.
+    moves = sum(np.roll(np.eye(N), k, 1) for k in (0, 1, 7, 20)) / 4
+    means = np.random.default_rng(0).normal(size=(N, 2, 3))
+    emission = hv.GaussianMixture([[0.5] * 2] * N, means, 1)
+    model = hv.HMM(start=[1 / N] * N, transition=moves, emission=emission)
+    y = np.random.default_rng(1).normal(size=(T, 3))
+    return model, y, np.vstack([y[3:], 900 * y[:3], y[:9]])
 """
 
 
@@ -311,8 +316,8 @@ def start():
         "2 updates in logs, 60 Gaussians left to right × 100,000": (
             "hv.baum_welch(ladder(60), np.linspace(60, 0, 100_000), max_iter=2)"
         ),
-        "the same, with two components in each state": (
-            "hv.baum_welch(ladder(60, 2), np.linspace(60, 0, 100_000), max_iter=2)"
+        "2 updates, 60 sparse mixtures × 100,000, with outliers": (
+            "hv.baum_welch(*troubled(60, 50_000), max_iter=2)"
         ),
         "10 updates, 300,000 rolls": "hv.baum_welch(model, y * 1000, max_iter=10, tol=None)",
     }.items():

@@ -201,6 +201,7 @@ class Loop:
 def loop(writes: str, narrow: int = 0) -> Callable[[Callable[..., Any]], Loop]:
     """Mark a function as a loop over steps, naming the arrays that it writes to.
 
+    It must use no negative index, which machine code does not count from the end.
     Rows of up to `narrow` states get few lanes. That suits a step which mostly waits for the one before it.
     """
     return lambda source: Loop(source, writes.split(), narrow)
