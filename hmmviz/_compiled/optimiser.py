@@ -62,7 +62,7 @@ class _Lower(Lower):
 
     def _place(self, array: Any, index: Any) -> Any:
         b, kind, given = self.builder, self.typeof(array.name), self.typeof(index.name)
-        kinds = list(given) if (is_tuple := isinstance(given, types.BaseTuple)) else [given]
+        kinds = given.types if (is_tuple := hasattr(given, "types")) else [given]
         is_plain = isinstance(kind, types.Array) and kind.layout == "C" and kind.dtype != types.boolean
         if not (is_plain and [isinstance(each, types.Integer) for each in kinds] == [True] * kind.ndim):
             return None
@@ -81,7 +81,8 @@ class _Lowering(NativeLowering):
     _name, lowering_class = "hmmviz_lowering", _Lower
 
 
-_search = types.Function.get_call_type
+_Function: Any = types.Function
+_search = _Function.get_call_type
 _known = cache(lambda function, context, kinds: _search(function, context, kinds, {}))
 
 
@@ -105,10 +106,8 @@ class LightCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        types.Function.get_call_type = (
-            _call_type  # numba holds its lock, so it compiles nothing else meanwhile.
-        )
+        _Function.get_call_type = _call_type  # numba holds its lock, so it compiles nothing else meanwhile.
         try:
             return super().compile_extra(function)
         finally:
-            types.Function.get_call_type = _search
+            _Function.get_call_type = _search

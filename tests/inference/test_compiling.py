@@ -52,6 +52,18 @@ print(gc.isenabled())
     assert python(code, Path(hv.__file__).parent.parent) == ["1", "1", "0", "True"]
 
 
+def test_a_users_own_numba_code_compiles_as_ever(tmp_path):
+    code = """
+import numba, numpy as np, hmmviz as hv
+before = numba.types.Function.get_call_type
+model, y = hv.examples.casino()
+hv.viterbi(model, y * 400)
+own = numba.njit(lambda x, i: max(x[i], (x * 2)[0]))
+print(own(np.arange(4), -1), numba.types.Function.get_call_type is before)
+"""
+    assert python(code, Path(hv.__file__).parent.parent, NUMBA_CACHE_DIR=str(tmp_path)) == ["3", "True"]
+
+
 def test_compiled_code_is_cached_and_runs_with_nowhere_to_cache(tmp_path):
     # A file in the place of each cache folder stops even root from writing there.
     shutil.copytree(
