@@ -7,7 +7,7 @@ pyproject.toml gives numba an upper bound.
 from functools import cache
 from typing import Any
 
-from llvmlite import binding
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary
@@ -24,17 +24,20 @@ NEEDLESS = {"inline_closure_likes", "inline_overloads", "nopython_rewrites"}
 class _Library(JITCodeLibrary):
     """One light pass of LLVM. numba makes three, to find vectors and to drop reference counts."""
 
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if function.name.startswith(WRAPPER):
+                function.attributes.update({"noinline", "optnone"})
+            for each in (each for block in function.blocks for each in block.instructions):
+                if isinstance(each, ir.CallInstr) and each.callee.name.startswith(HELPER):
+                    each.attributes.add("alwaysinline")
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = str(self.codegen.target_data)
 
     def _optimize_final_module(self) -> None:
         module, (simplifier, builder) = self._final_module, self.codegen._function_pass_manager(opt=1)
-        for function in module.functions:
-            if function.name.startswith(HELPER):
-                function.add_function_attribute("alwaysinline")
-            elif function.name.startswith(WRAPPER):
-                function.add_function_attribute("noinline")
-                function.add_function_attribute("optnone")
         before, after = (binding.create_new_module_pass_manager() for _ in range(2))
         before.add_always_inliner_pass()
         before.add_sroa_pass()
