@@ -28,7 +28,7 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, width: int, is_narrow: bool) -> "Layout":
-        """A narrow row has two chunks or more, so that no number has far to go between lanes."""
+        """A narrow row has chunks of one or two lanes, so that no number has far to go between them."""
         if is_narrow:
             return cls(width, 2 if width > 2 else 1)
         return cls(width, LANES if width <= SHORT else LONG_LANES)

@@ -146,7 +146,7 @@ def expectations(model: HMM, data: Batch) -> Expectations:
         block = max(1, BLOCK // max(model.n_states, len(arrows[0])))
         for t in range(0, len(gamma) - 1, block):
             transitions[arrows] += xi_from(forward, backward, t, min(t + block, len(gamma) - 1)).sum(axis=0)
-    if len(scores) == 1:
+    if len(scores) == 1:  # Three sums of one term would show in the time of a short iteration.
         return Expectations(float(scores[0]), firsts[0], transitions, lasts[0], weights)
     total = np.add.reduce
     return Expectations(float(row_totals(scores)[0]), total(firsts), transitions, total(lasts), weights)

@@ -241,6 +241,7 @@ class Batch:
 
 
 def _bounds(lengths: list[int]) -> Array:
+    """0, and the running totals. `struct` reads a list of integers about twice as fast as numpy does."""
     return np.add.accumulate(np.frombuffer(struct.pack(f"{len(lengths) + 1}q", 0, *lengths), np.int64))
 
 
