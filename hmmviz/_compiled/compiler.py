@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 
 from hmmviz._compiled import operators, rows  # noqa: F401 (importing `operators` defines them)
 from hmmviz._compiled.arrows import aligned
+from hmmviz._compiled.counting import count
 from hmmviz._compiled.kernel import WORDS
 from hmmviz._compiled.optimiser import LightCompiler
 from hmmviz._compiled.registers import ArrowTable, Chunks, Layout, LogTable, Row, Table
@@ -33,7 +34,9 @@ def compile_loop(
     called = (source.__globals__.get(name) for name in source.__code__.co_names)
     helpers = (f for f in called if isinstance(f, FunctionType) and f.__module__ == source.__module__)
     names = {helper.__name__: numba.njit(inline="always")(helper) for helper in helpers} | names
-    copy = FunctionType(source.__code__, source.__globals__ | _for_layout(layout) | names)
+    # Machine code runs both kinds of loop alike, and numba refuses a `range` that is not Python's.
+    used = tuple("all_at_once" if name == "range" else name for name in source.__code__.co_names)
+    copy = FunctionType(source.__code__.replace(co_names=used), source.__globals__ | _for_layout(layout) | names)
     # Each has its own cache file.
     copy.__qualname__ = f"{source.__name__}{variant}_{layout.width}_{_VERSION:x}"
     signature = tuple(
@@ -74,7 +77,7 @@ def _for_layout(layout: Layout) -> dict[str, Any]:
 
         return result(arrays), emit
 
-    return {"spread": spread, "as_rows": as_rows, "all_at_once": range, "call": _call}
+    return {"spread": spread, "as_rows": as_rows, "all_at_once": count, "call": _call}
 
 
 def address_of(machine_code: Any, arguments: tuple[Any, ...], n_words: int) -> int:

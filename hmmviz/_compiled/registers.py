@@ -157,11 +157,11 @@ class Chunks:
         """The address of a row's entries. No two stores overlap, so LLVM can keep them in registers."""
         if not self.is_short:
             return row
-        address, overlap = self._buffer(), -self.width % self.lanes
-        for k in range(self.count):
-            turn = overlap * (k == self.count - 1)
-            chunk = self.pick(range(turn, turn + self.lanes), self.chunk(row, k))
-            self.builder.store(chunk, self.at(address, INDEX(k * self.lanes)), align=1)
+        address, overlap, last = self._buffer(), -self.width % self.lanes, self.count - 1
+        if overlap:
+            turned = self.pick(range(overlap, overlap + self.lanes), self.chunk(row, last))
+            row = self.builder.insert_value(row, turned, last)
+        self.builder.store(row, self.at(address, INDEX(0)), align=1)
         return address
 
     def chunks_of(self, row: Any) -> Callable[["Chunks", Any], Any]:

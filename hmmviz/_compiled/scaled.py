@@ -70,8 +70,9 @@ def scaled_forward(
             score += log_factors[y[t]]
             scale = 1.0
             if in_doubt or smallest(prior) < SMALL:
-                if largest(alpha) < math.sqrt(SMALL):
-                    scale = largest(alpha)
+                top = largest(alpha)
+                if top < math.sqrt(SMALL):
+                    scale = top
                     if scale * 1e290 < largest(doubt):
                         score = math.nan
                         break

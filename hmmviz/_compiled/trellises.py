@@ -42,14 +42,14 @@ def _forward(edge: Array, a: Transitions, b: Array, y: Array, whole: bool, table
     for t in range(len(y)):
         alpha = prior * b[y[t]]
         mass = total(alpha)
-        if whole:
-            table[t] = alpha / mass
-        else:
-            table[t], sums[t] = prior / mass, mass / before
+        table[t] = (alpha if whole else prior) / mass
+        if not whole:
+            sums[t] = mass / before
         before = mass
         prior = dot(alpha, a)
-        if not SMALL < smallest(prior) <= mass < 1 / SMALL:
-            if not smallest(prior) >= TINY:
+        least = smallest(prior)
+        if not SMALL < least <= mass < 1 / SMALL:
+            if not least >= TINY:
                 return False
             prior, before = prior / mass, 1.0
     edge[0] = prior / before
@@ -66,11 +66,12 @@ def _backward(
     for t in range(len(y) - 1, -1, -1):
         table[t], scales[t] = beta, peaks[y[t]]
         beta = dot(beta * b[y[t]], a_transposed)
-        if not SMALL < smallest(beta) <= largest(beta) < 1 / SMALL:
-            if not smallest(beta) >= TINY:
+        least, most = smallest(beta), largest(beta)
+        if not SMALL < least <= most < 1 / SMALL:
+            if not least >= TINY:
                 return False
-            scales[t] += math.log(largest(beta))
-            beta = beta / largest(beta)
+            scales[t] += math.log(most)
+            beta = beta / most
     edge[0] = beta
     return True
 

@@ -76,11 +76,11 @@ def _join(table: Array, powers: Array, backward: bool, in_logs: bool, masses: Ar
     """Replace each m by its whole number, or the log of that. Each column of α is divided by its mass."""
     table, powers = as_rows((table, powers))
     for t in all_at_once(len(masses)):
-        shown = table[t]
+        shown, factor = table[t], two_to(powers[t])
         if not backward:
-            masses[t] = total(shown * two_to(powers[t]))
+            masses[t] = total(shown * factor)
             shown = shown / at_least(spread(masses[t]), LEAST_MASS)
-        table[t] = log(shown) + powers[t] * LOG2 if in_logs else shown * two_to(powers[t])
+        table[t] = log(shown) + powers[t] * LOG2 if in_logs else shown * factor
 
 
 def fill(

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -182,8 +182,9 @@ class GaussianMixture(Emission):
             return shares
         # A state has weight where all its factors underflow, so each state needs a scale of its own.
         terms = np.maximum(self.components.log_table(values), LOWEST) + log(self.weights).ravel()
-        own = _compiled.shares(terms.reshape(-1, self.weights.shape[1]))
-        return (own * weights.reshape(-1, 1)).reshape(shares.shape)
+        each = terms.reshape(-1, self.weights.shape[1])
+        each -= reduce(np.maximum, each.T)[:, None]
+        return _compiled.divided(weights, _compiled.as_factors(terms)[0], np.ones(self.weights.shape))
 
     def statistics(self, values: Array, weights: Array) -> dict[str, Array]:
         """The components' own sums, when each takes its share of γ_i(t); and `counts`, the N×M totals."""
