@@ -18,7 +18,7 @@ from hmmviz._compiled.arrows import aligned
 from hmmviz._compiled.counting import count
 from hmmviz._compiled.kernel import WORDS
 from hmmviz._compiled.optimiser import LightCompiler
-from hmmviz._compiled.registers import ArrowTable, Chunks, Layout, LogTable, Row, Table
+from hmmviz._compiled.registers import ArrowTable, Layout, LogTable, Table
 
 # numba renews its cache when a loop's own file changes. This renews it when the operations do.
 _VERSION = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
@@ -36,7 +36,9 @@ def compile_loop(
     names = {helper.__name__: numba.njit(inline="always")(helper) for helper in helpers} | names
     # Machine code runs both kinds of loop alike, and numba refuses a `range` that is not Python's.
     used = tuple("all_at_once" if name == "range" else name for name in source.__code__.co_names)
-    copy = FunctionType(source.__code__.replace(co_names=used), source.__globals__ | _for_layout(layout) | names)
+    copy = FunctionType(
+        source.__code__.replace(co_names=used), source.__globals__ | _for_layout(layout) | names
+    )
     # Each has its own cache file.
     copy.__qualname__ = f"{source.__name__}{variant}_{layout.width}_{_VERSION:x}"
     signature = tuple(
@@ -56,13 +58,6 @@ def _for_layout(layout: Layout) -> dict[str, Any]:
     """The names of `rows.py` whose meaning depends on the layout alone."""
 
     @intrinsic
-    def spread(typing: Any, number: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return Chunks(builder, *layout).each(lambda chunk: chunk, values[0])
-
-        return Row(layout)(number), emit
-
-    @intrinsic
     def as_rows(typing: Any, arrays: Any) -> Any:
         result = types.Tuple(
             [
@@ -77,7 +72,7 @@ def _for_layout(layout: Layout) -> dict[str, Any]:
 
         return result(arrays), emit
 
-    return {"spread": spread, "as_rows": as_rows, "all_at_once": count, "call": _call}
+    return {"as_rows": as_rows, "all_at_once": count, "call": _call}
 
 
 def address_of(machine_code: Any, arguments: tuple[Any, ...], n_words: int) -> int:

@@ -1,4 +1,4 @@
-"""`range` in a few instructions. numba's own takes a hundred, to work out its length and refuse a step of 0."""
+"""`range` in a few instructions. numba's takes a hundred, to work out its length and refuse a step of 0."""
 
 from typing import Any
 

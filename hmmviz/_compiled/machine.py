@@ -184,7 +184,7 @@ class Emitter(Chunks):
         """`Trellis.__setitem__`."""
         scale = self.log_total(row) if trellis._fe_type.sums_to_one else self.largest(row)
         self.builder.store(scale, self.at(trellis.second, t))
-        self.write(trellis.rows, t, self.each(self.builder.fsub, row, self._max(scale, DOUBLE(LOWEST))))
+        self.write(trellis.rows, t, self.each(self.builder.fsub, row, self.larger(scale, DOUBLE(LOWEST))))
 
     def begins_with_nan(self, row: Any) -> Any:
         first = self.builder.extract_element(self.chunk(row, 0), LANE(0))
@@ -194,10 +194,10 @@ class Emitter(Chunks):
         return self._scan(row, DOUBLE(-0.0), lambda so_far, x, i: self.builder.fadd(so_far, x))
 
     def largest(self, row: Any) -> Any:
-        return self._knock_out(row, self._max)
+        return self._knock_out(row, self.larger)
 
     def smallest(self, row: Any) -> Any:
-        return self._knock_out(row, self._min)
+        return self._knock_out(row, self.lesser)
 
     def tied_with(self, best: Any) -> Any:
         return self.each(lambda x: arrays.tied_with(Lanes(self, x)).value, best)
@@ -210,12 +210,12 @@ class Emitter(Chunks):
         )
 
     def at_least(self, row: Any, lowest: Any) -> Any:
-        return self.each(self._max, row, lowest)
+        return self.each(self.larger, row, lowest)
 
-    def _max(self, x: Any, y: Any) -> Any:
+    def larger(self, x: Any, y: Any) -> Any:
         return self.builder.select(self.builder.fcmp_ordered(">", x, y), x, y)
 
-    def _min(self, x: Any, y: Any) -> Any:
+    def lesser(self, x: Any, y: Any) -> Any:
         return self.builder.select(self.builder.fcmp_ordered("<", x, y), x, y)
 
     def _knock_out(self, row: Any, pick: Callable[[Any, Any], Any]) -> Any:
@@ -304,10 +304,10 @@ class Emitter(Chunks):
 
     def _add_in_logs(self, x: Any, y: Any) -> Any:
         """numpy's logaddexp of two chunks: the larger + log1p(exp(the lesser - the larger))."""
-        b, larger = self.builder, self._max(x, y)
-        behind, result = b.fsub(self._min(x, y), larger), cgutils.alloca_once_value(b, larger)
+        b, larger = self.builder, self.larger(x, y)
+        behind, result = b.fsub(self.lesser(x, y), larger), cgutils.alloca_once_value(b, larger)
         # Skip the two calls when they cannot change a bit: e^-50 is under half the last place of 1e-5.
-        is_large = b.fcmp_ordered(">", self._max(larger, b.fneg(larger)), self.repeat(DOUBLE(1e-5)))
+        is_large = b.fcmp_ordered(">", self.larger(larger, b.fneg(larger)), self.repeat(DOUBLE(1e-5)))
         reach = b.select(is_large, self.repeat(DOUBLE(-50)), self.repeat(DOUBLE(-750)))
         matters = b.fcmp_ordered(">", behind, reach)
         with (

@@ -10,7 +10,7 @@ from numba.extending import lower_builtin, type_callable
 
 from hmmviz._compiled import rows, series
 from hmmviz._compiled.machine import Emitter
-from hmmviz._compiled.registers import ArrowTable, LogRow, LogTable, Row, Table
+from hmmviz._compiled.registers import ArrowTable, Layout, LogRow, LogTable, Row, Table
 
 Float, Integer = types.Float, types.Integer
 
@@ -19,7 +19,7 @@ def define(function: Any, kinds: tuple[type, ...], result: Any, emit: Callable[.
     """`function` of these kinds compiles to `emit(emitter, *values)`. `result` is a type, or makes one."""
 
     def layout(given: Any) -> Any:
-        return next(kind.layout for kind in given if isinstance(kind, Row | Table | ArrowTable | LogTable))
+        return next((kind.layout for kind in given if hasattr(kind, "layout")), Layout(1, 1))
 
     def typer(*given: Any) -> Any:
         if tuple(type(types.unliteral(kind)) for kind in given) != kinds:
@@ -56,10 +56,8 @@ def _each(instruction: str) -> Callable[..., Any]:
     return lambda e, *values: e.each(getattr(e.builder, instruction), *values)
 
 
-def _compare(sign: str) -> Callable[..., Any]:
-    return lambda e, *values: e.each(
-        lambda x, y: e.builder.uitofp(e.builder.fcmp_ordered(sign, x, y), x.type), *values
-    )
+def _greater(e: Emitter, *values: Any) -> Any:
+    return e.each(lambda x, y: e.builder.uitofp(e.builder.fcmp_ordered(">", x, y), x.type), *values)
 
 
 def _where(e: Emitter, *values: Any) -> Any:
@@ -69,12 +67,17 @@ def _where(e: Emitter, *values: Any) -> Any:
     )
 
 
+def _either(e: Emitter, truth: Any, *sides: Any) -> Any:
+    return e.each(partial(e.builder.select, truth), *sides)
+
+
 for pair in ((Row, Row), (Row, Float), (Float, Row)):
     for name, instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
         define(getattr(operator, name), pair, Row, _each(instruction))
-    define(operator.gt, pair, Row, _compare(">"))
-    define(operator.eq, pair, Row, _compare("=="))
+    define(operator.gt, pair, Row, _greater)
     define(rows.where, (Row, *pair), Row, _where)
+define(rows.where, (types.Boolean, Row, Float), Row, _either)
+define(rows.spread, (Float,), types.float64, lambda e, number: number)
 define(operator.getitem, (Table, Integer), Row, Emitter.read)
 define(operator.setitem, (Table, Integer, Row), types.none, Emitter.write)
 
@@ -88,6 +91,7 @@ for kind, add in ((Table, Emitter.add_outer), (ArrowTable, Emitter.add_along)):
 define(rows.add_outers, (Table, Table, Table, Integer), types.none, Emitter.add_outers)
 define(rows.add_outers, (ArrowTable, Table, Table, Integer), types.none, lambda *unused: None)
 define(series.at_least, (Row, Float), Row, Emitter.at_least)
+define(series.at_least, (Float, Float), types.float64, Emitter.larger)
 for each in (series.exp, series.log, series.twos, series.leftover, series.two_to, series.exponent):
     define(each, (Row,), Row, partial(Emitter.through, function=each))
 for in_place, function in ((rows.exp_rows, series.exp), (rows.log_rows, series.log)):

@@ -18,7 +18,13 @@ from numba.core.typed_passes import NativeLowering
 
 HELPER = "_ZN5numba"  # How the name of one of numba's own functions begins, such as `max`.
 WRAPPER = "_ZN7cpython"  # The same, for the function that unpacks Python's arguments.
-NEEDLESS = {"inline_closure_likes", "inline_overloads", "nopython_rewrites", "ir_legalization", "annotate_types"}
+NEEDLESS = {
+    "inline_closure_likes",
+    "inline_overloads",
+    "nopython_rewrites",
+    "ir_legalization",
+    "annotate_types",
+}
 
 
 class _Library(JITCodeLibrary):

@@ -17,6 +17,7 @@ from hmmviz._compiled.cores import Turn
 from hmmviz._compiled.emissions import levelled
 from hmmviz._compiled.kernel import LONG, loop, together
 from hmmviz._compiled.rows import as_rows, dot, largest, log_rows, max_plus, smallest, total
+from hmmviz._compiled.series import at_least
 from hmmviz.arrays import LOWEST, Array
 
 TINY = 1e-100
@@ -148,7 +149,7 @@ def _maxima(
     for t in range(len(y)):
         column = prior + log_b[y[t]]
         scales[t] = largest(column) + peaks[y[t]]
-        table[t] = column = column - max(largest(column), LOWEST)
+        table[t] = column = column - at_least(largest(column), LOWEST)
         prior = max_plus(column, log_a)
     edge[0] = prior
 

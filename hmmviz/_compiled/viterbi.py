@@ -7,6 +7,7 @@ from hmmviz._compiled.blocks import Block, Blocks
 from hmmviz._compiled.cores import Turn
 from hmmviz._compiled.kernel import loop
 from hmmviz._compiled.rows import as_rows, entry, first_tied, first_to_reach, largest, max_plus
+from hmmviz._compiled.series import at_least
 from hmmviz.arrays import LOWEST, Array, tied_with
 
 DRIFT = 100.0  # δ is brought back to 0 when it strays this far, so that ties keep their digits.
@@ -36,10 +37,10 @@ def max_product(
             # δ_j(t) = [max_i δ_i(t-1) · a_ij] · b_j(y_t), where the bracket is the prior
             delta = prior + log_b[y[t]]
             if abs(largest(delta)) > DRIFT:
-                outside = max(largest(log_b[y[t]]), LOWEST)
+                outside = at_least(largest(log_b[y[t]]), LOWEST)
                 delta = prior + (log_b[y[t]] - outside)
                 offset += outside + largest(delta)
-                delta = delta - max(largest(delta), LOWEST)
+                delta = delta - at_least(largest(delta), LOWEST)
             prior = max_plus(delta, log_a)
             # ψ_j(t+1) = argmax_i δ_i(t) · a_ij
             pointers[t] = first_to_reach(delta, log_a, tied_with(prior))

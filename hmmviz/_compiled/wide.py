@@ -62,7 +62,7 @@ def _recur(
         t = T - 1 - step if backward else step
         column, raised = prior * b[y[t]], prior_powers + b_powers[y[t]]
         tops[t] = largest(raised)
-        top = tops[t] if tops[t] > LOWEST else LOWEST  # numba would compile `max` on its own first.
+        top = at_least(tops[t], LOWEST)
         mantissas[t], powers[t] = (prior, prior_powers) if backward else (column, raised - top)
         highest = max_plus(raised, a_powers)
         added = at_least(wide_dot(column, raised, a, at_least(highest, LOWEST)), 1e-300)
