@@ -18,7 +18,7 @@ from hmmviz._compiled.kernel import Call, as_program, call, loop
 from hmmviz._compiled.scaled import NO_ROWS, Carried, scaled_backward, scaled_forward
 from hmmviz.arrays import EMPTY, Array
 
-FEW_VISITS = 1e-6  # An iteration in which a state is expected less often is not plain.
+FEW_VISITS = 1e-6  # A state that is expected less often may need a note that it has emptied.
 
 
 class Work(NamedTuple):
@@ -33,6 +33,8 @@ class Work(NamedTuple):
     occupancy: Array
     alarms: Array
     """Two numbers for each state or component. A loop sets one to NaN if the iteration is not plain."""
+    floored: Array
+    """1 for each state that the run has already noted at the variance floor."""
 
 
 Steps = tuple[tuple[Call, ...], tuple[Call, ...]]
@@ -106,9 +108,16 @@ def _gaussian_constants(means: Array, variances: Array, constants: Array, sums: 
 
 @loop(writes="means spreads excess alarms")
 def _next_gaussians(
-    pairs: Array, least: Array, sums: Array, means: Array, spreads: Array, excess: Array, alarms: Array
+    pairs: Array,
+    limits: Array,
+    floored: Array,
+    sums: Array,
+    means: Array,
+    spreads: Array,
+    excess: Array,
+    alarms: Array,
 ) -> None:
-    """`spreads` has D or D² columns. `excess` is each covariance matrix, less the `least` variances."""
+    """`spreads` has D or D² columns. `excess` is each covariance matrix, less the variances `limits[0]`."""
     N, D = means.shape
     stride = D * (len(pairs) > D)
     for i in range(N):
@@ -122,38 +131,44 @@ def _next_gaussians(
             )
             shift = first / total
             products = ((second - shift * other) + (second - other / total * first)) / 2
-            spreads[i, d * stride + e] = spreads[i, e * stride + d] = spread = products / total
+            spread = products / total
+            is_held = floored[i * len(floored) // N] > 0 and spread < spreads[i, d] <= limits[1, d]
+            if not is_held:
+                spreads[i, d * stride + e] = spreads[i, e * stride + d] = spread
             if d == e:
-                means[i, d], spread = total * (means[i, d] + shift) / total, spread - least[d]
-                if not (total > FEW_VISITS and shift * first <= 100 * products and 0 < spread < math.inf):
+                means[i, d], spread = total * (means[i, d] + shift) / total, spread - limits[0, d]
+                is_plain = total > EMPTY and shift * first <= 100 * products
+                if not (is_plain and (is_held or 0 < spread < math.inf)):
                     alarms[0, i] = math.nan
             excess[i, d, e] = spread
 
 
-def gaussian_steps(y: Array, least: Array, work: Work) -> Steps:
-    """For y (T×D), as long as no state is thinner than one with the `least` variances."""
-    return _gaussian_steps(y, least, work)[0]
+def gaussian_steps(y: Array, limits: Array, work: Work) -> Steps:
+    """For y (T×D), while each variance is above `limits[0]`, or is held at a floor under `limits[1]`."""
+    return _gaussian_steps(y, limits, work)[0]
 
 
-def mixture_steps(y: Array, least: Array, M: int, work: Work) -> Steps:
+def mixture_steps(y: Array, limits: Array, M: int, work: Work) -> Steps:
     """The same with no NaN in y. The components are fitted as if they were states, each to its share of γ."""
     N = len(work.occupancy)
     w, factors = work.parameters[: N * M].reshape(N, M), np.empty((len(y), N * M))
     own = work._replace(parameters=work.parameters[N * M :], b=factors, weights=factors, occupancy=w.ravel())
-    (score, update), counts = _gaussian_steps(y, least, own)
+    (score, update), counts = _gaussian_steps(y, limits, own)
     add = mixtures.add_components.bound(1, factors.reshape(-1, N, M), w, work.b)
     divide = mixtures.divide.bound(1, work.weights, work.b, w, factors.reshape(-1, N, M))
     return (*score, add), (divide, *update, _next_rows.bound(1, counts, M, 1, w))
 
 
-def _gaussian_steps(y: Array, least: Array, work: Work) -> tuple[Steps, Array]:
+def _gaussian_steps(y: Array, limits: Array, work: Work) -> tuple[Steps, Array]:
     """The steps, and where they leave each state's Σ γ."""
     D, N = y.shape[1], len(work.occupancy)
     means, spreads = (part.reshape(N, -1) for part in (work.parameters[: N * D], work.parameters[N * D :]))
     pairs = correlations.pairs_of(D)[: spreads.shape[1]]
     sums, constants, excess = np.empty((3 * len(pairs), N)), np.empty((3, D, N)), np.empty((N, D, D))
     begin = _gaussian_constants.bound(1, means, spreads, constants, sums)
-    update = _next_gaussians.bound(1, pairs, least, sums, means, spreads, excess, work.alarms[:1])
+    update = _next_gaussians.bound(
+        1, pairs, limits, work.floored, sums, means, spreads, excess, work.alarms[:1]
+    )
     if len(pairs) == D:
         score = (
             (emissions._log_densities.bound(N, y, *constants, work.b), _as_factors(work))
@@ -189,7 +204,14 @@ def _begin(
 
 @loop(writes="start a occupancy alarms")
 def _next_chain(
-    firsts: Array, lasts: Array, moves: Array, start: Array, a: Array, occupancy: Array, alarms: Array
+    firsts: Array,
+    lasts: Array,
+    moves: Array,
+    fewest: Array,
+    start: Array,
+    a: Array,
+    occupancy: Array,
+    alarms: Array,
 ) -> None:
     starts = 0.0
     for i in range(len(a)):
@@ -201,7 +223,7 @@ def _next_chain(
         for j in range(len(a)):
             a[i, j] = moves[i, j] * a[i, j] / exits
         start[i], occupancy[i], starts = first, exits + last, starts + first
-        if not (exits > EMPTY and exits + last > FEW_VISITS):
+        if not (exits > EMPTY and exits + last > fewest[i]):
             alarms[0, i] = math.nan
     for i in range(len(a)):
         start[i] /= starts
@@ -262,8 +284,9 @@ class Climb:
         b, log_factors, occupancy = np.zeros((R, N)), np.zeros(R), np.empty(N)
         alphas, scales = np.empty((T, N)), np.empty(T)
         into, out_of, ending = aligned(np.empty((N, N))), aligned(np.empty((N, N))), np.ones((1, N))
+        self._fewest, self._floored = np.empty((2, N))
         score, update = family(
-            Work(parameters, b, log_factors, summed if levels else alphas, occupancy, alarms)
+            Work(parameters, b, log_factors, summed if levels else alphas, occupancy, alarms, self._floored)
         )
         sums = carried.priors, True, moves, NO_ROWS, NO_ROWS, summed  # γ(1) takes the place of the priors.
         self._calls = (
@@ -271,16 +294,24 @@ class Climb:
             *score,
             scaled_forward.bound(N, into, ending, b, log_factors, rows, bounds, *carried, alphas, scales),
             scaled_backward.bound(N, out_of, ending, b, rows, bounds, carried.scores, scales, alphas, *sums),
-            _next_chain.bound(1, carried.priors, carried.lasts, moves, start, a, occupancy, alarms),
+            _next_chain.bound(
+                1, carried.priors, carried.lasts, moves, self._fewest, start, a, occupancy, alarms
+            ),
             *update,
         )
         self._arguments = as_program(self._calls), self.model, carried.scores, alarms.ravel(), T
 
-    def __call__(self, model: list[Array], limit: int, tol: float, score: float) -> tuple[Array, Array]:
+    def __call__(
+        self, model: list[Array], limit: int, tol: float, score: float, emptied: list[int], floored: list[int]
+    ) -> tuple[Array, Array]:
         """Up to `limit` iterations: the score that each E-step found, and the model that each M-step made.
 
         It ends after an E-step that gains at most `tol` a step. `score` is that of the one before the first.
+        It need not stop for the states that are already noted as `emptied` or `floored`.
         """
+        self._fewest[:], self._floored[:] = FEW_VISITS, 0
+        self._fewest.put(emptied, 2 * EMPTY)
+        self._floored.put(floored, 1)
         np.concatenate(model, axis=None, out=self.model)
         scores, models = np.empty(limit), np.empty((limit, len(self.model)))
         done = _climb.sized(math.inf, 1)(*self._arguments, tol, score, scores, models)

@@ -9,8 +9,11 @@ import numpy as np
 from hmmviz import _compiled
 from hmmviz.arrays import IN_ORDER, Array
 from hmmviz.learning.baum_welch import BaumWelch
+from hmmviz.learning.notes import Notes
 from hmmviz.model import HMM, Categorical, Emission, Gaussian, GaussianMixture, Poisson
+from hmmviz.model.clustering import known_mean
 from hmmviz.model.full_gaussian import FullGaussian
+from hmmviz.model.gaussian import AT_FLOOR
 from hmmviz.model.poisson import LOG_FACTORIALS
 
 MOST_STATES = 23  # With more, the passes take nearly all the time, and may follow a sparse model's arrows.
@@ -53,24 +56,29 @@ class Leaps:
             return cls(algorithm, model, partial(_compiled.count_steps, levels, LOG_FACTORIALS))
         y = levels.reshape(len(levels), -1)
         if type(emission) is GaussianMixture:
-            if not np.isnan(y).any() and (least := _least_variances(emission.components, y)) is not None:
+            if not np.isnan(y).any() and (limits := _variance_limits(emission.components, y)) is not None:
                 return cls(
-                    algorithm, model, partial(_compiled.mixture_steps, y, least, emission.weights.shape[1])
+                    algorithm, model, partial(_compiled.mixture_steps, y, limits, emission.weights.shape[1])
                 )
-        elif (least := _least_variances(emission, y)) is not None:
-            return cls(algorithm, model, partial(_compiled.gaussian_steps, y, least))
+        elif (limits := _variance_limits(emission, y)) is not None:
+            return cls(algorithm, model, partial(_compiled.gaussian_steps, y, limits))
         return None
 
-    def from_model(self, model: HMM, most: int, score: float) -> tuple[list[float], Array]:
+    def from_model(self, model: HMM, most: int, score: float, notes: Notes) -> tuple[list[float], Array]:
         """The scores of up to `most` E-steps and the models that follow them. `score` is the one before."""
         tol = -math.inf if self.algorithm.tol is None else float(self.algorithm.tol)
         tables = [model.start, model.transition, *model.emission.parameters.values()]
-        scores, models = self.climb(tables, min(most, self.reach), tol, score)
+        noted = notes.named.get("emptied", []), notes.named.get("variance_floor", [])
+        scores, models = self.climb(tables, min(most, self.reach), tol, score, *noted)
         return scores.tolist(), models
 
 
-def _least_variances(emission: Emission, y: Array) -> Array | None:
-    """If these are Gaussians that can leap, a variance for each dimension that is surely above the floor."""
+def _variance_limits(emission: Emission, y: Array) -> Array | None:
+    """If these are Gaussians that can leap, two rows with a variance for each dimension.
+
+    What is above the first is surely clear of the floor. What is under the second is surely `AT_FLOOR`,
+    which no entry of a covariance matrix is taken to be.
+    """
     if not (
         (type(emission) is Gaussian and emission.means.size <= _compiled.FEW_LOGS)
         or (
@@ -85,7 +93,10 @@ def _least_variances(emission: Emission, y: Array) -> Array | None:
     low, high = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
     with np.errstate(all="ignore"):
         least = emission.variance_floor * (high - low) ** 2
-        return least if (least > 1e-30 * np.maximum(-low, high) ** 2).all() else None
+        if not (least > 1e-26 * np.maximum(-low, high) ** 2).all():
+            return None
+        floor = emission.variance_floor * known_mean((y - known_mean(y)) ** 2)
+        return np.array([least, np.where(type(emission) is Gaussian, floor * math.sqrt(AT_FLOOR), -np.inf)])
 
 
 def _reach(algorithm: BaumWelch, model: HMM) -> int:

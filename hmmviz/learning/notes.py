@@ -39,6 +39,7 @@ class Notes:
     def __init__(self, frozen: Mapping[str, Array]) -> None:
         self.frozen = frozen
         self.found: list[Note] = []
+        self.named: dict[Kind, list[int]] = {}
         self.m_steps: dict[int, tuple[HMM, dict[str, Array]]] = {}  # The last two, with the family's sums.
 
     def after_e_step(self, model: HMM, counts: Counts, iteration: int) -> None:
@@ -53,10 +54,10 @@ class Notes:
             self.add("variance_floor", model, held, iteration)
 
     def add(self, kind: Kind, model: HMM, which: Array, iteration: int) -> None:
-        named = {state for note in self.found if note.kind == kind for state in note.states}
-        states = tuple(state for state in model.names(np.flatnonzero(which)) if state not in named)
-        if states:
-            self.found.append(Note(kind, states, iteration))
+        named = self.named.setdefault(kind, [])
+        if new := [i for i in which.nonzero()[0].tolist() if i not in named]:
+            named += new
+            self.found.append(Note(kind, tuple(model.states[i] for i in new), iteration))
 
 
 def inseparable(models: Sequence[HMM]) -> list[Note]:

@@ -103,11 +103,15 @@ def train(
     model = algorithm.first_model(model)
     history, scores, notes = History(algorithm, runs), Scores(algorithm), Notes(algorithm.frozen)
     iterations, last = algorithm.iterations(model), algorithm.max_iter
+    resume = misses = 0
     try:
         with Progress(last + 1, "EM", progress, halt) as bar:
             while True:
-                if leaps and not notes.found and len(history) < last:
-                    model = _leap(leaps, model, history, scores, bar)
+                if leaps and resume <= (first := len(history)) < last:
+                    model = _leap(leaps, model, history, scores, notes, bar)
+                    # A leap that gets nowhere wastes an iteration, so each such leap lengthens the wait.
+                    misses = 0 if len(history) > first else misses + 1
+                    resume = first + misses
                     if scores.converged:
                         break
                     iterations = algorithm.iterations(model)
@@ -134,10 +138,10 @@ def train(
     return Run(history, scores, found, notes.m_steps.get(len(history) - 1))
 
 
-def _leap(leaps: Leaps, model: HMM, history: History, scores: Scores, bar: Progress) -> HMM:
+def _leap(leaps: Leaps, model: HMM, history: History, scores: Scores, notes: Notes, bar: Progress) -> HMM:
     """Record the plain iterations from `model` on, and return the next model if the run goes on."""
     first, before = len(history), scores.pairs[-1][1] if scores.pairs else -math.inf
-    found, rows = leaps.from_model(model, leaps.algorithm.max_iter - first, before)
+    found, rows = leaps.from_model(model, leaps.algorithm.max_iter - first, before, notes)
     if not found:
         return model
     scores.pairs += zip(found, found, strict=True)

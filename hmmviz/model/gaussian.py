@@ -17,6 +17,8 @@ from hmmviz.model.extent import Extent
 from hmmviz.model.sequences import as_sequence, is_missing
 from hmmviz.model.spikes import States
 
+AT_FLOOR = 1.001  # Rounding moves the floor a little at each update. A variance this near it stays put.
+
 
 class Gaussian(Emission):
     """State i emits from a normal distribution. N×D means and variances give D independent dimensions.
@@ -157,7 +159,8 @@ class Gaussian(Emission):
         means = np.where(unused | frozen.get("means", False), self.means, centres)
         variances = variances + (centres - means) ** 2
         # A floor above the present variance could lower the likelihood, so it is never raised to one.
-        variances = np.maximum(variances, np.minimum(self._floor(statistics), self.variances))
+        floor = self._floor(statistics)
+        variances = np.maximum(variances, np.where(self.variances <= AT_FLOOR * floor, self.variances, floor))
         return self._with(
             means=means,
             variances=np.where(unused | frozen.get("variances", False), self.variances, variances),
@@ -183,7 +186,7 @@ class Gaussian(Emission):
         """Which variances the floor holds up."""
         held = statistics["squares"] / np.maximum(statistics["weights"], EMPTY) < self.variances
         if np.count_nonzero(held):
-            held &= (self.variances <= self._floor(statistics)) & (statistics["weights"] > EMPTY)
+            held &= (self.variances <= AT_FLOOR * self._floor(statistics)) & (statistics["weights"] > EMPTY)
             held &= ~frozen.get("variances", np.False_)
         return held
 

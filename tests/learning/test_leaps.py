@@ -98,6 +98,32 @@ def test_awkward_data_and_models_give_the_same_bits_too(seed):
     assert Leaps.of(run.algorithm, stops) is None
 
 
+def in_trouble(seed):
+    """A search with too many states, on data with lone values, repeats and a far-off origin."""
+    rng = np.random.default_rng(seed)
+    family, D = [("gaussian", 1), ("gaussian", 2), ("gaussian-mixture", 1), ("gaussian-full", 2)][seed % 4]
+    y = 50 * (np.arange(200) % 8)[:, None] + rng.normal(size=(200, D)) * rng.choice([0, 1], (200, 1))
+    y[rng.integers(200, size=2)] = rng.normal(0, 3000, (2, D))
+    return hv.restarts(8, y + rng.choice([0, 1e9]), emission=family, seed=seed, max_iter=40, tol=None)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_run_leaps_on_after_a_note_with_the_same_bits(seed):
+    leapt, from_model = [0], Leaps.from_model
+
+    def counted(*arguments):
+        scores, rows = from_model(*arguments)
+        leapt.append(len(scores) * bool(arguments[-1].found))
+        return scores, rows
+
+    with patch.object(Leaps, "from_model", counted):
+        search = in_trouble(seed)
+    assert max(leapt) > 2 or search.best.model.emission.family == "gaussian-full"
+    assert any(run.notes for run in search.runs)
+    for run in search.runs:
+        assert_same(run, hv.baum_welch(run.models[0], *run.sequences, **run.settings))
+
+
 def test_a_call_by_address_with_the_wrong_types_is_refused():
     table, peaks = np.zeros((4, 3)), np.zeros(4)
     words = level.bound(3, table, peaks, True).words
