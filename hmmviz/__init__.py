@@ -6,7 +6,7 @@ Names load on first use, so `import hmmviz` pulls in neither the compiler nor ma
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.3.2"
+__version__ = "0.3.3"
 
 _NAMES = {
     "model": "HMM Categorical Poisson Gaussian GaussianMixture Distribution",

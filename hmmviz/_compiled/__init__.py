@@ -15,6 +15,7 @@ compiled for each N, with a row held in the processor's vector registers, or on 
     machine.py, lanes.py
                    the operations on rows, as machine code
     operators.py   binds those to Python's operators, and to the operators of `Logs`
+    counting.py    a lean `range`
     optimiser.py   numba's compiler, less the work that these loops do not need
     compiler.py    compiles a loop, or a recursion of `hmmviz.inference` as it stands
     scaled.py, passes.py, viterbi.py

@@ -183,7 +183,7 @@ class GaussianMixture(Emission):
         # A state has weight where all its factors underflow, so each state needs a scale of its own.
         terms = np.maximum(self.components.log_table(values), LOWEST) + log(self.weights).ravel()
         each = terms.reshape(-1, self.weights.shape[1])
-        each -= reduce(np.maximum, each.T)[:, None]
+        terms = (each - reduce(np.maximum, each.T)[:, None]).reshape(terms.shape)
         return _compiled.divided(weights, _compiled.as_factors(terms)[0], np.ones(self.weights.shape))
 
     def statistics(self, values: Array, weights: Array) -> dict[str, Array]:

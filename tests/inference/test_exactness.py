@@ -1,5 +1,6 @@
 """Where scaling alone goes wrong, and where compiled code could part from numpy."""
 
+import itertools
 import math
 import tracemalloc
 from decimal import Decimal
@@ -12,6 +13,7 @@ from oracle import I2, U2, W, cases, in_logs, random_hmm, running
 
 import hmmviz as hv
 from hmmviz._compiled import as_factors
+from hmmviz._compiled.kernel import loop
 from hmmviz.learning import expected_counts
 from hmmviz.model import TooLarge
 
@@ -261,3 +263,22 @@ def test_the_best_of_many_tied_paths_are_those_that_switch_once_and_earliest():
     found = hv.paths(model, [0] * 400, k=5)
     assert [int(path.indices.sum()) for path in found] == [0, 400, 1, 2, 3]
     assert found.log_probabilities - found.log_probabilities[0] == pytest.approx(np.log([1, 1, *[1 / 9] * 3]))
+
+
+@loop(writes="seen")
+def three_ranges(start, stop, step, seen):
+    for k in range(stop):
+        seen[0, 9 + k] += 1
+    for k in range(start, stop):
+        seen[1, 9 + k] += 1
+    for k in range(start, stop, step):
+        seen[2, 9 + k] += 1
+
+
+def test_machine_code_counts_as_python_does():
+    for bounds in itertools.product(range(-4, 5), range(-4, 5), [-3, -1, 1, 2]):
+        compiled, plain = np.zeros((2, 3, 20))
+        three_ranges.sized(math.inf, 1)(*bounds, compiled)
+        three_ranges.source(*bounds, plain)
+        assert_array_equal(compiled, plain)
+    assert three_ranges.kernels[1, False].machine_code
