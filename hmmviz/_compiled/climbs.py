@@ -136,7 +136,7 @@ def _next_gaussians(
             if not is_held:
                 spreads[i, d * stride + e] = spreads[i, e * stride + d] = spread
             if d == e:
-                means[i, d], spread = total * (means[i, d] + shift) / total, spread - limits[0, d]
+                means[i, d], spread = means[i, d] + shift, spread - limits[0, d]
                 is_plain = total > EMPTY and shift * first <= 100 * products
                 if not (is_plain and (is_held or 0 < spread < math.inf)):
                     alarms[0, i] = math.nan

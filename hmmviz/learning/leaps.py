@@ -11,7 +11,7 @@ from hmmviz.arrays import IN_ORDER, Array
 from hmmviz.learning.baum_welch import BaumWelch
 from hmmviz.learning.notes import Notes
 from hmmviz.model import HMM, Categorical, Emission, Gaussian, GaussianMixture, Poisson
-from hmmviz.model.clustering import known_mean
+from hmmviz.model.clustering import known_moments
 from hmmviz.model.full_gaussian import FullGaussian
 from hmmviz.model.gaussian import AT_FLOOR
 from hmmviz.model.poisson import LOG_FACTORIALS
@@ -76,8 +76,8 @@ class Leaps:
 def _variance_limits(emission: Emission, y: Array) -> Array | None:
     """If these are Gaussians that can leap, two rows with a variance for each dimension.
 
-    What is above the first is surely clear of the floor. What is under the second is surely `AT_FLOOR`,
-    which no entry of a covariance matrix is taken to be.
+    What is above the first is surely clear of the floor. What is under the second is surely `AT_FLOOR`.
+    That is never sure of a covariance matrix, or so far from the origin that rounding shakes the floor.
     """
     if not (
         (type(emission) is Gaussian and emission.means.size <= _compiled.FEW_LOGS)
@@ -93,10 +93,11 @@ def _variance_limits(emission: Emission, y: Array) -> Array | None:
     low, high = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
     with np.errstate(all="ignore"):
         least = emission.variance_floor * (high - low) ** 2
-        if not (least > 1e-26 * np.maximum(-low, high) ** 2).all():
+        if not ((clearance := least / np.maximum(-low, high) ** 2) > 1e-30).all():
             return None
-        floor = emission.variance_floor * known_mean((y - known_mean(y)) ** 2)
-        return np.array([least, np.where(type(emission) is Gaussian, floor * math.sqrt(AT_FLOOR), -np.inf)])
+        floor = emission.variance_floor * known_moments(y)[1]
+        is_steady = (clearance > 1e-26) & (type(emission) is Gaussian)
+        return np.array([least, np.where(is_steady, floor * math.sqrt(AT_FLOOR), -np.inf)])
 
 
 def _reach(algorithm: BaumWelch, model: HMM) -> int:

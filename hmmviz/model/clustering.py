@@ -69,6 +69,15 @@ def known_mean(values: Array) -> Array:
     return np.where(known, values, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
 
 
+def known_moments(values: Array) -> tuple[Array, Array]:
+    """`known_mean`, and the variance about it. That of a constant column is exactly 0."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        offsets = values - (centre := known_mean(values))
+        variance = known_mean(offsets**2)
+        # The offsets of a constant column are all the same: the rounding in its mean.
+        return centre, np.where(variance < 2 * known_mean(offsets) ** 2, 0.0, variance)
+
+
 def window_means(values: Array, windows: Array) -> Array:
     """The mean of each window of numbers, with each dimension in units of its usual change in one step.
 

@@ -13,7 +13,7 @@ from hmmviz.model import labelled
 from hmmviz.model.covariances import best_with_frozen, checked, diagonals
 from hmmviz.model.description import Domain, Quantity, Summand
 from hmmviz.model.emission import Emission
-from hmmviz.model.gaussian import Gaussian
+from hmmviz.model.gaussian import Gaussian, heaviest
 from hmmviz.model.spikes import States
 
 _PRODUCT = Summand("(y − μ)(y′ − μ′)", lambda y, state: (y - state["means"]) * (state["y′"] - state["μ′"]))
@@ -97,7 +97,7 @@ class FullGaussian(Gaussian):
         # In a large problem, one centre for all the states lets them share the products.
         centres = self.means if is_small else self.means.mean(axis=0) + np.zeros(self.means.shape)
         moments = _compiled.product_sums if is_small else partial(self._moments, gaps=gaps)
-        for _ in range(3):
+        for attempt in range(3):
             sums = moments(values, weights, centres)
             first, second = sums[:, 0, 1:], sums[:, 1:, 1:]
             total = sums[:, :1, 0].repeat(first.shape[1], axis=1)
@@ -105,10 +105,22 @@ class FullGaussian(Gaussian):
             centres, products = centres + shift, second - shift[:, :, None] * first[:, None]
             squares = np.maximum(diagonals(products), 0)
             # Products about a far-off centre lose digits, so then they are summed again about the new one.
-            if (shift * first <= 1e4 * squares).all():
+            if (is_near := shift * first <= 1e4 * squares).all():
                 break
+            if attempt == 1:
+                centres = np.where(is_near, centres, heaviest(values, weights).T)
         products = (products + products.swapaxes(1, 2)) / 2
-        return {"weights": total, "sums": total * centres, "squares": squares, "products": products}
+        if gaps:  # Gaps would lend a constant dimension a spread, and so let it shrink with no floor.
+            varies = (lowest := np.fmin.reduce(values)) != np.fmax.reduce(values)
+            centres, squares = np.where(varies, centres, lowest), squares * varies
+            products *= np.outer(varies, varies)
+        return {
+            "weights": total,
+            "sums": total * centres,
+            "squares": squares,
+            "products": products,
+            "_means": centres,
+        }
 
     def _moments(
         self, values: Array, weights: Array, centres: Array, gaps: list[tuple[Array, Array]]
@@ -134,7 +146,7 @@ class FullGaussian(Gaussian):
         frozen: Mapping[str, Array],
     ) -> Self:
         weights, old = np.maximum(statistics["weights"], EMPTY), self.covariances
-        used, centres = weights[:, 0] > EMPTY, statistics["sums"] / weights
+        used, centres = weights[:, 0] > EMPTY, statistics["_means"]
         means = np.where(used[:, None], centres, self.means)
         for i, held in enumerate(frozen.get("means", ())):
             # The free entries of a mean lean with the frozen ones that they are correlated with.

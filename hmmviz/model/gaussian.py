@@ -10,7 +10,7 @@ import numpy as np
 from hmmviz import _compiled
 from hmmviz.arrays import EMPTY, Array, least, most
 from hmmviz.model import labelled
-from hmmviz.model.clustering import known_mean, window_means
+from hmmviz.model.clustering import known_mean, known_moments, window_means
 from hmmviz.model.description import Domain, Ellipses, Quantity, Summand, Y
 from hmmviz.model.emission import FAMILIES, Emission
 from hmmviz.model.extent import Extent
@@ -131,17 +131,20 @@ class Gaussian(Emission):
         """Sums over the steps at which each dimension was observed, each shaped like `means`.
 
         `weights` = Σ γ, `sums` = Σ γ y, and `squares` = Σ γ (y - ȳ)², where ȳ = sums / weights.
+        `_means` is ȳ without the rounding of that division, which can exceed a constant state's spread.
         """
         centres = _by_dimension(self.means)
-        for _ in range(3):
+        for attempt in range(3):
             total, first, second = _compiled.gaussian_moments(_columns(values), weights, centres)
             shift = first / np.maximum(total, EMPTY)
             centres, excess = centres + shift, shift * first
             squares = np.maximum(second - excess, 0)
             # Squares about a far-off centre lose digits, so then they are summed again about the new one.
-            if np.count_nonzero(excess <= 100 * squares) == excess.size:
+            if np.count_nonzero(is_near := excess <= 100 * squares) == excess.size:
                 break
-        found = {"weights": total, "sums": total * centres, "squares": squares}
+            if attempt == 1:
+                centres = np.where(is_near, centres, heaviest(_columns(values), weights))
+        found = {"weights": total, "sums": total * centres, "squares": squares, "_means": centres}
         return {name: _by_state(array, self.width) for name, array in found.items()}
 
     def reestimate(
@@ -152,7 +155,7 @@ class Gaussian(Emission):
         frozen: Mapping[str, Array],
     ) -> Self:
         weights = np.maximum(statistics["weights"], EMPTY)
-        centres, variances = statistics["sums"] / weights, statistics["squares"] / weights
+        centres, variances = statistics["_means"], statistics["squares"] / weights
         if not frozen and least(variances) > self._above_floor(centres, variances) and least(weights) > EMPTY:
             return self._with(means=centres, variances=variances)
         unused = weights <= EMPTY
@@ -248,9 +251,11 @@ class Gaussian(Emission):
 
     def random(self, n_states: int, values: Array, rng: np.random.Generator) -> Self:
         """Means near observed values, each with the variance of all the data."""
-        centre = known_mean(values)
-        with np.errstate(over="ignore"):
-            variance = known_mean((values - centre) ** 2)
+        centre, variance = known_moments(values)
+        if not np.isfinite(variance).all():
+            raise ValueError(
+                f"The data reach {np.nanmax(np.abs(values)):.3g}, which is too large to square. Rescale them."
+            )
         variance = np.where(variance > 0, variance, 1.0)
         picks = values[rng.choice(len(values), n_states, replace=len(values) < n_states)]
         means = (
@@ -271,6 +276,14 @@ class Gaussian(Emission):
         roughness = np.einsum("wtd->wd", changes) / changes.shape[1]
         usual = known_mean(roughness)
         return np.hstack([means, np.log(0.01 + roughness / np.where(usual > 0, usual, 1))])
+
+
+def heaviest(columns: Array, weights: Array) -> Array:
+    """In each dimension (rows), the value to which each state gives the most weight.
+
+    About this centre, the sums of a constant state are exactly 0. Rounded means only come ever nearer to it.
+    """
+    return np.array([y[(weights * (y == y)[:, None]).argmax(axis=0)] for y in columns.T])
 
 
 def _columns(array: Array) -> Array:

@@ -12,7 +12,7 @@ from hmmviz import _compiled
 from hmmviz.arrays import BLOCK, LOWEST, Array, cumulative, log, reestimate_rows
 from hmmviz.model import checks, labelled
 from hmmviz.model.categorical import Categorical
-from hmmviz.model.clustering import k_means, known_mean
+from hmmviz.model.clustering import k_means, known_moments
 from hmmviz.model.description import Domain, Ellipses, Place, Quantity, Summand
 from hmmviz.model.emission import Emission
 from hmmviz.model.extent import Extent
@@ -277,7 +277,7 @@ class GaussianMixture(Emission):
 
 def _standardised(values: Array) -> Array:
     columns = values.reshape(len(values), -1)
+    centre, variance = known_moments(columns)
     with np.errstate(all="ignore"):
-        offsets = columns - known_mean(columns)
-        scores = offsets / np.sqrt(known_mean(offsets**2))
+        scores = (columns - centre) / np.sqrt(variance)
     return np.where(np.isfinite(scores), scores, 0.0)

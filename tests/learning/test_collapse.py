@@ -100,3 +100,36 @@ def test_tight_clusters_at_the_floor_have_not_collapsed():
     comparison = hv.compare([1, 2], y, emission="gaussian", n=3)
     best = comparison.fits[2].best
     assert best.notes[0].kind == "variance_floor" and not best.collapsed and comparison.n_states == 2
+
+
+def assert_no_run_falls(search):
+    for run in search.runs:
+        assert np.diff(run.log_likelihoods).min() > -1e-7
+
+
+@pytest.mark.parametrize("family", ["gaussian", "gaussian-full", "gaussian-mixture"])
+@pytest.mark.parametrize("gaps", [0, 20])
+@pytest.mark.parametrize("others", [0, 1])
+def test_which_number_a_constant_column_holds_changes_no_fit(family, gaps, others):
+    x = np.random.default_rng(0).normal(size=120) + np.repeat([0, 4, 0], 40)
+    scores = []
+    for constant in (7, 0, 0.1, 1e-60):
+        y = np.column_stack([np.full(120, constant), x * others + constant, np.full(120, constant)])
+        y[:gaps, 0] = np.nan
+        search = hv.restarts(2, y, emission=family, n=3, max_iter=30)
+        assert_no_run_falls(search)
+        scores.append(search.best.log_likelihood)
+    assert scores == pytest.approx([scores[0]] * 4, abs=0.1)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "gaussian-mixture"])
+@pytest.mark.parametrize("origin", [1e9, 1e12 + 0.1])
+def test_a_constant_state_far_from_the_origin_keeps_its_exact_value(family, origin):
+    search = hv.restarts(3, np.repeat([0.0, 1, 0, 1], 50) + origin, emission=family)
+    assert_no_run_falls(search)
+    assert {origin, origin + 1} <= set(search.best.model.emission.means.ravel())
+
+
+def test_data_whose_variance_overflows_are_refused_by_name():
+    with pytest.raises(ValueError, match=r"1e\+200, which is too large to square"):
+        hv.restarts(2, [*range(50), 1e200], emission="gaussian")
