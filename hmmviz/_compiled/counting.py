@@ -34,7 +34,8 @@ type_callable(count)(lambda context: lambda first, second=None, step=None: Count
 @lower_builtin(count, types.VarArg(types.Integer))
 def _begin(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     given = [context.cast(builder, *pair, types.int64) for pair in zip(values, signature.args, strict=True)]
-    start, stop, step = [*[INDEX(0)] * (len(given) == 1), *given, INDEX(1)][:3]
+    start, stop = given[:2] if len(given) > 1 else (INDEX(0), given[0])
+    step = given[2] if len(given) > 2 else INDEX(1)
     return cgutils.make_anonymous_struct(builder, [cgutils.alloca_once_value(builder, start), stop, step])
 
 

@@ -95,6 +95,7 @@ def fill(
     """Fill a block with each m, from `transitions` and `split` emissions. Return the next edge and each k."""
     edge, powers = split(log_edge[None])[:, 0], np.empty(table.shape)
     _recur.sized(3 * len(y), len(log_edge), a[0])(edge, *a, *b, y, backward, table, powers, scales)
+    # The other core waits for this, and on one row `np.exp2` is quicker than `two_to`.
     mass = 1.0 if backward else max(np.add.reduce(table[-1] * np.exp2(powers[-1])), LEAST_MASS)
     return np.log(edge[0] / mass) + edge[1] * LOG2, powers
 

@@ -57,7 +57,7 @@ class Notes:
         named = self.named.setdefault(kind, [])
         if new := [i for i in which.nonzero()[0].tolist() if i not in named]:
             named += new
-            self.found.append(Note(kind, tuple(model.states[i] for i in new), iteration))
+            self.found.append(Note(kind, tuple(model.names(np.array(new))), iteration))
 
 
 def inseparable(models: Sequence[HMM]) -> list[Note]:

@@ -13,7 +13,7 @@ from hmmviz.model import labelled
 from hmmviz.model.covariances import best_with_frozen, checked, diagonals
 from hmmviz.model.description import Domain, Quantity, Summand
 from hmmviz.model.emission import Emission
-from hmmviz.model.gaussian import Gaussian, heaviest
+from hmmviz.model.gaussian import AT_FLOOR, Gaussian, heaviest
 from hmmviz.model.spikes import States
 
 _PRODUCT = Summand("(y − μ)(y′ − μ′)", lambda y, state: (y - state["means"]) * (state["y′"] - state["μ′"]))
@@ -191,14 +191,14 @@ class FullGaussian(Gaussian):
             ((lines @ a) * lines).sum(axis=2).T for a in (self.covariances, statistics["products"])
         )
         spreads = squares / np.maximum(weights, EMPTY)
-        held = free & (spreads < variances * 0.999) & (variances < 1.001)
+        held = free & (spreads < variances * 0.999) & (variances < AT_FLOOR)
         rows = zip(lines, variances, held, spreads, strict=True)
         return [(line, States(self.means @ line, v, weights, free, h, s)) for line, v, h, s in rows]
 
     def at_floor(self, statistics: Mapping[str, Array], frozen: Mapping[str, Array]) -> Array:
         scatter = statistics["products"] / np.maximum(statistics["weights"], EMPTY)[:, :, None]
         is_free = (scatter == self.covariances).all()
-        if is_free or np.linalg.eigvalsh(self.covariances / self._units(statistics)).min() > 1.001:
+        if is_free or np.linalg.eigvalsh(self.covariances / self._units(statistics)).min() > AT_FLOOR:
             return np.zeros(self.n_states, bool)
         held = [states.held for _, states in self._directions(statistics, frozen)]
         return np.logical_or.reduce([np.zeros(self.n_states, bool), *held])

@@ -17,7 +17,7 @@ from hmmviz.model.extent import Extent
 from hmmviz.model.sequences import as_sequence, is_missing
 from hmmviz.model.spikes import States
 
-AT_FLOOR = 1.001  # Rounding moves the floor a little at each update. A variance this near it stays put.
+AT_FLOOR = 1.001  # Rounding moves the floor a little at each update. A variance this near it is at it.
 
 
 class Gaussian(Emission):
